@@ -1,0 +1,40 @@
+/* The one look-up behind every automatic choice. */
+#ifndef SPKI_AUTOTUNE_LOOKUP_H
+#define SPKI_AUTOTUNE_LOOKUP_H
+
+#include <stdint.h>
+
+#include "kernels/isa.h"
+#include "spkernels/status.h"
+
+/* What is known of a problem when a choice is made. A record serves if its CPU, instruction set,
+ * operation and shape are the same; among those, the nearest in threads and then in size wins. */
+typedef struct {
+    const char *operation; /* "spmv", "iccg" */
+    const char *shape;     /* a class of problems, named by the operation's own code */
+    int64_t size;
+    int threads;
+    spki_isa isa;
+} spki_key;
+
+typedef enum {
+    SPKI_FROM_DEFAULT, /* nothing was found: the caller decides */
+    SPKI_FROM_COMPILED,
+    SPKI_FROM_USER_RESULTS,
+    SPKI_FROM_PIN
+} spki_origin;
+
+typedef struct {
+    spki_origin origin;
+    char value[32];
+} spki_choice;
+
+/* Looks up each of `count` parameters: a table's name, such as "ordering", or a number's, such as
+ * "colors". SPK_PIN comes first, then one record: the user's, or else a compiled one.
+ *
+ * The caller checks the values. A pin that is unknown or declines the problem is an error; a record
+ * that is so is skipped. Fails if SPK_PIN is malformed or a results file is damaged. */
+spk_status spki_lookup(const spki_key *key, int count, const char *const parameters[],
+                       spki_choice choices[]);
+
+#endif

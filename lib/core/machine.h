@@ -1,0 +1,29 @@
+/* What this process may use of the machine. */
+#ifndef SPKI_CORE_MACHINE_H
+#define SPKI_CORE_MACHINE_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "kernels/isa.h"
+#include "spkernels/status.h"
+
+/* The best instruction set that the CPU has, lowered to SPK_ISA if that is set. An unknown name
+ * there is an error. The environment is read on every call. */
+spk_status spki_choose_isa(spki_isa *isa);
+
+const char *spki_isa_name(spki_isa isa);
+
+/* The key of tuning records. Cheap: it does not load the topology. */
+const char *spki_cpu_model(void);
+
+typedef struct {
+    int cores, hardware_threads, numa_nodes; /* within the process's cpuset */
+    int64_t l1_bytes, l2_bytes, l3_bytes;    /* of one data cache at each level */
+    bool from_hwloc;                         /* otherwise these are conservative guesses */
+} spki_topology;
+
+/* Loaded on first use, which takes milliseconds: small problems should not ask. */
+const spki_topology *spki_get_topology(void);
+
+#endif
