@@ -9,6 +9,7 @@
 #define SPKERNELS_H
 
 #include "spkernels/iccg.h"
+#include "spkernels/io.h"
 #include "spkernels/matrix.h"
 #include "spkernels/status.h"
 #include "spkernels/variants.h"
