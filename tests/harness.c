@@ -1,0 +1,109 @@
+/* The test runner: test-runner [SUITE | SUITE/TEST]... */
+#include "tests/harness.h"
+
+#include <CUnit/Basic.h>
+#include <errno.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static atomic_long allocations, failing_allocation;
+
+/* The linker's --wrap option sends the library's allocations here. */
+int real_posix_memalign(void **block, size_t alignment,
+                        size_t bytes) __asm__("__real_posix_memalign");
+int counted_posix_memalign(void **block, size_t alignment,
+                           size_t bytes) __asm__("__wrap_posix_memalign");
+
+int counted_posix_memalign(void **block, size_t alignment, size_t bytes)
+{
+    if (++allocations == failing_allocation)
+        return ENOMEM;
+    return real_posix_memalign(block, alignment, bytes);
+}
+
+void test_fail_allocation(long nth)
+{
+    allocations = 0;
+    failing_allocation = nth;
+}
+
+long test_allocation_count(void)
+{
+    return allocations;
+}
+
+int test_status(spk_status status, spk_status expected, const char *call, const char *file,
+                unsigned line)
+{
+    char message[2048];
+    (void)snprintf(message, sizeof message, "%s gave \"%s\", not \"%s\". Last error: %s", call,
+                   spk_status_name(status), spk_status_name(expected), spk_last_error());
+    return CU_assertImplementation(status == expected, line, message, file, "", CU_FALSE);
+}
+
+void test_pass(void)
+{
+    CU_PASS("required");
+}
+
+void test_abort(const char *condition, const char *file, unsigned line)
+{
+    CU_assertImplementation(CU_FALSE, line, condition, file, "", CU_TRUE);
+    abort(); /* CUnit has jumped out of the test */
+}
+
+static void start_test(void)
+{
+    test_fail_allocation(0);
+}
+
+void test_register(const char *suite, const char *name, CU_TestFunc run)
+{
+    CU_set_error_action(CUEA_ABORT);
+    if (!CU_registry_initialized())
+        CU_initialize_registry();
+    CU_pSuite group = CU_get_suite(suite);
+    if (!group)
+        group = CU_add_suite_with_setup_and_teardown(suite, NULL, NULL, start_test, NULL);
+    CU_add_test(group, name, run);
+}
+
+/* With a NULL name, switches every test off. Otherwise switches on those that it names. Returns
+ * how many tests it switched. */
+static int select_tests(const char *name)
+{
+    int count = 0;
+    for (CU_pSuite suite = CU_get_registry()->pSuite; suite; suite = suite->pNext) {
+        for (CU_pTest test = suite->pTest; test; test = test->pNext) {
+            char path[256];
+            (void)snprintf(path, sizeof path, "%s/%s", suite->pName, test->pName);
+            if (!name || strcmp(name, suite->pName) == 0 || strcmp(name, path) == 0) {
+                suite->fActive = test->fActive = name != NULL;
+                count++;
+            }
+        }
+    }
+    return count;
+}
+
+int main(int argc, char **argv)
+{
+    CU_set_error_action(CUEA_IGNORE);
+    CU_set_fail_on_inactive(CU_FALSE);
+    if (argc > 1)
+        select_tests(NULL);
+    for (int i = 1; i < argc; i++) {
+        if (select_tests(argv[i]) == 0) {
+            (void)fprintf(stderr, "%s: no suite or SUITE/TEST is named %s\n", argv[0], argv[i]);
+            return 2;
+        }
+    }
+    CU_basic_set_mode(CU_BRM_VERBOSE);
+    CU_basic_run_tests();
+    const unsigned failed = CU_get_number_of_tests_failed();
+    printf("%u passed, %u failed\n", CU_get_number_of_tests_run() - failed, failed);
+    CU_cleanup_registry();
+    return failed > 0;
+}

@@ -1,0 +1,55 @@
+/* What every test file includes. A test registers itself:
+ *
+ *     TEST(memory, blocks_are_aligned)
+ *     {
+ *         CU_ASSERT(...);
+ *     }
+ *
+ * `make check-unit TESTS="memory"` runs one suite, and TESTS="memory/blocks_are_aligned" one test.
+ */
+#ifndef SPKI_TESTS_HARNESS_H
+#define SPKI_TESTS_HARNESS_H
+
+#include <CUnit/CUnit.h>
+
+#include "spkernels/status.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define TEST(suite, name)                                                    \
+    static void test_##suite##_##name(void);                                 \
+    __attribute__((constructor)) static void register_##suite##_##name(void) \
+    {                                                                        \
+        test_register(#suite, #name, test_##suite##_##name);                 \
+    }                                                                        \
+    static void test_##suite##_##name(void)
+
+void test_register(const char *suite, const char *name, CU_TestFunc run);
+
+/* A failure shows the status that came instead, and spk_last_error(). REQUIRE ends the test. */
+#define CHECK_STATUS(call, expected) (void)test_status(call, expected, #call, __FILE__, __LINE__)
+#define CHECK_OK(call) CHECK_STATUS(call, SPK_OK)
+#define REQUIRE_OK(call) REQUIRE(test_status(call, SPK_OK, #call, __FILE__, __LINE__))
+
+/* CU_ASSERT_FATAL, in a form that compilers and analysers know does not return. */
+#define REQUIRE(condition) ((condition) ? test_pass() : test_abort(#condition, __FILE__, __LINE__))
+
+int test_status(spk_status status, spk_status expected, const char *call, const char *file,
+                unsigned line);
+void test_pass(void);
+void test_abort(const char *condition, const char *file, unsigned line) __attribute__((noreturn));
+
+/* Restarts the count of the library's allocations, and makes the nth from now fail, counting from
+ * 1. With 0, none fails; each test starts that way. */
+void test_fail_allocation(long nth);
+
+/* How many allocations were asked for since then, a failed one included. */
+long test_allocation_count(void);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
