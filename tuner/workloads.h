@@ -13,7 +13,8 @@ typedef struct {
     double *val, *b;
 } spki_system;
 
-/* A box of cells or nodes, x fastest; nz = 1 gives a 2-D problem. */
+/* A box of cells or nodes, x fastest. For a 2-D problem set ny = 1: with nz = 1 every cell of the
+ * model problem would touch the held face. */
 typedef struct {
     int nx, ny, nz;
     double dx, dy, dz; /* zero means 1 */
@@ -32,7 +33,8 @@ spk_status spki_make_jump(const spki_grid *grid, spki_system *out);
 spk_status spki_make_hex27(const spki_grid *grid, spki_system *out);
 spk_status spki_make_elastic(const spki_grid *grid, spki_system *out);
 
-/* The Laplacian of a graph, with uneven weights and a few nodes of each piece grounded. */
+/* The Laplacian of a graph, with uneven weights and a few nodes of each piece grounded. An edge may
+ * be listed from either end or both; loops and repeats are ignored. */
 spk_status spki_make_laplacian(int n, const int64_t *edge_ptr, const int *edge_to, uint64_t seed,
                                spki_system *out);
 
@@ -40,10 +42,11 @@ spk_status spki_make_laplacian(int n, const int64_t *edge_ptr, const int *edge_t
  * dozen near ones. */
 spk_status spki_make_mesh(const spki_grid *grid, spki_system *out);
 
-/* Renumbers the unknowns at random. */
+/* Renumbers the unknowns of a symmetric system at random. */
 spk_status spki_system_shuffle(spki_system *system, uint64_t seed);
 
-/* ||b - A x|| / ||b|| by a plain loop in long double, independent of the library's kernels. */
+/* ||b - A x|| / ||b|| by a plain loop in long double, independent of the library's kernels.
+ * For b = 0, ||A x||. */
 double spki_system_residual(const spki_system *system, const double *x);
 
 /* Accepts a zeroed struct, and leaves one. */
