@@ -1,0 +1,61 @@
+#include "lib/autotune/lookup.h"
+
+#include <string.h>
+
+#include "lib/autotune/records.h"
+#include "lib/core/memory.h"
+#include "lib/core/status.h"
+
+/* What SPK_PIN may name. The tables themselves are in later layers; a test keeps the two in step.
+ */
+static const char pinnable[] = "spmv ordering layout factor format form precision colors threads";
+
+static bool is_pinnable(const char *parameter)
+{
+    const size_t length = strlen(parameter);
+    for (const char *at = pinnable; (at = strstr(at, parameter)); at += length)
+        if ((at == pinnable || at[-1] == ' ') && (at[length] == ' ' || at[length] == '\0'))
+            return true;
+    return false;
+}
+
+static spk_status check_pins(const char *pins)
+{
+    if (spki_check_choices(pins) != SPK_OK)
+        return SPKI_FAIL(SPK_INVALID_ARGUMENT, "SPK_PIN: %s", spk_last_error());
+    for (spki_setting pin; spki_next_setting(&pins, &pin);)
+        if (!is_pinnable(pin.parameter))
+            return SPKI_FAIL(SPK_INVALID_ARGUMENT,
+                             "SPK_PIN: there is no table \"%s\"; choose from %s", pin.parameter,
+                             pinnable);
+    return SPK_OK;
+}
+
+static void choose(const char *list, spki_origin origin, int count, const char *const parameters[],
+                   spki_choice choices[])
+{
+    for (spki_setting setting; spki_next_setting(&list, &setting);)
+        for (int i = 0; i < count; i++)
+            if (strcmp(setting.parameter, parameters[i]) == 0) {
+                choices[i].origin = origin;
+                memcpy(choices[i].value, setting.value, strlen(setting.value) + 1);
+            }
+}
+
+spk_status spki_lookup(const spki_key *key, int count, const char *const parameters[],
+                       spki_choice choices[])
+{
+    for (int i = 0; i < count; i++)
+        choices[i] = (spki_choice){.origin = SPKI_FROM_DEFAULT};
+    int compiled_count;
+    const spki_record *compiled = spki_compiled_records(&compiled_count);
+    const spki_record *record = spki_nearest_record(compiled, compiled_count, key);
+    if (record)
+        choose(record->choices, SPKI_FROM_COMPILED, count, parameters, choices);
+
+    const char *pins = getenv("SPK_PIN");
+    if (!pins)
+        return SPK_OK;
+    choose(pins, SPKI_FROM_PIN, count, parameters, choices);
+    return check_pins(pins);
+}

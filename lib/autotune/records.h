@@ -1,0 +1,42 @@
+/* Tuning records: what won on one machine type for one kind and size of problem. */
+#ifndef SPKI_AUTOTUNE_RECORDS_H
+#define SPKI_AUTOTUNE_RECORDS_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "lib/autotune/choices.h"
+#include "lib/autotune/lookup.h"
+
+/* The members are in the order of a results file's fields, and of the generated header's. */
+typedef struct {
+    char cpu[80], isa[SPKI_NAME_ROOM], operation[SPKI_NAME_ROOM], shape[SPKI_NAME_ROOM];
+    int threads;
+    int64_t size;                    /* where it was measured */
+    int64_t smallest, largest;       /* the sizes it may serve */
+    int percent;                     /* its cost, where the default's is 100 */
+    char choices[SPKI_CHOICES_ROOM]; /* empty if the default won */
+} spki_record;
+
+/* A growing list. Zeroed, it is empty; release `records` with free(). */
+typedef struct {
+    spki_record *records;
+    int count, room;
+} spki_results;
+
+/* The records that `make tune` compiled in, for every machine type. */
+const spki_record *spki_compiled_records(int *count);
+
+/* A record of the default winning on this CPU, serving sizes within a factor `reach` of the key's.
+ */
+spki_record spki_record_for(const spki_key *key, int reach);
+
+/* Whether the record was made on this type of CPU, with this instruction set. */
+bool spki_record_is_for(const spki_record *record, spki_isa isa);
+
+/* The record that serves the key on this CPU, or NULL. Of equally near ones, the first. */
+const spki_record *spki_nearest_record(const spki_record *records, int count, const spki_key *key);
+
+spk_status spki_results_add(spki_results *results, const spki_record *record);
+
+#endif
