@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "lib/autotune/records.h"
+#include "lib/autotune/tune_path.h"
 #include "lib/core/memory.h"
 #include "lib/core/status.h"
 
@@ -42,20 +43,49 @@ static void choose(const char *list, spki_origin origin, int count, const char *
             }
 }
 
-spk_status spki_lookup(const spki_key *key, int count, const char *const parameters[],
-                       spki_choice choices[])
+static _Thread_local const spki_record *only_record;
+
+void spki_lookup_only(const spki_record *record)
 {
-    for (int i = 0; i < count; i++)
-        choices[i] = (spki_choice){.origin = SPKI_FROM_DEFAULT};
+    only_record = record;
+}
+
+static spk_status choose_by_record(const spki_key *key, int count, const char *const parameters[],
+                                   spki_choice choices[])
+{
+    const char *path = getenv("SPK_TUNE_PATH");
+    if (path && *path) {
+        char list[SPKI_CHOICES_ROOM];
+        bool found = false;
+        const spk_status status = spki_search_tune_path(path, key, &found, list);
+        if (status != SPK_OK)
+            return status;
+        if (found) {
+            choose(list, SPKI_FROM_USER_RESULTS, count, parameters, choices);
+            return SPK_OK;
+        }
+    }
     int compiled_count;
     const spki_record *compiled = spki_compiled_records(&compiled_count);
     const spki_record *record = spki_nearest_record(compiled, compiled_count, key);
     if (record)
         choose(record->choices, SPKI_FROM_COMPILED, count, parameters, choices);
+    return SPK_OK;
+}
 
-    const char *pins = getenv("SPK_PIN");
-    if (!pins)
+spk_status spki_lookup(const spki_key *key, int count, const char *const parameters[],
+                       spki_choice choices[])
+{
+    for (int i = 0; i < count; i++)
+        choices[i] = (spki_choice){.origin = SPKI_FROM_DEFAULT};
+    if (only_record) {
+        choose(only_record->choices, SPKI_FROM_USER_RESULTS, count, parameters, choices);
         return SPK_OK;
+    }
+    const spk_status status = choose_by_record(key, count, parameters, choices);
+    const char *pins = getenv("SPK_PIN");
+    if (status != SPK_OK || !pins)
+        return status;
     choose(pins, SPKI_FROM_PIN, count, parameters, choices);
     return check_pins(pins);
 }

@@ -78,3 +78,21 @@ spk_status spki_results_add(spki_results *results, const spki_record *record)
     results->records[results->count++] = *record;
     return SPK_OK;
 }
+
+static bool supersedes(const spki_record *fresh, const spki_record *old)
+{
+    return fresh->smallest <= old->size && old->size <= fresh->largest &&
+           fresh->threads == old->threads && strcmp(fresh->shape, old->shape) == 0 &&
+           strcmp(fresh->operation, old->operation) == 0 && strcmp(fresh->isa, old->isa) == 0 &&
+           strcmp(fresh->cpu, old->cpu) == 0;
+}
+
+spk_status spki_results_merge(spki_results *results, const spki_record *record)
+{
+    int kept = 0;
+    for (int i = 0; i < results->count; i++)
+        if (!supersedes(record, &results->records[i]))
+            results->records[kept++] = results->records[i];
+    results->count = kept;
+    return spki_results_add(results, record);
+}

@@ -27,6 +27,9 @@ typedef struct {
 /* The records that `make tune` compiled in, for every machine type. */
 const spki_record *spki_compiled_records(int *count);
 
+/* How many of them were made on this type of CPU, with this instruction set. */
+int spki_count_compiled_for(spki_isa isa);
+
 /* A record of the default winning on this CPU, serving sizes within a factor `reach` of the key's.
  */
 spki_record spki_record_for(const spki_key *key, int reach);
@@ -38,5 +41,14 @@ bool spki_record_is_for(const spki_record *record, spki_isa isa);
 const spki_record *spki_nearest_record(const spki_record *records, int count, const spki_key *key);
 
 spk_status spki_results_add(spki_results *results, const spki_record *record);
+
+/* Adds the record in place of those it supersedes: the ones for the same machine type, operation,
+ * shape and threads that were measured within its reach. */
+spk_status spki_results_merge(spki_results *results, const spki_record *record);
+
+/* While `record` is not NULL, it is all that this thread's look-ups see: no pin, results file or
+ * compiled record. A tuner thereby starts from the defaults, and times a record just as it would
+ * act. The record is not copied. */
+void spki_lookup_only(const spki_record *record);
 
 #endif

@@ -58,16 +58,21 @@ static void read_machine(hwloc_topology_t machine)
     topology.from_hwloc = true;
 }
 
+/* hwloc's x86 back end would bind the calling thread to each core in turn, to run CPUID there.
+ * Without it, hwloc only asks the operating system, which is quicker too. */
+static bool load_machine(hwloc_topology_t machine)
+{
+    (void)hwloc_topology_set_components(machine, HWLOC_TOPOLOGY_COMPONENTS_FLAG_BLACKLIST, "x86");
+    return hwloc_topology_load(machine) == 0;
+}
+
 static void ask_hwloc(void)
 {
-    /* By default hwloc binds the calling thread to each core in turn, to run CPUID there. */
-    const unsigned long flags = HWLOC_TOPOLOGY_FLAG_DONT_CHANGE_BINDING;
     hwloc_topology_t machine;
     if (hwloc_topology_init(&machine) != 0)
         return;
     hwloc_bitmap_t cpus = hwloc_bitmap_alloc();
-    if (cpus && hwloc_topology_set_flags(machine, flags) == 0 &&
-        hwloc_topology_load(machine) == 0 && find_usable_cpus(machine, cpus) &&
+    if (cpus && load_machine(machine) && find_usable_cpus(machine, cpus) &&
         hwloc_topology_restrict(machine, cpus, HWLOC_RESTRICT_FLAG_REMOVE_CPULESS) == 0)
         read_machine(machine);
     hwloc_bitmap_free(cpus);

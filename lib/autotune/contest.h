@@ -1,0 +1,43 @@
+/* The library's only timing loop: challengers against an incumbent. */
+#ifndef SPKI_AUTOTUNE_CONTEST_H
+#define SPKI_AUTOTUNE_CONTEST_H
+
+#include "lib/autotune/region.h"
+
+enum { SPKI_MAX_ROUNDS = 7 };
+
+typedef enum {
+    SPKI_UNDECIDED,
+    SPKI_FASTER, /* than the incumbent, by more than the noise */
+    SPKI_LEVEL,
+    SPKI_SLOWER,
+    SPKI_DECLINED,
+    SPKI_WRONG
+} spki_verdict;
+
+typedef struct {
+    char choices[SPKI_CHOICES_ROOM];
+    spki_verdict verdict; /* the incumbent's is SPKI_LEVEL */
+    int rounds;
+    double seconds[SPKI_MAX_ROUNDS]; /* of one run, in each round */
+    double ratio;                    /* to the incumbent: the median over the rounds */
+    double turn_seconds;             /* what its last turn took from the budget */
+} spki_candidate;
+
+typedef struct {
+    double deadline; /* on the region's clock */
+
+    /* If not NULL, hears each challenger's verdict. For SPKI_DECLINED and SPKI_WRONG,
+     * spk_last_error() then has the reason. */
+    void (*observe)(void *data, const spki_region *region, const spki_candidate *candidate);
+    void *data;
+} spki_session;
+
+/* Times the candidates in turn, round after round, so that a change in the machine's load meets all
+ * alike. The caller sets their choices and zeroes the rest; candidates[0] is the incumbent, and
+ * *winner is 0 unless it is beaten. Returns SPK_STOPPED if the deadline comes before a verdict is
+ * possible, and the incumbent's own failure if it cannot run or is wrong. */
+spk_status spki_hold_contest(const spki_region *region, const spki_session *session, int count,
+                             spki_candidate candidates[], int *winner);
+
+#endif

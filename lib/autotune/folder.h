@@ -1,0 +1,21 @@
+/* Folders of results. Every "*.tune" file in one is read, and each type of CPU writes its own, so
+ * the results of a mixed cluster are merged by copying files. */
+#ifndef SPKI_AUTOTUNE_FOLDER_H
+#define SPKI_AUTOTUNE_FOLDER_H
+
+#include <stdio.h>
+
+#include "lib/autotune/records.h"
+
+/* Appends the folder's records, in the order of the files' names. A missing folder has none. */
+spk_status spki_load_folder(const char *folder, spki_results *results);
+
+/* Merges the records into this CPU's file, making the folder if need be. Jobs that share the folder
+ * take turns, and a damaged file is left as it is. */
+spk_status spki_save_to_folder(const char *folder, const spki_results *fresh);
+
+/* Replaces a file whole or not at all. Only one writer at a time may be at work on a path. */
+spk_status spki_replace_file(const char *path, void (*print)(FILE *, const spki_results *),
+                             const spki_results *results);
+
+#endif

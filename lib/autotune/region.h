@@ -1,0 +1,43 @@
+/* What the tuning engine is given: code with named parameters, behind callbacks. */
+#ifndef SPKI_AUTOTUNE_REGION_H
+#define SPKI_AUTOTUNE_REGION_H
+
+#include "lib/autotune/choices.h"
+#include "lib/autotune/lookup.h"
+
+enum { SPKI_MAX_PARAMETERS = 12, SPKI_MAX_VALUES = 31 };
+
+typedef struct {
+    const char *name;
+    int count;
+    char values[SPKI_MAX_VALUES][SPKI_NAME_ROOM];
+} spki_parameter;
+
+typedef struct {
+    spki_key key;
+    int parameter_count;
+    spki_parameter parameters[SPKI_MAX_PARAMETERS];
+    void *data; /* for the callbacks */
+
+    /* Makes `choices` the ones that run() uses. It is called before each of a candidate's turns and
+     * is not timed, so only one candidate is ever in memory. A failure declines the problem. */
+    spk_status (*prepare)(void *data, const char *choices);
+
+    /* The work to time. Once the clock passes `give_up`, it may return SPK_STOPPED. Any other
+     * failure declines the problem. */
+    spk_status (*run)(void *data, double give_up);
+
+    /* Fails, with a message, if the last run's answer is wrong. */
+    spk_status (*check)(void *data);
+
+    /* In seconds, for costs and deadlines alike. NULL stands for spki_seconds(). */
+    double (*clock)(void *data);
+} spki_region;
+
+/* Adds a value for the search to try, and the parameter too if it is new. Parameters are searched
+ * in the order in which they first come. `parameter` is not copied. */
+spk_status spki_region_offer(spki_region *region, const char *parameter, const char *value);
+
+double spki_region_clock(const spki_region *region);
+
+#endif

@@ -1,0 +1,13 @@
+/* The user's results: the folders that SPK_TUNE_PATH lists. */
+#ifndef SPKI_AUTOTUNE_TUNE_PATH_H
+#define SPKI_AUTOTUNE_TUNE_PATH_H
+
+#include "lib/autotune/records.h"
+
+/* Copies the choices of the record that serves the key, from the first of the colon-separated
+ * folders that has one. The files are read again only when `path` differs from the last call's, so
+ * a tune that ends elsewhere does not change a running program's answers. */
+spk_status spki_search_tune_path(const char *path, const spki_key *key, bool *found,
+                                 char choices[SPKI_CHOICES_ROOM]);
+
+#endif
