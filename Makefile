@@ -19,13 +19,13 @@ $(BUILD)/config.mk:
 
 include mk/compile.mk mk/link.mk
 include $(wildcard tuner/tune.mk bench/bench.mk)
-include mk/check.mk
+include mk/check.mk mk/install.mk mk/lint.mk
 
 demo: $(SPK) ## solve the 100^3 model problem
 	$(SPK) poisson 100
 
 clean: ## remove what was built; keep the configuration and the tuning results
-	rm -rf $(addprefix $(BUILD)/,obj bin lib mod values lint) $(LIB_DIR)/libspkernels.*
+	rm -rf $(addprefix $(BUILD)/,obj bin lib mod install values lint) $(LIB_DIR)/libspkernels.*
 
 distclean: clean ## also remove the configuration
 	rm -f $(BUILD)/config.mk $(BUILD)/config.log

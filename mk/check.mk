@@ -1,23 +1,59 @@
 # The tests.
 
-.PHONY: check check-unit check-scripts test-runner
+.PHONY: check check-unit check-programs check-scripts check-build test-runner
 
 TEST_RUNNER := $(BUILD)/bin/test-runner
 TEST_OBJS := $(call objects,$(call find,tests,%.c)) $(TUNER_OBJS)
-TEST_SCRIPTS := $(call find,tests,%.sh)
+BUILD_SCRIPTS := $(call find,tests/build,%.sh)
+TEST_SCRIPTS := $(filter-out $(BUILD_SCRIPTS),$(call find,tests,%.sh))
 
-check: check-unit check-scripts ## run every test
+# These are built as a user would: with the public interface, and -lspkernels alone.
+PROGRAM_SOURCES := $(call find,examples,%.c) $(if $(call found,c++),$(call find,tests,%.cpp)) \
+                   $(if $(FORTRAN_OBJ),$(call find,examples tests,%.f90))
+PROGRAMS := $(PROGRAM_SOURCES:%=$(BUILD)/bin/%.out)
+PROGRAM_INPUTS := $(SHARED_LIB) $(wildcard include/spkernels.h include/spkernels/*.h)
+AS_USER = $(WARNINGS) $< $(LDFLAGS) -L$(LIB_DIR) -lspkernels $(call rpath,$(@D),$(LIB_DIR)) -o $@
+COMPILE_CXX = $(CXX) -std=c++11 -Iinclude $(CPPFLAGS) $(CXXFLAGS)
+
+$(BUILD)/bin/%.c.out: %.c $(PROGRAM_INPUTS)
+	$(call step,CC) $(CC) -Iinclude $(CPPFLAGS) $(CFLAGS) $(AS_USER)
+
+$(BUILD)/bin/%.cpp.out: %.cpp $(PROGRAM_INPUTS) $(VALUES)/COMPILE_CXX
+	$(call step,CXX) $(COMPILE_CXX) $(AS_USER)
+
+$(BUILD)/bin/%.f90.out: %.f90 $(PROGRAM_INPUTS)
+	$(call step,FC) $(FC) -I$(MOD_DIR) -J$(@D) -fcheck=bounds $(FCFLAGS) $(AS_USER)
 
 test-runner: $(TEST_RUNNER)
 
 $(TEST_RUNNER): $(TEST_OBJS) $(STATIC_LIB) $(VALUES)/TEST_OBJS $(LINK_VALUES)
 	$(call step,LINK) $(LINK) -Wl,--wrap=posix_memalign $(inputs) $(CUNIT_LIBS) $(LIBS) -o $@
 
-check-unit: $(if $(call found,cunit),$(TEST_RUNNER)) ## run the CUnit tests, or those in TESTS="SUITE SUITE/TEST"
-	$(if $(call found,cunit),,$(error The tests need CUnit: install $(CUNIT_PACKAGE), or run ./configure --install-deps))
+# What scripts may rely on. FC is empty in a build without Fortran.
+SCRIPT_ENV = SPK=$(call quote,$(abspath $(SPK))) BUILD=$(call quote,$(BUILD)) CC=$(call quote,$(CC)) \
+             FC=$(call quote,$(if $(FORTRAN_OBJ),$(FC)))
+
+# Runs each executable file in $1, and stops at the first that fails.
+run_each = for test in $1; do \
+               [ ! -x $$test ] || { echo "== $$test" && $(SCRIPT_ENV) $$test; } || exit; \
+           done
+
+need_cunit = $(if $(call found,cunit),$(TEST_RUNNER),cunit-is-missing)
+cunit-is-missing:
+	$(error The tests need CUnit. Install $(CUNIT_PACKAGE), or run ./configure --install-deps)
+
+# One after another even under -j, since each uses every core. CUnit's summary comes last.
+check: $(need_cunit) $(PROGRAMS) $(SPK) ## run the examples and every test of the library and spk
+	@$(call run_each,$(PROGRAMS) $(TEST_SCRIPTS) $(TEST_RUNNER))
+
+check-unit: $(need_cunit) ## run the CUnit tests, or those in TESTS="SUITE SUITE/TEST"
 	@$(TEST_RUNNER) $(TESTS)
 
-check-scripts: $(if $(TEST_SCRIPTS),$(SPK))
-	@for script in $(TEST_SCRIPTS); do \
-	    [ ! -x $$script ] || { echo $$script && SPK=$(call quote,$(abspath $(SPK))) $$script; } || exit; \
-	done
+check-programs: $(PROGRAMS) ## run the examples, and the C++ and Fortran tests
+	@$(call run_each,$(PROGRAMS))
+
+check-scripts: $(SPK) ## run the tests written in shell
+	@$(call run_each,$(TEST_SCRIPTS))
+
+check-build: all ## test configure, rebuilding and the installed tree; needs cmake
+	@$(call run_each,$(BUILD_SCRIPTS))

@@ -56,6 +56,14 @@ endef
 KERNEL_OBJS :=
 $(foreach flavour,$(FLAVOURS),$(eval $(call kernel_rule,$(flavour))))
 
+MOD_DIR := $(BUILD)/mod
+FORTRAN_OBJ := $(if $(call found,fortran),$(OBJ)/include/spkernels.o)
+COMPILE_FORTRAN = $(FC) -std=f2018 -g -O2 -fPIC -frecursive $(WARNINGS) -J$(MOD_DIR) $(FCFLAGS)
+
+# Also writes $(MOD_DIR)/spkernels.mod.
+$(FORTRAN_OBJ): include/spkernels.f90 $(VALUES)/COMPILE_FORTRAN
+	$(call step,FC) mkdir -p $(MOD_DIR) && $(COMPILE_FORTRAN) -c $< -o $@
+
 # The compiler cannot list a header that did not exist when it last ran.
 $(OBJ)/lib/autotune/compiled.o: $(wildcard include/spkernels_tuned.h)
 

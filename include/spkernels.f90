@@ -1,0 +1,503 @@
+! libspkernels for Fortran 2018. The C headers in spkernels/ document each name.
+!
+! What C may give as NULL is optional here, and strings are Fortran strings. This file is compiled
+! into the library, which C programs link without a Fortran runtime: so it does no input or output,
+! allocates nothing, and does without trim(), // and the comparison of strings.
+module spkernels
+    use, intrinsic :: iso_c_binding, only: c_associated, c_char, c_double, c_f_pointer, c_funloc, &
+        c_funptr, c_int, c_int64_t, c_loc, c_null_char, c_null_funptr, c_null_ptr, c_ptr, c_size_t
+    implicit none (type, external)
+    private :: to_c, from_c, length_of
+
+    integer(c_int), parameter :: SPK_MAX_ROWS = 1000000000
+    integer(c_int64_t), parameter :: SPK_MAX_ENTRIES = 100000000000_c_int64_t
+
+    enum, bind(C)
+        enumerator :: SPK_OK = 0, SPK_NOT_CONVERGED, SPK_STAGNATED, SPK_NOT_POSITIVE_DEFINITE, &
+            SPK_NOT_SYMMETRIC, SPK_INCONSISTENT, SPK_NOT_FINITE, SPK_INVALID_ARGUMENT, &
+            SPK_OUT_OF_MEMORY, SPK_STOPPED, SPK_TOO_LARGE, SPK_IO_ERROR, SPK_BAD_FILE, &
+            SPK_UNSUPPORTED
+        enumerator :: SPK_ONE_BASED = 1, SPK_SYMMETRIC = 2, SPK_COLUMN_MAJOR = 4
+        enumerator :: ICCG_ORDER_AUTO = 0, ICCG_ORDER_NATURAL, ICCG_ORDER_MC, ICCG_ORDER_CM, &
+            ICCG_ORDER_RCM, ICCG_ORDER_CMRCM, ICCG_ORDER_SUBDOMAINS
+        enumerator :: ICCG_LAYOUT_AUTO = 0, ICCG_LAYOUT_COALESCED, ICCG_LAYOUT_SEQUENTIAL
+        enumerator :: ICCG_FACTOR_AUTO = 0, ICCG_FACTOR_IC0, ICCG_FACTOR_DIC, ICCG_FACTOR_SSOR, &
+            ICCG_FACTOR_RMIC, ICCG_FACTOR_JACOBI
+        enumerator :: ICCG_FORMAT_AUTO = 0, ICCG_FORMAT_CRS, ICCG_FORMAT_ELL, ICCG_FORMAT_SELL
+        enumerator :: ICCG_FORM_AUTO = 0, ICCG_FORM_PLAIN, ICCG_FORM_EISENSTAT
+        enumerator :: ICCG_PRECISION_AUTO = 0, ICCG_PRECISION_DOUBLE, ICCG_PRECISION_MIXED
+        enumerator :: ICCG_STOP_ERROR = 0, ICCG_STOP_RTOL, ICCG_STOP_ATOL, ICCG_STOP_REDUCTION, &
+            ICCG_STOP_MAX_ITERATIONS, ICCG_STOP_STAGNATION, ICCG_STOP_MONITOR
+    end enum
+
+    ! Each handle has its own type, so that the wrong one does not compile. A struct of one pointer
+    ! is passed as the pointer would be.
+    type, bind(C) :: spk_matrix
+        type(c_ptr) :: address = c_null_ptr
+    end type
+
+    type, bind(C) :: iccg_solver
+        type(c_ptr) :: address = c_null_ptr
+    end type
+
+    type, bind(C) :: spk_matrix_info
+        integer(c_int) :: rows = 0, cols = 0
+        integer(c_int64_t) :: entries = 0
+        integer(c_int64_t) :: reserved(6) = 0
+    end type
+
+    ! Laid out as in C, but bind(C) would not allow a string.
+    type :: spk_spmv_plan
+        sequence
+        character(32) :: variant = ''
+        integer(c_int) :: threads = 0, tuned = 0
+        integer(c_int64_t) :: bytes = 0
+        integer(c_int64_t) :: reserved(6) = 0
+    end type
+
+    type, bind(C) :: iccg_options
+        real(c_double) :: rtol = 0, atol = 0, reduction = 0
+        integer(c_int) :: min_iterations = 0, max_iterations = 0
+        integer(c_int) :: use_initial_guess = 0, history_length = 0
+        type(c_ptr) :: history = c_null_ptr
+        type(c_funptr) :: monitor = c_null_funptr
+        type(c_ptr) :: monitor_data = c_null_ptr
+        integer(c_int) :: threads = 0, reproducible = 0
+        integer(c_int) :: ordering = 0, layout = 0, factor = 0, format = 0, form = 0, precision = 0
+        integer(c_int) :: colors = 0, fill_level = 0
+        real(c_double) :: relaxation = 0, drop_tolerance = 0
+        type(c_ptr) :: null_space = c_null_ptr
+        integer(c_int) :: null_vectors = 0, null_constants = 0
+        integer(c_int64_t) :: reserved(12) = 0
+    end type
+
+    type, bind(C) :: iccg_result
+        integer(c_int) :: status = 0, stop = 0, iterations = 0, replans = 0
+        real(c_double) :: residual = 0, initial_residual = 0, removed = 0, condition = 0
+        integer(c_int) :: ordering = 0, layout = 0, factor = 0, format = 0, form = 0, precision = 0
+        integer(c_int) :: colors = 0, threads = 0, tuned = 0, null_dimension = 0
+        real(c_double) :: shift = 0, relaxation = 0, balance = 0
+        real(c_double) :: setup_seconds = 0, solve_seconds = 0
+        integer(c_int64_t) :: reserved(12) = 0
+    end type
+
+    abstract interface
+        integer(c_int) function iccg_monitor(data, rhs, iteration, residual) bind(C)
+            import
+            type(c_ptr), value :: data
+            integer(c_int), value :: rhs, iteration
+            real(c_double), value :: residual
+        end function
+    end interface
+
+    ! spkernels/matrix.h
+    interface
+        integer(c_int) function spk_matrix_from_crs(rows, cols, row_ptr, col, val, out) bind(C)
+            import
+            integer(c_int), value :: rows, cols
+            integer(c_int), intent(in) :: row_ptr(*), col(*)
+            real(c_double), intent(in) :: val(*)
+            type(spk_matrix), intent(out) :: out
+        end function
+
+        integer(c_int) function spk_matrix_from_symmetric_crs(n, row_ptr, col, val, out) bind(C)
+            import
+            integer(c_int), value :: n
+            integer(c_int), intent(in) :: row_ptr(*), col(*)
+            real(c_double), intent(in) :: val(*)
+            type(spk_matrix), intent(out) :: out
+        end function
+
+        integer(c_int) function spk_matrix_from_crs64(rows, cols, row_ptr, col, val, flags, &
+                out) bind(C)
+            import
+            integer(c_int64_t), value :: rows, cols
+            integer(c_int64_t), intent(in) :: row_ptr(*), col(*)
+            real(c_double), intent(in) :: val(*)
+            integer(c_int), value :: flags
+            type(spk_matrix), intent(out) :: out
+        end function
+
+        integer(c_int) function spk_matrix_from_coo(rows, cols, count, row, col, val, flags, &
+                out) bind(C)
+            import
+            integer(c_int), value :: rows, cols, flags
+            integer(c_int64_t), value :: count
+            integer(c_int), intent(in) :: row(*), col(*)
+            real(c_double), intent(in) :: val(*)
+            type(spk_matrix), intent(out) :: out
+        end function
+
+        integer(c_int) function spk_matrix_from_ell(rows, cols, width, col, val, flags, out) bind(C)
+            import
+            integer(c_int), value :: rows, cols, width, flags
+            integer(c_int), intent(in) :: col(*)
+            real(c_double), intent(in) :: val(*)
+            type(spk_matrix), intent(out) :: out
+        end function
+
+        integer(c_int) function spk_matrix_from_dlu(n, diag, lower_ptr, lower_col, lower, &
+                upper_ptr, upper_col, upper, flags, out) bind(C)
+            import
+            integer(c_int), value :: n, flags
+            real(c_double), intent(in) :: diag(*)
+            integer(c_int), intent(in), optional :: lower_ptr(*), lower_col(*)
+            integer(c_int), intent(in), optional :: upper_ptr(*), upper_col(*)
+            real(c_double), intent(in), optional :: lower(*), upper(*)
+            type(spk_matrix), intent(out) :: out
+        end function
+
+        integer(c_int) function spk_matrix_from_faces(cells, faces, owner, neighbour, diag, &
+                lower, upper, flags, out) bind(C)
+            import
+            integer(c_int), value :: cells, flags
+            integer(c_int64_t), value :: faces
+            integer(c_int), intent(in) :: owner(*), neighbour(*)
+            real(c_double), intent(in) :: diag(*), upper(*)
+            real(c_double), intent(in), optional :: lower(*)
+            type(spk_matrix), intent(out) :: out
+        end function
+
+        integer(c_int) function spk_matrix_from_bcrs3(block_rows, block_cols, row_ptr, col, val, &
+                flags, out) bind(C)
+            import
+            integer(c_int), value :: block_rows, block_cols, flags
+            integer(c_int), intent(in) :: row_ptr(*), col(*)
+            real(c_double), intent(in) :: val(*)
+            type(spk_matrix), intent(out) :: out
+        end function
+
+        integer(c_int) function spk_matrix_set_values(a, val) bind(C)
+            import
+            type(spk_matrix), value :: a
+            real(c_double), intent(in) :: val(*)
+        end function
+
+        integer(c_int) function spk_matrix_set_dlu_values(a, diag, lower, upper) bind(C)
+            import
+            type(spk_matrix), value :: a
+            real(c_double), intent(in) :: diag(*)
+            real(c_double), intent(in), optional :: lower(*), upper(*)
+        end function
+
+        integer(c_int) function spk_matrix_set_threads(a, threads) bind(C)
+            import
+            type(spk_matrix), value :: a
+            integer(c_int), value :: threads
+        end function
+
+        integer(c_int) function spk_matrix_get_info(a, info) bind(C)
+            import
+            type(spk_matrix), value :: a
+            type(spk_matrix_info), intent(out) :: info
+        end function
+
+        integer(c_int) function spk_matrix_get_crs(a, row_ptr, col, val) bind(C)
+            import
+            type(spk_matrix), value :: a
+            integer(c_int64_t), intent(out), optional :: row_ptr(*)
+            integer(c_int), intent(out), optional :: col(*)
+            real(c_double), intent(out), optional :: val(*)
+        end function
+
+        integer(c_int) function spk_spmv(a, alpha, x, beta, y) bind(C)
+            import
+            type(spk_matrix), value :: a
+            real(c_double), value :: alpha, beta
+            real(c_double), intent(in) :: x(*)
+            real(c_double), intent(inout) :: y(*)
+        end function
+
+        subroutine spk_matrix_destroy(a) bind(C)
+            import
+            type(spk_matrix), value :: a
+        end subroutine
+    end interface
+
+    ! spkernels/iccg.h. A solution is intent(inout): it may hold a guess, and survives an error.
+    interface
+        integer(c_int) function iccg_solve(n, row_ptr, col, val, b, x, options, result) bind(C)
+            import
+            integer(c_int), value :: n
+            integer(c_int), intent(in) :: row_ptr(*), col(*)
+            real(c_double), intent(in) :: val(*), b(*)
+            real(c_double), intent(inout) :: x(*)
+            type(iccg_options), intent(in), optional :: options
+            type(iccg_result), intent(out), optional :: result
+        end function
+
+        integer(c_int) function iccg_create(a, options, out) bind(C)
+            import
+            type(spk_matrix), value :: a
+            type(iccg_options), intent(in), optional :: options
+            type(iccg_solver), intent(out) :: out
+        end function
+
+        integer(c_int) function iccg_refactor(solver) bind(C)
+            import
+            type(iccg_solver), value :: solver
+        end function
+
+        integer(c_int) function iccg_keep_factor(solver) bind(C)
+            import
+            type(iccg_solver), value :: solver
+        end function
+
+        integer(c_int) function iccg_run(solver, b, x, options, result) bind(C)
+            import
+            type(iccg_solver), value :: solver
+            real(c_double), intent(in) :: b(*)
+            real(c_double), intent(inout) :: x(*)
+            type(iccg_options), intent(in), optional :: options
+            type(iccg_result), intent(out), optional :: result
+        end function
+
+        integer(c_int) function iccg_run_many(solver, count, b, ldb, x, ldx, options, &
+                results) bind(C)
+            import
+            type(iccg_solver), value :: solver
+            integer(c_int), value :: count, ldb, ldx
+            real(c_double), intent(in) :: b(ldb, *)
+            real(c_double), intent(inout) :: x(ldx, *)
+            type(iccg_options), intent(in), optional :: options
+            type(iccg_result), intent(out), optional :: results(count)
+        end function
+
+        integer(c_int) function iccg_precondition(solver, r, z) bind(C)
+            import
+            type(iccg_solver), value :: solver
+            real(c_double), intent(in) :: r(*)
+            real(c_double), intent(inout) :: z(*)
+        end function
+
+        integer(c_int) function iccg_get_plan(solver, result) bind(C)
+            import
+            type(iccg_solver), value :: solver
+            type(iccg_result), intent(out) :: result
+        end function
+
+        subroutine iccg_destroy(solver) bind(C)
+            import
+            type(iccg_solver), value :: solver
+        end subroutine
+    end interface
+
+    ! Internal: C's own strings. Being pure, these functions can give the length of a result.
+    interface
+        pure integer(c_size_t) function spki_strlen(text) bind(C, name='strlen')
+            import
+            type(c_ptr), value :: text
+        end function
+
+        pure type(c_ptr) function spki_last_error() bind(C, name='spk_last_error')
+            import
+        end function
+
+        pure type(c_ptr) function spki_status_name(status) bind(C, name='spk_status_name')
+            import
+            integer(c_int), value :: status
+        end function
+
+        pure type(c_ptr) function spki_version() bind(C, name='spk_version')
+            import
+        end function
+
+        pure type(c_ptr) function spki_variant_table(index) bind(C, name='spk_variant_table')
+            import
+            integer(c_int), value :: index
+        end function
+
+        pure type(c_ptr) function spki_variant_name(table, index) bind(C, name='spk_variant_name')
+            import
+            character(kind=c_char), intent(in) :: table(*)
+            integer(c_int), value :: index
+        end function
+    end interface
+
+contains
+
+    ! The text, with NULs in place of its trailing blanks and one more after them.
+    pure function to_c(text) result(terminated)
+        character(*), intent(in) :: text
+        character(len(text) + 1, c_char) :: terminated
+        integer :: i
+        terminated = text
+        do i = len(terminated), 1, -1
+            if (iachar(terminated(i:i)) /= iachar(' ')) exit
+            terminated(i:i) = c_null_char
+        end do
+    end function
+
+    pure integer function length_of(address)
+        type(c_ptr), value :: address
+        length_of = 0
+        if (c_associated(address)) length_of = int(spki_strlen(address))
+    end function
+
+    subroutine from_c(address, text)
+        type(c_ptr), value :: address
+        character(*), intent(out) :: text
+        character(len(text), c_char), pointer :: source
+        if (len(text) == 0) return
+        call c_f_pointer(address, source)
+        text = source
+    end subroutine
+
+    function spk_last_error() result(text)
+        character(length_of(spki_last_error())) :: text
+        call from_c(spki_last_error(), text)
+    end function
+
+    function spk_status_name(status) result(text)
+        integer(c_int), intent(in) :: status
+        character(length_of(spki_status_name(status))) :: text
+        call from_c(spki_status_name(status), text)
+    end function
+
+    function spk_version() result(text)
+        character(length_of(spki_version())) :: text
+        call from_c(spki_version(), text)
+    end function
+
+    function spk_variant_table(index) result(text)
+        integer(c_int), intent(in) :: index
+        character(length_of(spki_variant_table(index))) :: text
+        call from_c(spki_variant_table(index), text)
+    end function
+
+    function spk_variant_name(table, index) result(text)
+        character(*), intent(in) :: table
+        integer(c_int), intent(in) :: index
+        character(length_of(spki_variant_name(to_c(table), index))) :: text
+        call from_c(spki_variant_name(to_c(table), index), text)
+    end function
+
+    integer(c_int) function spk_matrix_set_variant(a, name) result(status)
+        type(spk_matrix), intent(in) :: a
+        character(*), intent(in) :: name
+        interface
+            integer(c_int) function c_set_variant(a, name) bind(C, name='spk_matrix_set_variant')
+                import
+                type(spk_matrix), value :: a
+                character(kind=c_char), intent(in) :: name(*)
+            end function
+        end interface
+        status = c_set_variant(a, to_c(name))
+    end function
+
+    integer(c_int) function spk_spmv_prepare(a, plan) result(status)
+        type(spk_matrix), intent(in) :: a
+        type(spk_spmv_plan), intent(out), optional :: plan
+        type(spk_spmv_plan), target :: filled
+        interface
+            integer(c_int) function c_spmv_prepare(a, plan) bind(C, name='spk_spmv_prepare')
+                import
+                type(spk_matrix), value :: a
+                type(c_ptr), value :: plan
+            end function
+        end interface
+        status = c_spmv_prepare(a, c_loc(filled))
+        if (status /= SPK_OK .or. .not. present(plan)) return
+        plan = filled
+        plan%variant(length_of(c_loc(filled%variant)) + 1:) = ''
+    end function
+
+    integer(c_int) function iccg_options_choose(options, table, name) result(status)
+        type(iccg_options), intent(inout) :: options
+        character(*), intent(in) :: table, name
+        interface
+            integer(c_int) function c_options_choose(options, table, name) &
+                    bind(C, name='iccg_options_choose')
+                import
+                type(iccg_options), intent(inout) :: options
+                character(kind=c_char), intent(in) :: table(*), name(*)
+            end function
+        end interface
+        status = c_options_choose(options, to_c(table), to_c(name))
+    end function
+
+    ! Sets options%monitor and options%monitor_data, with the compiler checking the procedure.
+    subroutine iccg_options_set_monitor(options, monitor, data)
+        type(iccg_options), intent(inout) :: options
+        procedure(iccg_monitor) :: monitor
+        type(c_ptr), intent(in), optional :: data
+        options%monitor = c_funloc(monitor)
+        options%monitor_data = c_null_ptr
+        if (present(data)) options%monitor_data = data
+    end subroutine
+
+    integer(c_int) function spk_matrix_read(path, out) result(status)
+        character(*), intent(in) :: path
+        type(spk_matrix), intent(out) :: out
+        interface
+            integer(c_int) function c_matrix_read(path, out) bind(C, name='spk_matrix_read')
+                import
+                character(kind=c_char), intent(in) :: path(*)
+                type(spk_matrix), intent(out) :: out
+            end function
+        end interface
+        status = c_matrix_read(to_c(path), out)
+    end function
+
+    integer(c_int) function spk_matrix_write(path, a, flags) result(status)
+        character(*), intent(in) :: path
+        type(spk_matrix), intent(in) :: a
+        integer(c_int), intent(in) :: flags
+        interface
+            integer(c_int) function c_matrix_write(path, a, flags) bind(C, name='spk_matrix_write')
+                import
+                character(kind=c_char), intent(in) :: path(*)
+                type(spk_matrix), value :: a
+                integer(c_int), value :: flags
+            end function
+        end interface
+        status = c_matrix_write(to_c(path), a, flags)
+    end function
+
+    integer(c_int) function spk_array_read(path, rows, cols, values) result(status)
+        character(*), intent(in) :: path
+        integer(c_int), intent(out) :: rows, cols
+        real(c_double), pointer, intent(out) :: values(:, :)
+        type(c_ptr) :: address
+        interface
+            integer(c_int) function c_array_read(path, rows, cols, values) &
+                    bind(C, name='spk_array_read')
+                import
+                character(kind=c_char), intent(in) :: path(*)
+                integer(c_int), intent(out) :: rows, cols
+                type(c_ptr), intent(out) :: values
+            end function
+        end interface
+        status = c_array_read(to_c(path), rows, cols, address)
+        nullify (values)
+        if (status == SPK_OK) call c_f_pointer(address, values, [rows, cols])
+    end function
+
+    integer(c_int) function spk_array_write(path, rows, cols, values) result(status)
+        character(*), intent(in) :: path
+        integer(c_int), intent(in) :: rows, cols
+        real(c_double), intent(in) :: values(*)
+        interface
+            integer(c_int) function c_array_write(path, rows, cols, values) &
+                    bind(C, name='spk_array_write')
+                import
+                character(kind=c_char), intent(in) :: path(*)
+                integer(c_int), value :: rows, cols
+                real(c_double), intent(in) :: values(*)
+            end function
+        end interface
+        status = c_array_write(to_c(path), rows, cols, values)
+    end function
+
+    subroutine spk_array_free(values)
+        real(c_double), pointer, intent(inout) :: values(:, :)
+        interface
+            subroutine c_array_free(values) bind(C, name='spk_array_free')
+                import
+                type(c_ptr), value :: values
+            end subroutine
+        end interface
+        if (associated(values)) call c_array_free(c_loc(values))
+        nullify (values)
+    end subroutine
+end module

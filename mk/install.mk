@@ -1,0 +1,70 @@
+# Installing, and the source archive.
+
+.PHONY: install uninstall dist
+
+bindir ?= $(prefix)/bin
+libdir ?= $(prefix)/lib
+includedir ?= $(prefix)/include
+LDCONFIG := /sbin/ldconfig
+
+# "make" prepares these, so that "sudo make install" only copies.
+STAGE := $(BUILD)/install
+CMAKE_FILES := $(STAGE)/spkernelsConfig.cmake $(STAGE)/spkernelsConfigVersion.cmake
+all: $(STAGE)/spk $(STAGE)/spkernels.pc $(CMAKE_FILES)
+
+FOLDERS = $(prefix):$(bindir):$(libdir):$(includedir)
+
+$(STAGE)/spk: $(SPK_OBJS) $(SHARED_LIB) $(VALUES)/FOLDERS
+	$(call step,LINK) $(LINK) $(inputs) $(LIBS) $(call rpath,$(bindir),$(libdir)) -o $@
+
+# The @NAME@ fields of mk/*.in.
+space := $() $()
+comma := ,
+pc_path = $(subst $(space),\ ,$1)
+PC_PREFIX = $(call pc_path,$(prefix))
+PC_LIBDIR = $(subst $(PC_PREFIX)/,$${prefix}/,$(call pc_path,$(libdir)))
+PC_INCLUDEDIR = $(subst $(PC_PREFIX)/,$${prefix}/,$(call pc_path,$(includedir)))
+PC_RPATH = $(if $(filter /usr,$(prefix)),,-Wl$(comma)-rpath$(comma)$${libdir})
+STATIC_LIBS = $(strip $(OPENMP_LIBS) $(LIBS))
+INCLUDE_FROM_LIB = $(call relative,$(libdir),$(includedir))
+FIELDS := VERSION SONAME STATIC_LIBS INCLUDE_FROM_LIB PC_PREFIX PC_LIBDIR PC_INCLUDEDIR PC_RPATH
+sed_text = $(subst &,\&,$(subst |,\|,$(subst \,\\,$1)))
+FILL_IN = sed $(foreach field,$(FIELDS),-e $(call quote,s|@$(field)@|$(call sed_text,$($(field)))|g))
+
+$(STAGE)/%: mk/%.in $(VALUES)/FILL_IN
+	$(call step,GEN) $(FILL_IN) $< >$@
+
+# Calls $1 with the mode, the folder and the files of everything that is installed.
+define for_each_installed
+$(call $1,755,$(bindir),$(STAGE)/spk)
+$(call $1,755,$(libdir),$(SHARED_LIB))
+$(call $1,644,$(libdir),$(STATIC_LIB))
+$(call $1,644,$(libdir)/pkgconfig,$(STAGE)/spkernels.pc)
+$(call $1,644,$(libdir)/cmake/spkernels,$(CMAKE_FILES))
+$(call $1,644,$(includedir),include/spkernels.h include/spkernels.f90 $(if $(FORTRAN_OBJ),$(MOD_DIR)/spkernels.mod))
+$(call $1,644,$(includedir)/spkernels,$(wildcard include/spkernels/*.h))
+endef
+destination = $(call quote,$(DESTDIR)$1)
+copy_files = umask 022 && mkdir -p $(call destination,$2) && install -m $1 $3 $(call destination,$2)
+remove_files = rm -f $(foreach name,$(notdir $3),$(call destination,$2/$(name)))
+refresh_loader = $(if $(DESTDIR),,[ "$$(id -u)" != 0 ] || $(LDCONFIG) || true)
+
+install: all ## install under the configured prefix, or prefix=DIR; DESTDIR=DIR stages a package
+	$(call for_each_installed,copy_files)
+	$(call link_shared_names,$(call destination,$(libdir)))
+	@$(refresh_loader)
+
+uninstall: ## remove what install copied
+	$(call for_each_installed,remove_files)
+	$(call remove_files,,$(libdir),$(SONAME) libspkernels.so)
+	rmdir $(call destination,$(includedir)/spkernels) $(call destination,$(libdir)/cmake/spkernels) || true
+	@$(refresh_loader)
+
+DIST := libspkernels-$(VERSION)
+ARCHIVE := $(DIST).tar.gz
+DIST_FILES := $(wildcard *.md LICENSE Makefile configure .ci .clang-* .gitignore \
+                         bench cli docs examples include kernels lib mk tests tuner)
+
+dist: ## write the source archive, libspkernels-VERSION.tar.gz
+	tar -czf $(ARCHIVE) --transform 's|^|$(DIST)/|' --sort=name --owner=0 --group=0 \
+	    --exclude='lib/libspkernels.*' --exclude=include/spkernels_tuned.h $(DIST_FILES)

@@ -1,0 +1,60 @@
+# Static checks. Each leaves a stamp in $(LINT), so that only what changed is checked again.
+
+.PHONY: lint lint-stamps format
+
+CLANG_FORMAT := clang-format
+CLANG_TIDY := clang-tidy
+LINT := $(BUILD)/lint
+
+FILES := $(filter-out include/spkernels_tuned.h,configure $(wildcard .ci/*) \
+           $(call find,bench cli examples include kernels lib tests tuner,%.c %.h %.cpp %.f90 %.sh))
+C_FAMILY := $(filter %.c %.h %.cpp,$(FILES))
+
+STRICT := $(WARNINGS) -Werror -Wpedantic -Wshadow -Wundef -Wformat=2 -Wvla -Wcast-qual \
+          -Wwrite-strings -Wpointer-arith -Wfloat-conversion -Wimplicit-fallthrough
+LINT_C = $(SPK_CPPFLAGS) -std=c11 -fopenmp $(STRICT) -Wstrict-prototypes -Wmissing-prototypes
+LINT_CXX = $(SPK_CPPFLAGS) -std=c++11 $(STRICT) -Wold-style-cast
+
+# $(call analyse,COMPILER,FLAGS). clang-tidy reports clang's warnings along with its own.
+analyse = $(call step,LINT) $1 $2 -fsyntax-only -MMD -MP -MT $@ -MF $@.d $< && \
+          $(CLANG_TIDY) --quiet $< -- $2 -fno-caret-diagnostics && touch $@
+
+$(LINT)/%.c.analysed: %.c .clang-tidy $(VALUES)/LINT_C
+	$(call analyse,$(CC),$(LINT_C) $(PEER_CFLAGS))
+
+$(LINT)/%.cpp.analysed: %.cpp .clang-tidy $(VALUES)/LINT_CXX
+	$(call analyse,$(CXX),$(LINT_CXX))
+
+define kernel_lint_rule
+STAMPS += $(patsubst %,$(LINT)/%.$1,$(filter $(FILES),$(call flavour_sources,$1)))
+$(LINT)/kernels/%.c.$1: kernels/%.c .clang-tidy $(VALUES)/LINT_C
+	$$(call analyse,$$(CC),$$(LINT_C) $(call flavour_flags,$1))
+endef
+STAMPS := $(C_FAMILY:%=$(LINT)/%.formatted)
+$(foreach flavour,$(FLAVOURS),$(eval $(call kernel_lint_rule,$(flavour))))
+
+$(LINT)/%.formatted: % .clang-format
+	@mkdir -p $(@D) && $(CLANG_FORMAT) --dry-run --Werror $< && touch $@
+
+# A callback must declare arguments that it has no use for, and tests compare reals exactly.
+$(LINT)/%.f90.analysed: %.f90 $(FORTRAN_OBJ)
+	$(call step,LINT) $(FC) -std=f2018 $(WARNINGS) -Werror -Wpedantic -Wimplicit-interface \
+	    -Wno-unused-dummy-argument -Wno-compare-reals -ffree-line-length-100 \
+	    -I$(MOD_DIR) -J$(@D) -fsyntax-only $< && touch $@
+
+$(LINT)/%.shellchecked: %
+	$(call step,LINT) shellcheck --external-sources $< && touch $@
+
+STAMPS += $(patsubst %,$(LINT)/%.analysed,$(filter-out kernels/%,$(filter %.c %.cpp %.f90,$(FILES))))
+STAMPS += $(patsubst %,$(LINT)/%.shellchecked,$(filter configure .ci/% %.sh,$(FILES)))
+
+lint: ## check format, warnings and static analysis; FILES="A B" checks only those
+	@$(MAKE) $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc)) --keep-going --output-sync lint-stamps
+
+lint-stamps: $(STAMPS)
+	@echo "lint: $(words $(FILES)) files are clean"
+
+format: ## reformat the C and C++ sources
+	@$(CLANG_FORMAT) -i $(C_FAMILY)
+
+include $(call find,$(LINT),%.d)

@@ -1,0 +1,69 @@
+#!/bin/sh
+# Installs into a temporary folder, and uses the result in each documented way.
+set -eu
+root=$PWD
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+unset LD_LIBRARY_PATH
+prefix="$work/a prefix" lib="$work/a prefix/lib64"
+
+fail() {
+    echo "failed: $*" >&2
+    exit 1
+}
+
+run_make() {
+    MAKEFLAGS='' make -s -C "$root" BUILD="$BUILD" STAGE="$work/stage" prefix="$prefix" \
+        libdir="$lib" LDCONFIG=true "$@" >/dev/null
+}
+
+# A package is staged under DESTDIR, and then moved into place.
+run_make install DESTDIR="$work/package"
+[ ! -e "$prefix" ] || fail 'DESTDIR was ignored'
+mv "$work/package$prefix" "$prefix"
+cd "$work"
+
+"$prefix/bin/spk" poisson 8 >/dev/null
+ldd "$prefix/bin/spk" | grep -q "libspkernels.so.0 => $prefix/" || fail 'spk loads another library'
+! ldd "$lib/libspkernels.so" | grep fortran || fail 'C programs would need a Fortran runtime'
+! nm -D --defined-only "$lib/libspkernels.so" |
+    grep -vE ' (SPKERNELS_|(spk_|iccg_|__spkernels_MOD_).*@SPKERNELS_0|spki_.*@SPKERNELS_PRIVATE)' ||
+    fail 'internal names are exported'
+
+echo '-lspkernels alone'
+$CC -I"$prefix/include" "$root/examples/solve.c" -L"$lib" -lspkernels -o plain
+LD_LIBRARY_PATH=$lib ./plain
+if [ -n "$FC" ]; then
+    $FC -I"$prefix/include" "$root/examples/solve.f90" -L"$lib" -lspkernels -o fortran
+    LD_LIBRARY_PATH=$lib ./fortran
+    echo 'the installed Fortran source'
+    $FC "$prefix/include/spkernels.f90" "$root/examples/solve.f90" -L"$lib" -lspkernels -o source
+    LD_LIBRARY_PATH=$lib ./source
+fi
+
+echo 'CMake'
+cat >CMakeLists.txt <<END
+cmake_minimum_required(VERSION 3.13)
+project(user C)
+find_package(spkernels $(PKG_CONFIG_PATH=$lib/pkgconfig pkg-config --modversion spkernels) REQUIRED)
+foreach(kind spkernels static)
+  add_executable(\${kind} "$root/examples/solve.c")
+  target_link_libraries(\${kind} spkernels::\${kind})
+endforeach()
+END
+cmake -B cmake -Dspkernels_DIR="$lib/cmake/spkernels" >/dev/null
+MAKEFLAGS='' cmake --build cmake >/dev/null
+cmake/spkernels
+cmake/static
+
+# eval reads the escapes that pkg-config puts in a path with a space.
+echo 'pkg-config'
+export PKG_CONFIG_PATH="$lib/pkgconfig"
+eval "$CC \"\$root/examples/solve.c\" $(pkg-config --cflags --libs spkernels) -o shared"
+./shared
+eval "$CC \"\$root/examples/solve.c\" \"\$lib/libspkernels.a\" -Wl,--as-needed \
+    $(pkg-config --cflags --libs --static spkernels) -o static"
+
+run_make uninstall
+[ -z "$(find "$prefix" ! -type d)" ] || fail 'uninstall left files'
+./static
