@@ -23,7 +23,7 @@ $(LINT)/%.c.analysed: %.c .clang-tidy $(VALUES)/LINT_C
 	$(call analyse,$(CC),$(LINT_C) $(PEER_CFLAGS))
 
 $(LINT)/%.cpp.analysed: %.cpp .clang-tidy $(VALUES)/LINT_CXX
-	$(call analyse,$(CXX),$(LINT_CXX))
+	$(call analyse,$(CXX),$(LINT_CXX) $(PEER_CFLAGS))
 
 define kernel_lint_rule
 STAMPS += $(patsubst %,$(LINT)/%.$1,$(filter $(FILES),$(call flavour_sources,$1)))
@@ -45,7 +45,7 @@ $(LINT)/%.f90.analysed: %.f90 $(FORTRAN_OBJ)
 $(LINT)/%.shellchecked: %
 	$(call step,LINT) shellcheck --external-sources $< && touch $@
 
-STAMPS += $(patsubst %,$(LINT)/%.analysed,$(filter-out kernels/%,$(filter %.c %.cpp %.f90,$(FILES))))
+STAMPS += $(patsubst %,$(LINT)/%.analysed,$(filter-out kernels/% $(ABSENT_PEER_SOURCES),$(filter %.c %.cpp %.f90,$(FILES))))
 STAMPS += $(patsubst %,$(LINT)/%.shellchecked,$(filter configure .ci/% %.sh,$(FILES)))
 
 lint: ## check format, warnings and static analysis; FILES="A B" checks only those

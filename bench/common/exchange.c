@@ -1,0 +1,38 @@
+#include "bench/common/exchange.h"
+
+#include <err.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+enum { TASK, OUTCOME, ROW_PTR, COL, VAL, IN, OUT, PARTS };
+enum { CACHE_LINE = 64 };
+
+bench_exchange bench_exchange_map(int file, const bench_task *task)
+{
+    const size_t rows = (size_t)task->rows, entries = (size_t)task->entries;
+    const size_t bytes[PARTS] = {
+        [TASK] = sizeof(bench_task),          [OUTCOME] = sizeof(bench_outcome),
+        [ROW_PTR] = (rows + 1) * sizeof(int), [COL] = entries * sizeof(int),
+        [VAL] = entries * sizeof(double),     [IN] = (size_t)task->cols * sizeof(double),
+        [OUT] = rows * sizeof(double)};
+    size_t start[PARTS + 1] = {0};
+    for (int part = 0; part < PARTS; part++)
+        start[part + 1] = start[part] + (bytes[part] + CACHE_LINE - 1) / CACHE_LINE * CACHE_LINE;
+    if (ftruncate(file, (off_t)start[PARTS]) != 0)
+        err(EXIT_FAILURE, "cannot make room for the problem");
+
+    /* Populated now, so that no timing includes its page faults. */
+    char *base =
+        mmap(NULL, start[PARTS], PROT_READ | PROT_WRITE, MAP_SHARED | MAP_POPULATE, file, 0);
+    if (base == MAP_FAILED)
+        err(EXIT_FAILURE, "cannot map the problem");
+    return (bench_exchange){.task = (void *)(base + start[TASK]),
+                            .outcome = (void *)(base + start[OUTCOME]),
+                            .row_ptr = (void *)(base + start[ROW_PTR]),
+                            .col = (void *)(base + start[COL]),
+                            .val = (void *)(base + start[VAL]),
+                            .in = (void *)(base + start[IN]),
+                            .out = (void *)(base + start[OUT]),
+                            .bytes = start[PARTS]};
+}

@@ -1,0 +1,50 @@
+/* Running one contender on one problem, in a process of its own, and checking its answer. */
+#ifndef BENCH_DRIVER_LAUNCH_H
+#define BENCH_DRIVER_LAUNCH_H
+
+#include "bench/common/exchange.h"
+#include "bench/driver/problems.h"
+
+#define BENCH_RTOL 1e-8
+
+/* The check sums in long double, and may differ a little from a solver's own sum. */
+#define BENCH_ACCEPTED_RESIDUAL (1.01 * BENCH_RTOL)
+
+typedef struct {
+    const char *program; /* bench-PROGRAM, beside the driver */
+    const char *package; /* that provides it; NULL for this library */
+    bool uses_mpi;       /* cores go to ranks, not to threads */
+} bench_runner;
+
+typedef struct {
+    const char *name;
+    const bench_runner *runner;
+    const char *method;                            /* see the runner; may be NULL */
+    bool (*applies)(const bench_problem *problem); /* NULL means always */
+    int cores;                                     /* zero means all */
+    int threads;                                   /* zero means one for each core */
+    iccg_options options;
+} bench_contender;
+
+bool bench_is_built(const bench_runner *runner);
+
+/* This library, with these options. */
+bench_contender bench_ours(const char *name, const iccg_options *options);
+
+/* A problem laid out for the runners. */
+typedef struct {
+    const bench_settings *settings;
+    const bench_problem *problem;
+    bench_exchange exchange;
+    int file;
+} bench_arena;
+
+bench_arena bench_arena_open(const bench_settings *settings, const bench_problem *problem,
+                             bench_job job);
+void bench_arena_close(const bench_arena *arena);
+
+/* A first call that outlasts `limit` seconds is cut off; zero allows any time. */
+bench_outcome bench_launch(const bench_arena *arena, const bench_contender *contender,
+                           double limit);
+
+#endif

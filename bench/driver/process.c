@@ -1,0 +1,122 @@
+#include "bench/driver/process.h"
+
+#include <err.h>
+#include <fcntl.h>
+#include <omp.h>
+#include <sched.h>
+#include <spawn.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+/* These would override a BLAS's own choice of kernels, or a peer's thread count. */
+static const char *const CLEAN_ENVIRONMENT[] = {"env",
+                                                "-uOPENBLAS_CORETYPE",
+                                                "-uOPENBLAS_L2_SIZE",
+                                                "-uOPENBLAS_NUM_THREADS",
+                                                "-uMKL_NUM_THREADS",
+                                                NULL};
+
+/* Ranks are bound by their launcher: OpenMP would bind them all to the first core. The other
+ * settings let Open MPI run in a container, skip its search for a network, and end at once. */
+static const char *const FOR_RANKS[] = {"-uOMP_PLACES",
+                                        "OMP_PROC_BIND=false",
+                                        "OMP_NUM_THREADS=1",
+                                        "OMPI_MCA_hwloc_base_binding_policy=core",
+                                        "OMPI_ALLOW_RUN_AS_ROOT=1",
+                                        "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1",
+                                        "OMPI_MCA_pml=ob1",
+                                        "OMPI_MCA_btl=self,vader",
+                                        "OMPI_MCA_odls_base_sigkill_timeout=0",
+                                        NULL};
+
+/* This library asks for huge pages itself. The peers get them from malloc. */
+static const char *const FOR_PEERS[] = {"GLIBC_TUNABLES=glibc.malloc.hugetlb=1", NULL};
+
+typedef struct {
+    char *words[32];
+    int count;
+} command;
+
+static void append(command *c, const char *const *words)
+{
+    for (; *words; words++)
+        c->words[c->count++] = strdup(*words);
+}
+
+static void compose(const bench_process *process, command *c)
+{
+    append(c, CLEAN_ENVIRONMENT);
+    if (process->uses_mpi)
+        append(c, FOR_RANKS);
+    if (process->is_peer)
+        append(c, FOR_PEERS);
+    char width[32];
+    (void)snprintf(width, sizeof width, "%s%d",
+                   process->uses_mpi ? "" : "OMP_NUM_THREADS=", process->width);
+    if (process->uses_mpi)
+        append(c, (const char *[]){"mpiexec", "-n", width, NULL});
+    else
+        append(c, (const char *[]){"OMP_PROC_BIND=true", width, NULL});
+    append(c, (const char *[]){process->argv[0], process->argv[1], process->argv[2], NULL});
+}
+
+/* OpenMP may have bound this thread to one core, and a child would inherit that. Its places still
+ * hold the cores that the process started with. */
+static cpu_set_t cores_for(const bench_process *process, const cpu_set_t *current)
+{
+    cpu_set_t cores = *current;
+    for (int place = 0; place < omp_get_num_places(); place++) {
+        int ids[CPU_SETSIZE];
+        omp_get_place_proc_ids(place, ids);
+        for (int i = 0; i < omp_get_place_num_procs(place); i++)
+            CPU_SET((size_t)ids[i], &cores);
+    }
+    for (size_t id = CPU_SETSIZE - 1; process->one_core && CPU_COUNT(&cores) > 1; id--)
+        CPU_CLR(id, &cores);
+    return cores;
+}
+
+static pid_t spawn(const bench_process *process, int log)
+{
+    command c = {0};
+    compose(process, &c);
+    cpu_set_t current;
+    if (sched_getaffinity(0, sizeof current, &current) != 0)
+        err(EXIT_FAILURE, "cannot read this thread's cores");
+    const cpu_set_t cores = cores_for(process, &current);
+    posix_spawn_file_actions_t files;
+    pid_t child;
+    if (posix_spawn_file_actions_init(&files) ||
+        posix_spawn_file_actions_addopen(&files, STDIN_FILENO, "/dev/null", O_RDONLY, 0) ||
+        posix_spawn_file_actions_adddup2(&files, log, STDOUT_FILENO) ||
+        posix_spawn_file_actions_adddup2(&files, log, STDERR_FILENO) ||
+        sched_setaffinity(0, sizeof cores, &cores) ||
+        posix_spawnp(&child, c.words[0], &files, NULL, c.words, environ) ||
+        sched_setaffinity(0, sizeof current, &current))
+        errx(EXIT_FAILURE, "cannot start %s", process->argv[0]);
+    (void)posix_spawn_file_actions_destroy(&files);
+    for (int i = 0; i < c.count; i++)
+        free(c.words[i]);
+    return child;
+}
+
+void bench_run_process(const bench_process *process, char *first_line, size_t size)
+{
+    /* Idle threads of this process would spin on the child's cores. */
+    (void)omp_pause_resource_all(omp_pause_soft);
+    const int log = memfd_create("log", MFD_CLOEXEC);
+    if (log < 0)
+        err(EXIT_FAILURE, "cannot create a file in memory");
+    int status;
+    if (waitpid(spawn(process, log), &status, 0) < 0)
+        err(EXIT_FAILURE, "lost %s", process->argv[0]);
+    memset(first_line, 0, size);
+    if (pread(log, first_line, size - 1, 0) <= 0 && WIFSIGNALED(status))
+        (void)snprintf(first_line, size, "%s", strsignal(WTERMSIG(status)));
+    first_line[strcspn(first_line, "\n")] = '\0';
+    (void)close(log);
+}

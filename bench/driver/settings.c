@@ -1,0 +1,126 @@
+#include "bench/driver/settings.h"
+
+#include <err.h>
+#include <getopt.h>
+#include <limits.h>
+#include <omp.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "bench/common/ours.h"
+#include "lib/core/machine.h"
+
+enum { SMALLEST_SIZE = 10, LARGEST_SIZE = 400 };
+
+static const char USAGE[] =
+    "Usage: bench [OPTION]... [SECTION]...\n"
+    "Times this library beside its peers.\n\n"
+    "  --matrices DIR    Matrix Market files, in DIR/spd, DIR/general and DIR/meshes\n"
+    "  --only A,B        only the problems with these names; * and ? are wildcards\n"
+    "  --size N          the model problem's edge, with which all generated problems grow\n"
+    "  --seed N          other coefficients and right-hand sides\n"
+    "  --rounds N        how often the contenders take turns (default 3)\n"
+    "  --ours            leave the peers out\n"
+    "  --set NAME=VALUE  a solver option: ordering, layout, factor, format, form, precision,\n"
+    "                    colors, threads, reproducible, fill_level, relaxation, drop_tolerance\n"
+    "  --verbose         a line for every peer, not only the best\n";
+
+static int whole_number(const char *name, const char *text, int least, int most)
+{
+    char *end;
+    const long value = strtol(text, &end, 10);
+    if (end == text || *end || value < least || value > most)
+        errx(EXIT_FAILURE, "%s takes a whole number from %d to %d, not '%s'", name, least, most,
+             text);
+    return (int)value;
+}
+
+static double number(const char *name, const char *text)
+{
+    char *end;
+    const double value = strtod(text, &end);
+    if (end == text || *end)
+        errx(EXIT_FAILURE, "%s takes a number, not '%s'", name, text);
+    return value;
+}
+
+static void set_option(char *assignment, iccg_options *options)
+{
+    char *value = assignment;
+    const char *key = strsep(&value, "=");
+    if (!value)
+        errx(EXIT_FAILURE, "--set takes NAME=VALUE, not '%s'", key);
+    if (strcmp(key, "colors") == 0)
+        options->colors = whole_number(key, value, 0, INT_MAX);
+    else if (strcmp(key, "threads") == 0)
+        options->threads = whole_number(key, value, 0, INT_MAX);
+    else if (strcmp(key, "reproducible") == 0)
+        options->reproducible = whole_number(key, value, 0, 1);
+    else if (strcmp(key, "fill_level") == 0)
+        options->fill_level = whole_number(key, value, 0, INT_MAX);
+    else if (strcmp(key, "relaxation") == 0)
+        options->relaxation = number(key, value);
+    else if (strcmp(key, "drop_tolerance") == 0)
+        options->drop_tolerance = number(key, value);
+    else
+        bench_require(iccg_options_choose(options, key, value));
+}
+
+static void apply(int option, char *value, bench_settings *settings)
+{
+    switch (option) {
+    case 'm':
+        if (access(value, R_OK | X_OK) != 0)
+            err(EXIT_FAILURE, "cannot open the folder %s", value);
+        settings->matrices = value;
+        break;
+    case 'n':
+        settings->only = value;
+        break;
+    case 's':
+        settings->size = whole_number("--size", value, SMALLEST_SIZE, LARGEST_SIZE);
+        break;
+    case 'e':
+        settings->seed = whole_number("--seed", value, 0, INT_MAX);
+        break;
+    case 'r':
+        settings->rounds = whole_number("--rounds", value, 1, 1000);
+        break;
+    case 'o':
+        settings->ours_only = true;
+        break;
+    case 'v':
+        settings->verbose = true;
+        break;
+    case 'S':
+        set_option(value, &settings->options);
+        break;
+    default:
+        errx(EXIT_FAILURE, "see bench --help");
+    }
+}
+
+int bench_read_settings(int argc, char **argv, void (*list_sections)(void),
+                        bench_settings *settings)
+{
+    static const struct option options[] = {
+        {"matrices", required_argument, NULL, 'm'}, {"only", required_argument, NULL, 'n'},
+        {"size", required_argument, NULL, 's'},     {"seed", required_argument, NULL, 'e'},
+        {"rounds", required_argument, NULL, 'r'},   {"ours", no_argument, NULL, 'o'},
+        {"verbose", no_argument, NULL, 'v'},        {"set", required_argument, NULL, 'S'},
+        {"help", no_argument, NULL, 'h'},           {0}};
+    const int threads = omp_get_max_threads(), cores = spki_get_topology()->cores;
+    *settings =
+        (bench_settings){.seed = 1, .rounds = 3, .cores = threads < cores ? threads : cores};
+    for (int option; (option = getopt_long(argc, argv, "", options, NULL)) != -1;) {
+        if (option == 'h') {
+            (void)puts(USAGE);
+            list_sections();
+            exit(EXIT_SUCCESS);
+        }
+        apply(option, optarg, settings);
+    }
+    return optind;
+}

@@ -1,0 +1,20 @@
+/* The benchmarks. Each prints one table; main.c says what it shows. */
+#ifndef BENCH_SECTIONS_SECTIONS_H
+#define BENCH_SECTIONS_SECTIONS_H
+
+#include "bench/driver/settings.h"
+
+void bench_model(const bench_settings *settings);
+void bench_large(const bench_settings *settings);
+void bench_real(const bench_settings *settings);
+void bench_spmv_large(const bench_settings *settings);
+void bench_spmv_real(const bench_settings *settings);
+void bench_hard(const bench_settings *settings);
+void bench_handle(const bench_settings *settings);
+void bench_memory(const bench_settings *settings);
+void bench_scaling(const bench_settings *settings);
+void bench_stages(const bench_settings *settings);
+void bench_plans(const bench_settings *settings);
+void bench_plans_real(const bench_settings *settings);
+
+#endif
