@@ -12,7 +12,7 @@
 
 /* Larger matrices are refused with SPK_TOO_LARGE before their arrays are read. */
 #define SPK_MAX_ROWS 1000000000
-#define SPK_MAX_ENTRIES INT64_C(100000000000)
+#define SPK_MAX_ENTRIES INT64_C(16000000000)
 
 #ifdef __cplusplus
 extern "C" {

@@ -2,6 +2,7 @@
 #ifndef SPKI_CORE_MEMORY_H
 #define SPKI_CORE_MEMORY_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 #include <stdlib.h>
@@ -13,6 +14,12 @@ void *spki_alloc(int64_t count, size_t size) __attribute__((malloc));
 
 /* The same, zeroed by the calling thread. */
 void *spki_alloc_zeroed(int64_t count, size_t size) __attribute__((malloc));
+
+static inline bool spki_overlap(const double *x, int64_t x_count, const double *y, int64_t y_count)
+{
+    return x_count > 0 && y_count > 0 && (uintptr_t)x < (uintptr_t)(y + y_count) &&
+           (uintptr_t)y < (uintptr_t)(x + x_count);
+}
 
 #define SPKI_COUNT(array) ((int)(sizeof(array) / sizeof((array)[0])))
 

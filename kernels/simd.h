@@ -1,0 +1,177 @@
+/* One vector of `real`, as wide as the instruction set being compiled for.
+ *
+ * GNU vector types supply the arithmetic; intrinsics fill in what they lack. Defining
+ * SPKI_VECTOR_BYTES makes the baseline any width in plain GNU vectors, to test a width that the CPU
+ * at hand does not have.
+ */
+#ifndef SPKI_KERNELS_SIMD_H
+#define SPKI_KERNELS_SIMD_H
+
+#include <stdbool.h>
+#include <stdint.h>
+#include <string.h>
+
+#if defined(__AVX2__) && defined(__FMA__)
+#include <immintrin.h>
+#if defined(__AVX512F__) && defined(__AVX512VL__) && defined(__AVX512BW__) && defined(__AVX512DQ__)
+#define SIMD_AVX512
+#define VECTOR_BYTES 64
+#else
+#define SIMD_AVX2
+#define VECTOR_BYTES 32
+#endif
+#elif defined(SPKI_VECTOR_BYTES)
+#define VECTOR_BYTES SPKI_VECTOR_BYTES
+#else
+#define VECTOR_BYTES 16
+#if defined(__aarch64__)
+#include <arm_neon.h>
+#define SIMD_NEON
+#endif
+#endif
+
+#ifdef SPKI_SINGLE
+typedef float real;
+#define BY_PRECISION(single, double) single
+#else
+typedef double real;
+#define BY_PRECISION(single, double) double
+#endif
+
+typedef real vec __attribute__((vector_size(VECTOR_BYTES)));
+
+enum { LANES = VECTOR_BYTES / sizeof(real) };
+
+/* Shapes and formats reach a kernel's body as constants, so it must be inlined to be fast. */
+#define INLINE static inline __attribute__((always_inline))
+#define UNROLLED _Pragma("GCC unroll 16")
+
+/* No load or store needs alignment. */
+INLINE vec vec_load(const real *x)
+{
+    typedef vec unaligned __attribute__((aligned(sizeof(real))));
+    return *(const unaligned *)x;
+}
+
+INLINE void vec_store(real *x, vec v)
+{
+    typedef vec unaligned __attribute__((aligned(sizeof(real))));
+    *(unaligned *)x = v;
+}
+
+/* These two touch only the first `count` elements; the other lanes load as zero. */
+INLINE vec vec_load_first(const real *x, int count)
+{
+#if defined(SIMD_AVX512)
+    return BY_PRECISION(_mm512_maskz_loadu_ps((__mmask16)((1U << count) - 1), x),
+                        _mm512_maskz_loadu_pd((__mmask8)((1U << count) - 1), x));
+#else
+    vec v = {0};
+    memcpy(&v, x, (size_t)count * sizeof *x);
+    return v;
+#endif
+}
+
+INLINE void vec_store_first(real *x, vec v, int count)
+{
+#if defined(SIMD_AVX512)
+    BY_PRECISION(_mm512_mask_storeu_ps(x, (__mmask16)((1U << count) - 1), v),
+                 _mm512_mask_storeu_pd(x, (__mmask8)((1U << count) - 1), v));
+#else
+    memcpy(x, &v, (size_t)count * sizeof *x);
+#endif
+}
+
+INLINE vec vec_splat(real x)
+{
+    return x - (vec){0};
+}
+
+/* a b + c, fused where the instruction set can. */
+INLINE vec vec_fma(vec a, vec b, vec c)
+{
+#if defined(SIMD_AVX512)
+    return BY_PRECISION(_mm512_fmadd_ps, _mm512_fmadd_pd)(a, b, c);
+#elif defined(SIMD_AVX2)
+    return BY_PRECISION(_mm256_fmadd_ps, _mm256_fmadd_pd)(a, b, c);
+#elif defined(SIMD_NEON)
+    return BY_PRECISION(vfmaq_f32, vfmaq_f64)(c, a, b);
+#else
+    return a * b + c;
+#endif
+}
+
+INLINE real vec_sum(vec v)
+{
+#if defined(SIMD_AVX512)
+    return BY_PRECISION(_mm512_reduce_add_ps, _mm512_reduce_add_pd)(v);
+#else
+    real sum = v[0];
+    UNROLLED
+    for (int lane = 1; lane < LANES; lane++)
+        sum += v[lane];
+    return sum;
+#endif
+}
+
+INLINE bool vec_has_nan(vec v)
+{
+#if defined(SIMD_AVX512)
+    return BY_PRECISION(_mm512_cmp_ps_mask, _mm512_cmp_pd_mask)(v, v, _CMP_UNORD_Q) != 0;
+#elif defined(SIMD_AVX2)
+    return BY_PRECISION(_mm256_movemask_ps(_mm256_cmp_ps(v, v, _CMP_UNORD_Q)),
+                        _mm256_movemask_pd(_mm256_cmp_pd(v, v, _CMP_UNORD_Q))) != 0;
+#else
+    bool found = false;
+    UNROLLED
+    for (int lane = 0; lane < LANES; lane++)
+        found |= __builtin_isnan(v[lane]) != 0;
+    return found;
+#endif
+}
+
+/* Lane l is x[index[l]]. */
+INLINE vec vec_gather(const real *x, const int32_t *index)
+{
+#if defined(SIMD_AVX512) && defined(HARDWARE_GATHER)
+    return BY_PRECISION(_mm512_i32gather_ps(_mm512_loadu_si512(index), x, 4),
+                        _mm512_i32gather_pd(_mm256_loadu_si256((const void *)index), x, 8));
+#else
+#define AT2(l) x[index[l]], x[index[(l) + 1]]
+#define AT4(l) AT2(l), AT2((l) + 2)
+#define AT8(l) AT4(l), AT4((l) + 4)
+#if VECTOR_BYTES == 64
+    return BY_PRECISION(((vec){AT8(0), AT8(8)}), ((vec){AT8(0)}));
+#elif VECTOR_BYTES == 32
+    return BY_PRECISION(((vec){AT8(0)}), ((vec){AT4(0)}));
+#else
+    return BY_PRECISION(((vec){AT4(0)}), ((vec){AT2(0)}));
+#endif
+#endif
+}
+
+/* Lane l is x[offset[l]], with every offset below 2 LANES. All of those elements may be read. */
+INLINE vec vec_window(const real *x, const uint8_t *offset)
+{
+#if defined(SIMD_AVX512)
+    const vec low = vec_load(x), high = vec_load(x + LANES);
+    return BY_PRECISION(
+        _mm512_permutex2var_ps(low, _mm512_cvtepu8_epi32(_mm_loadu_si128((const void *)offset)),
+                               high),
+        _mm512_permutex2var_pd(low, _mm512_cvtepu8_epi64(_mm_loadl_epi64((const void *)offset)),
+                               high));
+#elif defined(SIMD_AVX2) && defined(SPKI_SINGLE)
+    const __m256i lane = _mm256_cvtepu8_epi32(_mm_loadl_epi64((const void *)offset));
+    return _mm256_blendv_ps(_mm256_permutevar8x32_ps(vec_load(x), lane),
+                            _mm256_permutevar8x32_ps(vec_load(x + LANES), lane),
+                            _mm256_castsi256_ps(_mm256_slli_epi32(lane, 28)));
+#else
+    int32_t index[LANES];
+    UNROLLED
+    for (int lane = 0; lane < LANES; lane++)
+        index[lane] = offset[lane];
+    return vec_gather(x, index);
+#endif
+}
+
+#endif

@@ -1,0 +1,53 @@
+/* How sparse matrices lie in memory: the contract between their builders and the kernels. */
+#ifndef SPKI_KERNELS_SPARSE_H
+#define SPKI_KERNELS_SPARSE_H
+
+#include <stdint.h>
+
+/* The one internal form: compressed rows, 0-based, each column at most once in a row. Columns
+ * ascend unless the owner says otherwise. */
+typedef struct {
+    int32_t rows, cols;
+    int64_t *ptr;
+    int32_t *col;
+    double *val;
+} spki_crs;
+
+static inline int64_t spki_entries(const spki_crs *a)
+{
+    return a->ptr[a->rows];
+}
+
+/* A packed range of rows is two streams, read front to back a slice at a time. A slice is as many
+ * rows as a vector has lanes. Padding has the value zero and a column that is safe to load.
+ *
+ *          index stream                                      value stream
+ *   CRS    for each row: its length, then its columns        row by row
+ *   ELL    width, rows, then `width` columns of `rows`       the same shape
+ *   SELL   for each slice: an spki_slice, then its columns   one vector for each column of a slice
+ */
+typedef enum { SPKI_CRS, SPKI_ELL, SPKI_SELL, SPKI_STORAGES } spki_storage;
+
+typedef struct {
+    const int32_t *index;
+    const void *value;
+} spki_stream;
+
+/* The columns of a SELL slice, cheapest kind first. Lane l of a vector multiplies
+ *   run      x[base + l]            one word
+ *   window   x[base + offset[l]]    one word, then a byte a lane, each below twice the lanes
+ *   gather   x[column[l]]           a word a lane
+ */
+typedef struct {
+    uint16_t runs, windows;
+    int32_t gathers;
+} spki_slice;
+
+enum { SPKI_SLICE_WORDS = sizeof(spki_slice) / sizeof(int32_t), SPKI_ELL_HEADER_WORDS = 2 };
+
+static inline int spki_window_words(int lanes)
+{
+    return 1 + (lanes + 3) / 4;
+}
+
+#endif

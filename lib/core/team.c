@@ -1,0 +1,233 @@
+/* One parallel region spans a whole task, and its threads wait by spinning briefly and then
+ * yielding. OpenMP's own waits spin for milliseconds, which is ruinous when threads share a core.
+ */
+#include "lib/core/team.h"
+
+#include <omp.h>
+#include <pthread.h>
+#include <sched.h>
+#include <stdalign.h>
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stdlib.h>
+
+#include "lib/core/fpmode.h"
+#include "lib/core/machine.h"
+
+enum { SPINS_BEFORE_YIELD = 256 };
+
+typedef struct {
+    alignas(64) atomic_uint arrived;
+    alignas(64) atomic_uint round;
+} barrier;
+
+typedef struct spki_crew {
+    barrier everyone;                                   /* opens and closes each order */
+    barrier working;                                    /* among the threads that carry it out */
+    void (*body)(void *context, const spki_team *team); /* the order; NULL dismisses the crew */
+    void *context;
+    int team_size, size;
+} crew;
+
+/* What the calling thread of a task knows. */
+typedef struct {
+    bool in_task;
+    spki_fp_mode user_mode;
+    crew *crew;
+} leader;
+
+static _Thread_local leader self;
+
+/* A forked child inherits OpenMP's record of the parent's threads, and would wait for them. */
+static bool forked;
+
+static void note_fork(void)
+{
+    forked = true;
+}
+
+__attribute__((constructor)) static void watch_for_forks(void)
+{
+    (void)pthread_atfork(NULL, NULL, note_fork);
+}
+
+static void meet(barrier *b, int size)
+{
+    const unsigned round = atomic_load_explicit(&b->round, memory_order_relaxed);
+    if (atomic_fetch_add_explicit(&b->arrived, 1, memory_order_acq_rel) + 1 == (unsigned)size) {
+        atomic_store_explicit(&b->arrived, 0, memory_order_relaxed);
+        atomic_store_explicit(&b->round, round + 1, memory_order_release);
+        return;
+    }
+    for (unsigned spins = 0; atomic_load_explicit(&b->round, memory_order_acquire) == round;) {
+        if (++spins > SPINS_BEFORE_YIELD)
+            (void)sched_yield();
+#if defined(__x86_64__)
+        _mm_pause();
+#endif
+    }
+}
+
+void spki_team_barrier(const spki_team *team)
+{
+    if (team->size > 1)
+        meet(&team->crew->working, team->size);
+}
+
+static void work(void (*body)(void *, const spki_team *), void *context, spki_team team)
+{
+    const spki_fp_mode mode = spki_fp_get();
+    spki_fp_set_default();
+    body(context, &team);
+    spki_fp_set(mode);
+}
+
+static void stand_by(crew *c, int rank, int size)
+{
+    for (meet(&c->everyone, size); c->body; meet(&c->everyone, size)) {
+        if (rank < c->team_size)
+            work(c->body, c->context, (spki_team){rank, c->team_size, c});
+        meet(&c->everyone, size);
+    }
+}
+
+static spk_status lead(crew *c, spk_status (*task)(void *), void *context)
+{
+    const leader outer = self;
+    self = (leader){.in_task = true, .user_mode = spki_fp_get(), .crew = c};
+    spki_fp_set_default();
+    const spk_status status = task(context);
+    spki_fp_set(self.user_mode);
+    self = outer;
+    return status;
+}
+
+/* More threads than processors could only take turns. */
+static int useful_threads(int threads)
+{
+    if (threads <= 1 || forked)
+        return 1;
+    int processors = 0;
+    const int places = omp_get_num_places();
+    for (int place = 0; place < places && processors < threads; place++)
+        processors += omp_get_place_num_procs(place);
+    if (processors == 0)
+        processors = omp_get_num_procs();
+    return threads < processors ? threads : processors;
+}
+
+spk_status spki_with_team(int threads, spk_status (*task)(void *context), void *context)
+{
+    if (self.crew)
+        return task(context);
+    threads = useful_threads(threads);
+    if (threads == 1)
+        return self.in_task ? task(context) : lead(NULL, task, context);
+
+    /* Threads that OpenMP starts now inherit this one's mode, and go on to serve the user. */
+    const spki_fp_mode mode = spki_fp_get();
+    if (self.in_task)
+        spki_fp_set(self.user_mode);
+    crew c = {0};
+    spk_status status = SPK_OK;
+#pragma omp parallel num_threads(threads) default(none) shared(c, status, task, context)
+    {
+        const int rank = omp_get_thread_num(), size = omp_get_num_threads();
+        if (rank > 0) {
+            stand_by(&c, rank, size);
+        } else {
+            c.size = size;
+            status = lead(&c, task, context);
+            c.body = NULL;
+            meet(&c.everyone, size);
+        }
+    }
+    spki_fp_set(mode);
+    return status;
+}
+
+typedef struct {
+    int threads;
+    void (*body)(void *context, const spki_team *team);
+    void *context;
+} order;
+
+static spk_status give_order(void *context)
+{
+    const order *o = context;
+    crew *c = self.crew;
+    if (!c || c->size == 1 || o->threads == 1) {
+        work(o->body, o->context, (spki_team){0, 1, NULL});
+        return SPK_OK;
+    }
+    c->body = o->body;
+    c->context = o->context;
+    c->team_size = o->threads < c->size ? o->threads : c->size;
+    meet(&c->everyone, c->size);
+    work(o->body, o->context, (spki_team){0, c->team_size, c});
+    meet(&c->everyone, c->size);
+    return SPK_OK;
+}
+
+void spki_team_run(int threads, void (*body)(void *context, const spki_team *team), void *context)
+{
+    if (threads <= 1)
+        work(body, context, (spki_team){0, 1, NULL});
+    else
+        (void)spki_with_team(threads, give_order, &(order){threads, body, context});
+}
+
+typedef struct {
+    int parts;
+    void (*body)(void *context, int part);
+    void *context;
+} part_loop;
+
+static void walk_parts(void *context, const spki_team *team)
+{
+    const part_loop *loop = context;
+    const spki_range mine = spki_share(loop->parts, team->rank, team->size);
+    for (int part = (int)mine.begin; part < mine.end; part++)
+        loop->body(loop->context, part);
+}
+
+void spki_for_parts(int parts, void (*body)(void *context, int part), void *context)
+{
+    spki_team_run(parts, walk_parts, &(part_loop){parts, body, context});
+}
+
+void spki_call_user(void (*callback)(void *context), void *context)
+{
+    const leader suspended = self;
+    self = (leader){0};
+    spki_fp_set(suspended.user_mode);
+    callback(context);
+    self = suspended;
+    self.user_mode = spki_fp_get();
+    spki_fp_set_default();
+}
+
+int spki_threads_on_offer(int requested)
+{
+    int threads = requested;
+    if (requested <= 0) {
+        const bool nested = omp_get_active_level() >= omp_get_max_active_levels();
+        threads = nested ? 1 : omp_get_max_threads();
+    }
+    return threads < SPKI_MAX_PARTS ? threads : SPKI_MAX_PARTS;
+}
+
+int spki_parts_for(int64_t work, int64_t grain, int requested_threads)
+{
+    if (work < 2 * grain)
+        return 1;
+    int parts = spki_threads_on_offer(requested_threads);
+    if (parts > work / grain)
+        parts = (int)(work / grain);
+    /* Left to itself OpenMP counts hardware threads, which add no memory bandwidth. */
+    if (parts > 2 && requested_threads <= 0 && !getenv("OMP_NUM_THREADS")) {
+        const int cores = spki_get_topology()->cores;
+        parts = parts < cores ? parts : cores;
+    }
+    return parts;
+}

@@ -1,0 +1,280 @@
+/* The public constructors: each checks its arguments and describes them as a source. */
+#include <inttypes.h>
+#include <stddef.h>
+
+#include "lib/core/status.h"
+#include "lib/sparse/matrix.h"
+
+/* A source under construction. The first fault sticks, and later steps then do nothing. */
+typedef struct {
+    spki_source source;
+    int flags;
+    spk_status status;
+} draft;
+
+static draft begin(int64_t rows, int64_t cols, int flags, spk_matrix **out)
+{
+    draft d = {.source = {.rows = rows, .cols = cols, .base = (flags & SPK_ONE_BASED) != 0},
+               .flags = flags};
+    d.source.mirroring = flags & SPK_SYMMETRIC ? SPKI_MIRROR_TRIANGLE : SPKI_AS_GIVEN;
+    if (out)
+        *out = NULL;
+    if (!out)
+        d.status = SPKI_FAIL(SPK_INVALID_ARGUMENT, "out is NULL");
+    else if (flags & ~(SPK_ONE_BASED | SPK_SYMMETRIC | SPK_COLUMN_MAJOR))
+        d.status = SPKI_FAIL(SPK_INVALID_ARGUMENT, "flags is %d, which has unknown bits", flags);
+    else if (rows < 0 || cols < 0)
+        d.status = SPKI_FAIL(SPK_INVALID_ARGUMENT, "the size is negative: %" PRId64 " by %" PRId64,
+                             rows, cols);
+    else if (rows > SPK_MAX_ROWS || cols > SPK_MAX_ROWS)
+        d.status = SPKI_FAIL(SPK_TOO_LARGE,
+                             "the size is %" PRId64 " by %" PRId64 ", and the limit is %d a side",
+                             rows, cols, SPK_MAX_ROWS);
+    else if (flags & SPK_SYMMETRIC && rows != cols)
+        d.status =
+            SPKI_FAIL(SPK_INVALID_ARGUMENT,
+                      "a symmetric matrix must be square, not %" PRId64 " by %" PRId64, rows, cols);
+    return d;
+}
+
+static void require(draft *d, const void *array, const char *name, int64_t length)
+{
+    if (d->status == SPK_OK && !array && length > 0)
+        d->status = SPKI_FAIL(SPK_INVALID_ARGUMENT, "%s is NULL", name);
+}
+
+static void check_count(draft *d, const char *name, int64_t count)
+{
+    int64_t room = SPK_MAX_ENTRIES;
+    for (int s = 0; s < d->source.segments; s++)
+        room -= d->source.segment[s].slots;
+    if (d->status == SPK_OK && count < 0)
+        d->status = SPKI_FAIL(SPK_INVALID_ARGUMENT, "%s is negative: %" PRId64, name, count);
+    if (d->status == SPK_OK && count > room)
+        d->status = SPKI_FAIL(SPK_TOO_LARGE,
+                              "%s makes the matrix larger than the limit of %" PRId64 " entries",
+                              name, SPK_MAX_ENTRIES);
+}
+
+/* The number of items that a pointer array spans, or zero after a fault. */
+static int64_t check_pointers(draft *d, spki_indices ptr, int64_t lines, const char *name)
+{
+    require(d, ptr.data, name, lines);
+    if (d->status != SPK_OK || lines == 0)
+        return 0;
+    const int64_t origin = spki_index_at(ptr, 0);
+    if (origin != 0 && origin != 1) {
+        d->status = SPKI_FAIL(SPK_INVALID_ARGUMENT, "%s starts at %" PRId64 ", not at 0 or 1", name,
+                              origin);
+        return 0;
+    }
+    for (int64_t i = 0; i < lines; i++) {
+        const int64_t start = spki_index_at(ptr, i), end = spki_index_at(ptr, i + 1);
+        if (end < start) {
+            d->status = SPKI_FAIL(SPK_INVALID_ARGUMENT,
+                                  "%s decreases: row %" PRId64 " starts at %" PRId64
+                                  " and ends at %" PRId64 "; it needs one more element than there "
+                                  "are rows, in ascending order",
+                                  name, i + d->source.base, start, end);
+            return 0;
+        }
+    }
+    return spki_index_at(ptr, lines) - origin;
+}
+
+static void add(draft *d, spki_segment segment, const char *values_name)
+{
+    check_count(d, values_name, segment.slots);
+    require(d, segment.val, values_name, segment.slots);
+    segment.cols = d->source.cols;
+    segment.base = d->source.base;
+    segment.column_major = d->flags & SPK_COLUMN_MAJOR;
+    if (d->status == SPK_OK)
+        d->source.segment[d->source.segments++] = segment;
+}
+
+typedef struct {
+    const char *ptr, *col, *val;
+} array_names;
+
+static const array_names crs_names = {"row_ptr", "col", "val"};
+
+static void add_rows(draft *d, spki_indices ptr, spki_indices col, const double *val,
+                     array_names names)
+{
+    const bool blocks = d->source.has_blocks;
+    const int64_t lines = blocks ? d->source.rows / 3 : d->source.rows;
+    const int64_t items = check_pointers(d, ptr, lines, names.ptr);
+    require(d, col.data, names.col, items);
+    add(d,
+        (spki_segment){.decode = blocks ? spki_decode_bcrs3 : spki_decode_crs,
+                       .slots = blocks ? 9 * items : items,
+                       .val = val,
+                       .ptr = ptr,
+                       .col = col,
+                       .lines = lines},
+        names.val);
+}
+
+static spki_indices narrow(const int *data)
+{
+    return (spki_indices){data, false};
+}
+
+static spki_segment triplets(int64_t count, const int *row, const int *col, const double *val)
+{
+    return (spki_segment){.decode = spki_decode_coo,
+                          .slots = count,
+                          .val = val,
+                          .row = narrow(row),
+                          .col = narrow(col)};
+}
+
+static spki_segment diagonal(int n, const double *val)
+{
+    return (spki_segment){.decode = spki_decode_diagonal, .slots = n, .val = val};
+}
+
+static spk_status finish(const draft *d, spk_matrix **out)
+{
+    return d->status == SPK_OK ? spki_matrix_create(&d->source, (spki_matrix_use){0}, out)
+                               : d->status;
+}
+
+static draft begin_crs(int rows, int cols, const int *row_ptr, const int *col, const double *val,
+                       int flags, spk_matrix **out)
+{
+    draft d = begin(rows, cols, flags, out);
+    d.source.base = d.status == SPK_OK && rows > 0 && row_ptr && row_ptr[0] == 1;
+    add_rows(&d, narrow(row_ptr), narrow(col), val, crs_names);
+    return d;
+}
+
+spk_status spk_matrix_from_crs(int rows, int cols, const int *row_ptr, const int *col,
+                               const double *val, spk_matrix **out)
+{
+    const draft d = begin_crs(rows, cols, row_ptr, col, val, 0, out);
+    return finish(&d, out);
+}
+
+static bool contains(const int *col, int begin, int end, int wanted)
+{
+    while (begin < end && col[begin] != wanted)
+        begin++;
+    return begin < end;
+}
+
+/* Column 0 exists only when counting from 0, and column n only when counting from 1. The first and
+ * last diagonal entries settle it at once; faulty input is read as row_ptr suggests. */
+static int base_of_columns(int n, const int *row_ptr, const int *col)
+{
+    const int origin = row_ptr[0], end = row_ptr[n] - origin;
+    bool has_zero = contains(col, 0, row_ptr[1] - origin, 0);
+    bool has_n = contains(col, row_ptr[n - 1] - origin, end, n);
+    if (!has_zero && !has_n) {
+        has_zero = contains(col, 0, end, 0);
+        has_n = contains(col, 0, end, n);
+    }
+    return has_zero == has_n ? origin : has_n;
+}
+
+spk_status spki_matrix_from_symmetric_crs(int n, const int *row_ptr, const int *col,
+                                          const double *val, spki_matrix_use use, spk_matrix **out)
+{
+    draft d = begin_crs(n, n, row_ptr, col, val, SPK_SYMMETRIC, out);
+    if (d.status != SPK_OK)
+        return d.status;
+    if (d.source.segment->slots > 0)
+        d.source.base = d.source.segment->base = base_of_columns(n, row_ptr, col);
+    return spki_matrix_create(&d.source, use, out);
+}
+
+spk_status spk_matrix_from_symmetric_crs(int n, const int *row_ptr, const int *col,
+                                         const double *val, spk_matrix **out)
+{
+    return spki_matrix_from_symmetric_crs(n, row_ptr, col, val, (spki_matrix_use){0}, out);
+}
+
+spk_status spk_matrix_from_crs64(int64_t rows, int64_t cols, const int64_t *row_ptr,
+                                 const int64_t *col, const double *val, int flags, spk_matrix **out)
+{
+    draft d = begin(rows, cols, flags, out);
+    add_rows(&d, (spki_indices){row_ptr, true}, (spki_indices){col, true}, val, crs_names);
+    return finish(&d, out);
+}
+
+spk_status spk_matrix_from_coo(int rows, int cols, int64_t count, const int *row, const int *col,
+                               const double *val, int flags, spk_matrix **out)
+{
+    draft d = begin(rows, cols, flags, out);
+    check_count(&d, "count", count);
+    require(&d, row, "row", count);
+    require(&d, col, "col", count);
+    add(&d, triplets(count, row, col, val), "val");
+    return finish(&d, out);
+}
+
+spk_status spk_matrix_from_ell(int rows, int cols, int width, const int *col, const double *val,
+                               int flags, spk_matrix **out)
+{
+    draft d = begin(rows, cols, flags, out);
+    const int64_t slots = (int64_t)rows * width;
+    check_count(&d, "width", width);
+    require(&d, col, "col", slots);
+    add(&d,
+        (spki_segment){.decode = spki_decode_ell,
+                       .slots = slots,
+                       .val = val,
+                       .col = narrow(col),
+                       .lines = rows},
+        "val");
+    return finish(&d, out);
+}
+
+static void add_triangle(draft *d, const int *ptr, const int *col, const double *val,
+                         array_names names)
+{
+    if (ptr || col || val)
+        add_rows(d, narrow(ptr), narrow(col), val, names);
+    else
+        add(d, triplets(0, NULL, NULL, NULL), names.val);
+}
+
+spk_status spk_matrix_from_dlu(int n, const double *diag, const int *lower_ptr,
+                               const int *lower_col, const double *lower, const int *upper_ptr,
+                               const int *upper_col, const double *upper, int flags,
+                               spk_matrix **out)
+{
+    draft d = begin(n, n, flags, out);
+    add(&d, diagonal(n, diag), "diag");
+    add_triangle(&d, lower_ptr, lower_col, lower, (array_names){"lower_ptr", "lower_col", "lower"});
+    add_triangle(&d, upper_ptr, upper_col, upper, (array_names){"upper_ptr", "upper_col", "upper"});
+    return finish(&d, out);
+}
+
+spk_status spk_matrix_from_faces(int cells, int64_t faces, const int *owner, const int *neighbour,
+                                 const double *diag, const double *lower, const double *upper,
+                                 int flags, spk_matrix **out)
+{
+    draft d = begin(cells, cells, flags, out);
+    check_count(&d, "faces", faces);
+    require(&d, owner, "owner", faces);
+    require(&d, neighbour, "neighbour", faces);
+    require(&d, upper, "upper", faces);
+    add(&d, diagonal(cells, diag), "diag");
+    add(&d, triplets(faces, neighbour, owner, lower ? lower : upper), "lower");
+    add(&d, triplets(faces, owner, neighbour, upper), "upper");
+    const spk_status status = finish(&d, out);
+    if (status == SPK_OK)
+        (*out)->lower_may_be_upper = true;
+    return status;
+}
+
+spk_status spk_matrix_from_bcrs3(int block_rows, int block_cols, const int *row_ptr, const int *col,
+                                 const double *val, int flags, spk_matrix **out)
+{
+    draft d = begin(3 * (int64_t)block_rows, 3 * (int64_t)block_cols, flags, out);
+    d.source.has_blocks = true;
+    add_rows(&d, narrow(row_ptr), narrow(col), val, crs_names);
+    return finish(&d, out);
+}

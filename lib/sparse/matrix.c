@@ -1,0 +1,223 @@
+/* The life of an spk_matrix. */
+#include "lib/sparse/matrix.h"
+
+#include <string.h>
+
+#include "lib/core/memory.h"
+#include "lib/core/status.h"
+#include "lib/sparse/spmv.h"
+
+typedef struct {
+    const spki_source *source;
+    spki_matrix_use use;
+    int parts;
+    spk_matrix *a;
+    atomic_bool unclean, has_lower, has_upper;
+} creation;
+
+static void inspect_rows(void *context, int part)
+{
+    creation *job = context;
+    const spki_segment *s = job->source->segment;
+    const int *ptr = s->ptr.data, *col = s->col.data;
+    const spki_range mine = spki_share(s->lines, part, job->parts);
+    int64_t *wide_ptr = job->a->crs.ptr;
+    const int origin = ptr[0], base = s->base;
+    bool unclean = false, has_lower = false, has_upper = false;
+    for (int64_t i = mine.begin; i < mine.end && !unclean; i++) {
+        const int begin = ptr[i] - origin, end = ptr[i + 1] - origin;
+        wide_ptr[i + 1] = end;
+        if (begin == end)
+            continue;
+        for (int e = begin + 1; e < end; e++)
+            unclean |= col[e] <= col[e - 1];
+        unclean |= col[begin] < base || col[end - 1] >= s->cols + base;
+        has_lower |= col[begin] < i + base;
+        has_upper |= col[end - 1] > i + base;
+    }
+    if (unclean)
+        job->unclean = true;
+    if (has_lower)
+        job->has_lower = true;
+    if (has_upper)
+        job->has_upper = true;
+}
+
+static void copy_columns(void *context, int part)
+{
+    const creation *job = context;
+    const spki_crs *a = &job->a->crs;
+    const int *col = job->source->segment->col.data, base = job->source->base;
+    const spki_range mine = spki_share_rows(a, part, job->parts);
+    for (int64_t e = a->ptr[mine.begin]; e < a->ptr[mine.end]; e++)
+        a->col[e] = col[e] - base;
+}
+
+/* Most input is already in the internal form, but for its base and the width of its pointers. If
+ * this is not, a->crs.ptr is left NULL. */
+static spk_status adopt_if_clean(creation *job)
+{
+    const spki_source *source = job->source;
+    const spki_segment *s = source->segment;
+    spk_matrix *a = job->a;
+    if (source->segments != 1 || s->decode != spki_decode_crs || s->ptr.wide || s->slots == 0)
+        return SPK_OK;
+    a->crs = (spki_crs){.rows = (int32_t)source->rows, .cols = (int32_t)source->cols};
+    a->crs.ptr = spki_alloc(source->rows + 1, sizeof *a->crs.ptr);
+    if (!a->crs.ptr)
+        return SPK_OUT_OF_MEMORY;
+    a->crs.ptr[0] = 0;
+    spki_for_parts(job->parts, inspect_rows, job);
+    if (job->unclean || (source->mirroring != SPKI_AS_GIVEN && job->has_lower != job->has_upper)) {
+        spki_crs_free(&a->crs);
+        return SPK_OK;
+    }
+    a->borrows_val = job->use.transient;
+    a->borrows_col = job->use.transient && source->base == 0;
+    /* A transient matrix is only ever read. */
+    a->crs.val =
+        a->borrows_val ? (double *)(uintptr_t)s->val : spki_alloc(s->slots, sizeof(double));
+    a->crs.col =
+        a->borrows_col ? (int32_t *)(uintptr_t)s->col.data : spki_alloc(s->slots, sizeof(int32_t));
+    if (!a->crs.val || !a->crs.col)
+        return SPK_OUT_OF_MEMORY;
+    if (!a->borrows_col)
+        spki_for_parts(job->parts, copy_columns, job);
+    return SPK_OK;
+}
+
+static spk_status create(void *context)
+{
+    creation *job = context;
+    spk_matrix *a = job->a;
+    const double *values[SPKI_MAX_SEGMENTS];
+    a->map.segments = job->source->segments;
+    for (int s = 0; s < a->map.segments; s++) {
+        a->map.slots[s] = job->source->segment[s].slots;
+        values[s] = job->source->segment[s].val;
+    }
+    spk_status status = adopt_if_clean(job);
+    if (status == SPK_OK && !a->crs.ptr)
+        status = spki_assemble(job->source, job->parts, &a->crs, &a->map);
+    if (status == SPK_OK && !a->borrows_val)
+        spki_gather_values(&a->map, values, job->parts, &a->crs);
+    if (job->use.transient)
+        spki_value_map_free(&a->map);
+    return status;
+}
+
+spk_status spki_matrix_create(const spki_source *source, spki_matrix_use use, spk_matrix **out)
+{
+    spk_matrix *a = spki_alloc_zeroed(1, sizeof *a);
+    if (!a)
+        return SPK_OUT_OF_MEMORY;
+    a->base = source->base;
+    a->threads = use.threads;
+    atomic_init(&a->references, 1);
+    int64_t work = source->rows;
+    for (int s = 0; s < source->segments; s++)
+        work += source->segment[s].slots;
+    creation job = {.source = source, .use = use, .a = a};
+    job.parts = spki_parts_for(work, SPKI_PASS_GRAIN, use.threads);
+    const spk_status status = spki_with_team(job.parts, create, &job);
+    if (status == SPK_OK)
+        *out = a;
+    else
+        spk_matrix_destroy(a);
+    return status;
+}
+
+spk_status spki_matrix_complete(const spk_matrix *a, spki_matrix_use use, spk_matrix **out)
+{
+    const spki_crs *crs = &a->crs;
+    const spki_source source = {.rows = crs->rows,
+                                .cols = crs->cols,
+                                .base = a->base,
+                                .mirroring = SPKI_MIRROR_PATTERN,
+                                .segments = 1,
+                                .segment = {{.decode = spki_decode_crs,
+                                             .slots = spki_entries(crs),
+                                             .val = crs->val,
+                                             .ptr = {crs->ptr, true},
+                                             .col = {crs->col, false},
+                                             .lines = crs->rows}}};
+    return spki_matrix_create(&source, use, out);
+}
+
+static spk_status set_values(spk_matrix *a, int segments, const double *const values[],
+                             const char *const names[])
+{
+    if (a->map.segments != segments)
+        return SPKI_FAIL(SPK_INVALID_ARGUMENT, "this matrix was built from %s: call %s",
+                         segments == 1 ? "a diagonal and two triangles" : "one array of values",
+                         segments == 1 ? "spk_matrix_set_dlu_values()" : "spk_matrix_set_values()");
+    for (int s = 0; s < segments; s++)
+        if (!values[s] && a->map.slots[s] > 0)
+            return SPKI_FAIL(SPK_INVALID_ARGUMENT, "%s is NULL", names[s]);
+    const int parts = spki_parts_for(spki_entries(&a->crs), SPKI_PASS_GRAIN, a->threads);
+    spki_gather_values(&a->map, values, parts, &a->crs);
+    a->revision++;
+    spki_spmv_forget(a);
+    return SPK_OK;
+}
+
+spk_status spk_matrix_set_values(spk_matrix *a, const double *val)
+{
+    if (!a)
+        return SPKI_FAIL(SPK_INVALID_ARGUMENT, "the matrix is NULL");
+    return set_values(a, 1, &val, (const char *[]){"val"});
+}
+
+spk_status spk_matrix_set_dlu_values(spk_matrix *a, const double *diag, const double *lower,
+                                     const double *upper)
+{
+    if (!a)
+        return SPKI_FAIL(SPK_INVALID_ARGUMENT, "the matrix is NULL");
+    if (!lower && a->lower_may_be_upper)
+        lower = upper;
+    return set_values(a, 3, (const double *[]){diag, lower, upper},
+                      (const char *[]){"diag", "lower", "upper"});
+}
+
+spk_status spk_matrix_get_info(const spk_matrix *a, spk_matrix_info *info)
+{
+    if (!a || !info)
+        return SPKI_FAIL(SPK_INVALID_ARGUMENT, "%s is NULL", a ? "info" : "the matrix");
+    *info = (spk_matrix_info){
+        .rows = a->crs.rows, .cols = a->crs.cols, .entries = spki_entries(&a->crs)};
+    return SPK_OK;
+}
+
+spk_status spk_matrix_get_crs(const spk_matrix *a, int64_t *row_ptr, int *col, double *val)
+{
+    if (!a)
+        return SPKI_FAIL(SPK_INVALID_ARGUMENT, "the matrix is NULL");
+    const size_t entries = (size_t)spki_entries(&a->crs);
+    if (row_ptr)
+        memcpy(row_ptr, a->crs.ptr, ((size_t)a->crs.rows + 1) * sizeof *row_ptr);
+    if (col)
+        memcpy(col, a->crs.col, entries * sizeof *col);
+    if (val)
+        memcpy(val, a->crs.val, entries * sizeof *val);
+    return SPK_OK;
+}
+
+spk_matrix *spki_matrix_retain(spk_matrix *a)
+{
+    atomic_fetch_add(&a->references, 1);
+    return a;
+}
+
+void spk_matrix_destroy(spk_matrix *a)
+{
+    if (!a || atomic_fetch_sub(&a->references, 1) > 1)
+        return;
+    spki_spmv_forget(a);
+    if (a->borrows_col)
+        a->crs.col = NULL;
+    if (a->borrows_val)
+        a->crs.val = NULL;
+    spki_crs_free(&a->crs);
+    spki_value_map_free(&a->map);
+    free(a);
+}
