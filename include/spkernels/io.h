@@ -16,7 +16,8 @@ extern "C" {
 #endif
 
 /* Reads a real, integer or pattern matrix, in coordinate or array format. The triangle of a
- * symmetric or skew-symmetric file is mirrored. On failure *out is NULL. */
+ * symmetric or skew-symmetric file is mirrored. spk_matrix_set_values() then takes values in
+ * the order of spk_matrix_get_crs(). On failure *out is NULL. */
 spk_status spk_matrix_read(const char *path, spk_matrix **out);
 
 /* Writes "coordinate real general". With SPK_SYMMETRIC in `flags` it writes the lower triangle as

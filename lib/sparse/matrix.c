@@ -144,6 +144,18 @@ spk_status spki_matrix_complete(const spk_matrix *a, spki_matrix_use use, spk_ma
     return spki_matrix_create(&source, use, out);
 }
 
+spk_status spki_matrix_adopt(const spki_crs *crs, int base, spk_matrix **out)
+{
+    *out = spki_alloc(1, sizeof **out);
+    if (!*out)
+        return SPK_OUT_OF_MEMORY;
+    **out = (spk_matrix){.crs = *crs,
+                         .map = {.segments = 1, .slots = {spki_entries(crs)}},
+                         .base = base,
+                         .references = 1};
+    return SPK_OK;
+}
+
 static spk_status set_values(spk_matrix *a, int segments, const double *const values[],
                              const char *const names[])
 {

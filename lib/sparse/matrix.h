@@ -35,6 +35,9 @@ spk_status spki_matrix_from_symmetric_crs(int n, const int *row_ptr, const int *
  * zeros, fill it out. spk_matrix_set_values(copy, a->crs.val) brings it up to date. */
 spk_status spki_matrix_complete(const spk_matrix *a, spki_matrix_use use, spk_matrix **out);
 
+/* Makes a matrix of finished rows, and on success owns their arrays. */
+spk_status spki_matrix_adopt(const spki_crs *crs, int base, spk_matrix **out);
+
 /* One more spk_matrix_destroy() is needed to free it. */
 spk_matrix *spki_matrix_retain(spk_matrix *a);
 

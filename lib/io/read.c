@@ -1,0 +1,140 @@
+#include "spkernels/io.h"
+
+#include "lib/core/memory.h"
+#include "lib/io/market.h"
+#include "lib/io/parts.h"
+#include "lib/sparse/matrix.h"
+
+/* A valid file of a few bytes could otherwise ask for gigabytes of empty rows or zeros. */
+enum { FREE_SLOTS = 10000000, SLOTS_PER_ENTRY = 100 };
+
+static spk_status check_sparsity(const spki_market_header *header, bool dense)
+{
+    const int64_t longest = header->rows > header->cols ? header->rows : header->cols;
+    const int64_t cells = (int64_t)header->rows * header->cols;
+    const int64_t slots = dense && cells > longest ? cells : longest;
+    if (slots <= FREE_SLOTS + SLOTS_PER_ENTRY * header->entries)
+        return SPK_OK;
+    return SPKI_FAIL(
+        SPK_TOO_LARGE,
+        "line %lld: %d x %d is too large for %lld entries; the limit on %s is %d "
+        "plus %d for each entry",
+        (long long)header->size_line, header->rows, header->cols, (long long)header->entries,
+        dense ? "a dense array's values" : "rows and columns", FREE_SLOTS, SLOTS_PER_ENTRY);
+}
+
+static spk_status read_file(const char *path, bool dense, spki_market_header *header,
+                            spki_triplets *entries)
+{
+    const int threads = spki_io_parts();
+    spki_input input;
+    spk_status status = spki_input_open(&input, path, (size_t)threads * SPKI_IO_PART_BYTES);
+    if (status == SPK_OK)
+        status = spki_read_header(&input, header);
+    if (status == SPK_OK)
+        status = check_sparsity(header, dense);
+    if (status == SPK_OK)
+        status = spki_read_body(&input, header, threads, entries);
+    spki_input_close(&input);
+    return status;
+}
+
+/* Keeps the builder's rows alone, so that a matrix is the same whatever its file's order. */
+static spk_status sort_entries(const spki_triplets *entries, bool mirrors, spki_crs *a)
+{
+    spk_matrix *built;
+    const spk_status status =
+        spk_matrix_from_coo(a->rows, a->cols, entries->count, entries->row, entries->col,
+                            entries->val, SPK_ONE_BASED | (mirrors ? SPK_SYMMETRIC : 0), &built);
+    if (status == SPK_OK) {
+        *a = built->crs;
+        built->crs = (spki_crs){0};
+        spk_matrix_destroy(built);
+    }
+    return status;
+}
+
+static spk_status build_matrix(const spki_market_header *header, spki_triplets *entries,
+                               spk_matrix **out)
+{
+    /* One triangle is mirrored on its way into compressed rows, without a copy. */
+    const bool triangle =
+        header->symmetry == SPKI_SYMMETRIC && !(entries->has_lower && entries->has_upper);
+    spki_crs a = {.rows = header->rows, .cols = header->cols};
+    spk_status status = header->indices > 0 ? SPK_OK : spki_triplets_locate(entries, header);
+    if (status == SPK_OK && !triangle)
+        status = spki_triplets_mirror(entries, header);
+    if (status == SPK_OK)
+        status = spki_triplets_compress(entries, triangle, &a);
+    if (status == SPK_OK && !a.ptr)
+        status = sort_entries(entries, triangle, &a);
+    if (status == SPK_OK)
+        status = spki_matrix_adopt(&a, 1, out);
+    if (status != SPK_OK)
+        spki_crs_free(&a);
+    return status;
+}
+
+static spk_status build_array(const spki_market_header *header, spki_triplets *entries,
+                              double **values)
+{
+    if (header->indices == 0 && header->symmetry == SPKI_GENERAL) {
+        *values = entries->val;
+        entries->val = NULL;
+        return SPK_OK;
+    }
+    spk_status status = header->indices > 0 ? SPK_OK : spki_triplets_locate(entries, header);
+    if (status == SPK_OK)
+        status = spki_triplets_mirror(entries, header);
+    if (status != SPK_OK)
+        return status;
+    const int64_t rows = header->rows;
+    *values = spki_alloc_zeroed(rows * header->cols, sizeof **values);
+    if (!*values)
+        return SPK_OUT_OF_MEMORY;
+    for (int64_t k = 0; k < entries->count; k++)
+        (*values)[entries->row[k] - 1 + (entries->col[k] - 1) * rows] += entries->val[k];
+    return SPK_OK;
+}
+
+spk_status spk_matrix_read(const char *path, spk_matrix **out)
+{
+    if (out)
+        *out = NULL;
+    if (!path || !out)
+        return SPKI_FAIL(SPK_INVALID_ARGUMENT, "spk_matrix_read: %s is NULL",
+                         path ? "out" : "path");
+    spki_market_header header;
+    spki_triplets entries = {0};
+    spk_status status = read_file(path, false, &header, &entries);
+    if (status == SPK_OK)
+        status = build_matrix(&header, &entries, out);
+    spki_triplets_free(&entries);
+    return spki_name_file(status, path, "standard input");
+}
+
+spk_status spk_array_read(const char *path, int *rows, int *cols, double **values)
+{
+    if (!rows || !cols || !values)
+        return SPKI_FAIL(SPK_INVALID_ARGUMENT, "spk_array_read: rows, cols or values is NULL");
+    *rows = *cols = 0;
+    *values = NULL;
+    if (!path)
+        return SPKI_FAIL(SPK_INVALID_ARGUMENT, "spk_array_read: path is NULL");
+    spki_market_header header;
+    spki_triplets entries = {0};
+    spk_status status = read_file(path, true, &header, &entries);
+    if (status == SPK_OK)
+        status = build_array(&header, &entries, values);
+    if (status == SPK_OK) {
+        *rows = header.rows;
+        *cols = header.cols;
+    }
+    spki_triplets_free(&entries);
+    return spki_name_file(status, path, "standard input");
+}
+
+void spk_array_free(double *values)
+{
+    free(values);
+}

@@ -1,0 +1,150 @@
+#include "spkernels/io.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#include "lib/core/memory.h"
+#include "lib/core/status.h"
+#include "lib/io/decimal.h"
+#include "lib/io/output.h"
+#include "lib/io/parts.h"
+#include "lib/io/symmetry.h"
+#include "lib/sparse/matrix.h"
+
+enum { LINE_BYTES = 64, PART_ENTRIES = SPKI_IO_PART_BYTES / LINE_BYTES };
+
+typedef struct {
+    char header[128];
+    const spki_crs *a; /* NULL for an array */
+    bool lower_only;
+    const double *val;
+    int64_t count;
+
+    /* The current round. */
+    int64_t first;
+    char *text;
+    size_t lengths[SPKI_IO_MAX_PARTS];
+} writer;
+
+static int64_t least(int64_t a, int64_t b)
+{
+    return a < b ? a : b;
+}
+
+static char *end_field(char *text, char separator)
+{
+    *text = separator;
+    return text + 1;
+}
+
+static int row_of_entry(const spki_crs *a, int64_t k)
+{
+    int low = 0;
+    for (int high = a->rows; high - low > 1;) {
+        const int middle = low + (high - low) / 2;
+        *(a->ptr[middle] <= k ? &low : &high) = middle;
+    }
+    return low;
+}
+
+static void format_part(void *data, int part)
+{
+    writer *w = data;
+    const spki_crs *a = w->a;
+    char *const start = w->text + (size_t)part * SPKI_IO_PART_BYTES;
+    char *text = start;
+    const int64_t begin = w->first + (int64_t)part * PART_ENTRIES;
+    const int64_t end = least(begin + PART_ENTRIES, w->count);
+    int row = a ? row_of_entry(a, begin) : 0;
+    for (int64_t k = begin; k < end; k++) {
+        if (a) {
+            while (a->ptr[row + 1] <= k)
+                row++;
+            if (w->lower_only && a->col[k] > row)
+                continue;
+            text = end_field(spki_format_integer(text, (uint64_t)row + 1), ' ');
+            text = end_field(spki_format_integer(text, (uint64_t)a->col[k] + 1), ' ');
+        }
+        text = end_field(spki_format_real(text, w->val[k]), '\n');
+    }
+    w->lengths[part] = (size_t)(text - start);
+}
+
+static spk_status write_text(writer *w, spki_channel *channel)
+{
+    const int threads = spki_io_parts();
+    w->text = spki_alloc(least(w->count, (int64_t)threads * PART_ENTRIES), LINE_BYTES);
+    if (!w->text)
+        return SPK_OUT_OF_MEMORY;
+    spk_status status = spki_channel_write(channel, w->header, strlen(w->header));
+    for (; status == SPK_OK && w->first < w->count; w->first += (int64_t)threads * PART_ENTRIES) {
+        const int parts = (int)least(threads, (w->count - w->first - 1) / PART_ENTRIES + 1);
+        spki_for_parts(parts, format_part, w);
+        for (int i = 0; status == SPK_OK && i < parts; i++)
+            status = spki_channel_write(channel, w->text + (size_t)i * SPKI_IO_PART_BYTES,
+                                        w->lengths[i]);
+    }
+    free(w->text);
+    return status;
+}
+
+static spk_status write_file(const char *path, writer *w)
+{
+    spki_output output;
+    spk_status status = spki_output_open(&output, path);
+    if (status == SPK_OK)
+        status = write_text(w, &output.channel);
+    return spki_name_file(spki_output_close(&output, status), path, "standard output");
+}
+
+static spk_status count_lower_triangle(const spk_matrix *matrix, int64_t *count)
+{
+    const spki_crs *a = &matrix->crs;
+    if (a->rows != a->cols)
+        return SPKI_FAIL(SPK_NOT_SYMMETRIC, "a %d x %d matrix cannot be written as symmetric",
+                         a->rows, a->cols);
+    const spki_mirrors mirrors = spki_compare_mirrors(matrix, false);
+    const spki_position odd = mirrors.unequal.row ? mirrors.unequal : mirrors.alone;
+    if (odd.row)
+        return SPKI_FAIL(SPK_NOT_SYMMETRIC,
+                         "entries (%d, %d) and (%d, %d), counted from 1, differ; write the matrix "
+                         "without SPK_SYMMETRIC",
+                         odd.row, odd.col, odd.col, odd.row);
+    *count = 0;
+    for (int row = 0; row < a->rows; row++)
+        for (int64_t k = a->ptr[row]; k < a->ptr[row + 1]; k++)
+            *count += a->col[k] <= row;
+    return SPK_OK;
+}
+
+spk_status spk_matrix_write(const char *path, const spk_matrix *a, int flags)
+{
+    if (!path || !a)
+        return SPKI_FAIL(SPK_INVALID_ARGUMENT, "spk_matrix_write: %s is NULL", path ? "a" : "path");
+    if (flags != 0 && flags != SPK_SYMMETRIC)
+        return SPKI_FAIL(SPK_INVALID_ARGUMENT,
+                         "spk_matrix_write: flags must be 0 or SPK_SYMMETRIC");
+    const spki_crs *crs = &a->crs;
+    writer w = {.a = crs, .lower_only = flags != 0, .val = crs->val, .count = crs->ptr[crs->rows]};
+    int64_t lines = w.count;
+    const spk_status status = w.lower_only ? count_lower_triangle(a, &lines) : SPK_OK;
+    if (status != SPK_OK)
+        return status;
+    (void)snprintf(w.header, sizeof w.header,
+                   "%%%%MatrixMarket matrix coordinate real %s\n%d %d %lld\n",
+                   w.lower_only ? "symmetric" : "general", crs->rows, crs->cols, (long long)lines);
+    return write_file(path, &w);
+}
+
+spk_status spk_array_write(const char *path, int rows, int cols, const double *values)
+{
+    if (rows < 0 || cols < 0)
+        return SPKI_FAIL(SPK_INVALID_ARGUMENT, "spk_array_write: the size is %d x %d", rows, cols);
+    writer w = {.val = values, .count = (int64_t)rows * cols};
+    if (!path || (!values && w.count > 0))
+        return SPKI_FAIL(SPK_INVALID_ARGUMENT, "spk_array_write: %s is NULL",
+                         path ? "values" : "path");
+    (void)snprintf(w.header, sizeof w.header, "%%%%MatrixMarket matrix array real general\n%d %d\n",
+                   rows, cols);
+    return write_file(path, &w);
+}
