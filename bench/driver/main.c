@@ -26,6 +26,7 @@ static const section SECTIONS[] = {
     {"spmv-real", bench_spmv_real, "y = A x on real matrices, against the best peer", false},
     {"hard", bench_hard, "hard inputs that concern speed or need a real matrix", false},
     {"handle", bench_handle, "refactoring, several right-hand sides and reproducibility", false},
+    {"files", bench_files, "reading and writing Matrix Market files, against SciPy", false},
     {"memory", bench_memory, "the peak memory of a solve, against the matrix in CRS", false},
     {"scaling", bench_scaling, "set-up and one iteration, from 10^6 to 10^7 rows", false},
     {"stages", bench_stages, "each ordering's stages, barriers and balance at 64 threads", false},

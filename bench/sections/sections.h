@@ -11,6 +11,7 @@ void bench_spmv_large(const bench_settings *settings);
 void bench_spmv_real(const bench_settings *settings);
 void bench_hard(const bench_settings *settings);
 void bench_handle(const bench_settings *settings);
+void bench_files(const bench_settings *settings);
 void bench_memory(const bench_settings *settings);
 void bench_scaling(const bench_settings *settings);
 void bench_stages(const bench_settings *settings);
