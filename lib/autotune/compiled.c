@@ -16,12 +16,3 @@ const spki_record *spki_compiled_records(int *count)
     *count = SPKI_COUNT(records) - 1;
     return records;
 }
-
-int spki_count_compiled_for(spki_isa isa)
-{
-    int count, matches = 0;
-    const spki_record *records = spki_compiled_records(&count);
-    for (int i = 0; i < count; i++)
-        matches += spki_record_is_for(&records[i], isa);
-    return matches;
-}

@@ -27,9 +27,6 @@ typedef struct {
 /* The records that `make tune` compiled in, for every machine type. */
 const spki_record *spki_compiled_records(int *count);
 
-/* How many of them were made on this type of CPU, with this instruction set. */
-int spki_count_compiled_for(spki_isa isa);
-
 /* A record of the default winning on this CPU, serving sizes within a factor `reach` of the key's.
  */
 spki_record spki_record_for(const spki_key *key, int reach);

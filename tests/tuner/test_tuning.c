@@ -1,0 +1,173 @@
+/* Jobs, the schedule and the header, on a family whose costs are made up. */
+#include <math.h>
+#include <omp.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "lib/core/status.h"
+#include "tests/autotune/fixtures.h"
+#include "tests/harness.h"
+#include "tuner/header.h"
+#include "tuner/schedule.h"
+
+/* "kernel=0.8" and "factor=0.5" gain that much, but on the odd problems they are multiplied by the
+ * penalties. Workloads 0 to 2 are boxes, and workload 3 is a ball. */
+static struct {
+    int odd_workload;
+    int64_t odd_size, failing_size;
+    double kernel_penalty, factor_penalty;
+} world;
+
+typedef struct {
+    fake_work work; /* first, so that the fake region's callbacks can take this struct */
+    bool odd;
+} fake_problem;
+
+static spk_status prepare(void *data, const char *choices)
+{
+    fake_problem *p = data;
+    const spk_status status = fake_region(&p->work).prepare(data, choices);
+    if (p->odd && strstr(choices, "kernel"))
+        p->work.cost *= world.kernel_penalty;
+    if (p->odd && strstr(choices, "factor"))
+        p->work.cost *= world.factor_penalty;
+    return status;
+}
+
+static spk_status open_fake(const spki_problem *problem, spki_region *region)
+{
+    if (problem->size == world.failing_size && problem->by_name)
+        return SPKI_FAIL(SPK_OUT_OF_MEMORY, "too large a box");
+    fake_problem *p = calloc(1, sizeof *p);
+    REQUIRE(p);
+    p->work.seconds = 1;
+    p->odd = problem->workload == world.odd_workload || problem->size == world.odd_size;
+    *region = fake_region(&p->work);
+    region->prepare = prepare;
+    region->key = box_key(problem->size, omp_get_max_threads());
+    region->key.shape = problem->workload == 3 ? "ball" : "box";
+    CHECK_OK(spki_region_offer(region, "kernel", "wrong"));
+    CHECK_OK(spki_region_offer(region, "kernel", "0.8"));
+    return spki_region_offer(region, "factor", "0.5");
+}
+
+static const spki_family family = {.operation = "op",
+                                   .workloads = 4,
+                                   .first_size = 100,
+                                   .last_size = 1600,
+                                   .numerical = (const char *const[]){"factor", NULL},
+                                   .open = open_fake,
+                                   .close = free};
+
+static void set_world(int odd_workload, int64_t odd_size, double kernel, double factor)
+{
+    world.odd_workload = odd_workload;
+    world.odd_size = odd_size;
+    world.kernel_penalty = kernel;
+    world.factor_penalty = factor;
+    world.failing_size = 0;
+}
+
+static void check_job(const char *choices, int percent)
+{
+    const spki_job job = {
+        .family = &family, .size = 100, .workloads = {0, 1, 2}, .workload_count = 3};
+    spki_record record;
+    REQUIRE_OK(spki_run_job(&job, &(spki_session){.deadline = INFINITY}, &record));
+    CU_ASSERT_STRING_EQUAL(record.choices, choices);
+    CU_ASSERT_EQUAL(record.percent, percent);
+    CU_ASSERT(record.smallest == 50 && record.largest == 200);
+}
+
+TEST(tuning, a_winner_everywhere_is_recorded_with_its_gain)
+{
+    set_world(-1, 0, 1, 1);
+    check_job("kernel=0.8,factor=0.5", 40);
+}
+
+TEST(tuning, a_numerical_choice_must_win_on_every_problem_of_the_shape)
+{
+    set_world(2, 0, 1, 2.5);
+    check_job("kernel=0.8", 80);
+}
+
+TEST(tuning, another_choice_may_tie_on_one_problem)
+{
+    set_world(2, 0, 1.25, 3);
+    check_job("kernel=0.8", 86);
+}
+
+TEST(tuning, a_loss_at_either_end_of_the_reach_keeps_the_default)
+{
+    set_world(-1, 50, 1.5, 3);
+    check_job("", 100);
+    set_world(-1, 200, 1.5, 3);
+    check_job("", 100);
+}
+
+/* Tunes on four threads, and returns what was printed. The caller frees it. */
+static char *tune(double seconds, spki_progress *progress, spki_results *results)
+{
+    char *text;
+    size_t length;
+    FILE *out = open_memstream(&text, &length);
+    REQUIRE(out);
+    const int threads = omp_get_max_threads();
+    omp_set_num_threads(4);
+    spki_start_progress(progress, out, seconds, false);
+    CHECK_OK(spki_tune_families((const spki_family *const[]){&family, NULL}, progress, results));
+    CU_ASSERT_EQUAL(omp_get_max_threads(), 4);
+    omp_set_num_threads(threads);
+    spki_show_winners(progress, results);
+    CU_ASSERT_EQUAL(fclose(out), 0);
+    return text;
+}
+
+TEST(tuning, covers_each_shape_size_and_thread_count_until_a_job_fails)
+{
+    spki_progress progress;
+    spki_results results = {0};
+    set_world(-1, 0, 1, 1);
+    world.failing_size = 1600;
+    char *text = tune(INFINITY, &progress, &results);
+    REQUIRE(results.count == 8);
+    for (int i = 0; i < 8; i++) {
+        CU_ASSERT_STRING_EQUAL(results.records[i].shape, i < 4 ? "ball" : "box");
+        CU_ASSERT_EQUAL(results.records[i].threads, i % 4 < 2 ? 4 : 1);
+        CU_ASSERT_EQUAL(results.records[i].size, i % 2 ? 400 : 100);
+    }
+    CU_ASSERT(progress.failed == 4 && progress.wrong == 8);
+    CU_ASSERT(strstr(text, "WRONG ANSWER, rejected: off by one") &&
+              strstr(text, "too large a box"));
+    CU_ASSERT(strstr(text, "2.50x  kernel=0.8,factor=0.5") != NULL);
+    free(text);
+    free(results.records);
+}
+
+TEST(tuning, no_time_gives_no_records)
+{
+    spki_progress progress;
+    spki_results results = {0};
+    set_world(-1, 0, 1, 1);
+    free(tune(0, &progress, &results));
+    CU_ASSERT(results.count == 0 && progress.out_of_time == 4 && progress.failed == 0);
+    free(results.records);
+}
+
+TEST(tuning, the_header_holds_every_machine_type_and_survives_a_damaged_file)
+{
+    test_folder folder;
+    char header[PATH_MAX];
+    folder_create(&folder);
+    folder_write(&folder, "a.tune", "spkernels-tuning 1\nA neon spmv s 2 10 5 20 80 spmv=ell\n");
+    folder_write(&folder, "b.tune", "spkernels-tuning 1\nB avx2 iccg s 1 10 5 20 100 default\n");
+    memcpy(header, folder_file(&folder, "tuned.h"), sizeof header);
+    CHECK_OK(spki_write_tuned_header(folder.path, header));
+    folder_write(&folder, "b.tune", "damaged\n");
+    CHECK_STATUS(spki_write_tuned_header(folder.path, header), SPK_BAD_FILE);
+    CU_ASSERT(strstr(folder_read(&folder, "tuned.h"),
+                     "#define SPK_TUNED_RECORDS \\\n"
+                     "    {\"A\", \"neon\", \"spmv\", \"s\", 2, 10, 5, 20, 80, \"spmv=ell\"}, \\\n"
+                     "    {\"B\", \"avx2\", \"iccg\", \"s\", 1, 10, 5, 20, 100, \"\"},\n") != NULL);
+    folder_remove(&folder);
+}

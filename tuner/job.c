@@ -1,0 +1,95 @@
+#include "tuner/job.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "lib/autotune/search.h"
+#include "lib/core/clock.h"
+#include "lib/core/status.h"
+
+typedef struct {
+    const spki_job *job;
+    const spki_session *session;
+    spki_record *record;
+    double opening_seconds; /* of the problem that was searched */
+} inquiry;
+
+static spk_status search(inquiry *q, char best[SPKI_CHOICES_ROOM])
+{
+    const spki_problem problem = {
+        .workload = q->job->workloads[0], .size = q->job->size, .by_name = true};
+    spki_region region = {0};
+    const double start = spki_seconds();
+    spk_status status = q->job->family->open(&problem, &region);
+    q->opening_seconds = spki_seconds() - start;
+    if (status == SPK_OK) {
+        *q->record = spki_record_for(&region.key, SPKI_REACH);
+        status = spki_search_by_parameter(&region, q->session, best);
+    }
+    q->job->family->close(region.data);
+    return status;
+}
+
+/* Times the choices on a problem that the search never saw. Witnesses take the workloads in turn,
+ * and the two ends of the reach. One that turns out to have another shape stays undecided. */
+static spk_status hear_witness(const inquiry *q, int index, const char *choices,
+                               spki_candidate *outcome)
+{
+    const spki_job *job = q->job;
+    const spki_problem problem = {.workload = job->workloads[(index + 1) % job->workload_count],
+                                  .size =
+                                      index % 2 ? job->size * SPKI_REACH : job->size / SPKI_REACH,
+                                  .instance = index + 1};
+    /* Generating a problem cannot be interrupted. */
+    if (spki_seconds() + 2 * SPKI_REACH * q->opening_seconds > q->session->deadline)
+        return SPKI_FAIL(SPK_STOPPED, "no time is left to confirm the winner");
+    spki_region region = {0};
+    spk_status status = job->family->open(&problem, &region);
+    if (status == SPK_OK && strcmp(region.key.shape, q->record->shape) == 0)
+        status = spki_compare_with_default(&region, q->session, choices, outcome);
+    job->family->close(region.data);
+    return status;
+}
+
+/* Enters the choices in the record if they lose on no witness and win on one. Numerical choices
+ * must win on every witness, and on two at least. */
+static spk_status confirm(const inquiry *q, const char choices[SPKI_CHOICES_ROOM], bool numerical)
+{
+    const int witnesses = q->job->workload_count > 2 ? q->job->workload_count : 2;
+    int heard = 0, wins = 0;
+    double product = 1;
+    for (int i = 0; i < witnesses; i++) {
+        spki_candidate outcome = {.verdict = SPKI_UNDECIDED};
+        const spk_status status = hear_witness(q, i, choices, &outcome);
+        if (status != SPK_OK)
+            return status;
+        if (outcome.verdict == SPKI_UNDECIDED)
+            continue;
+        if (outcome.verdict != SPKI_FASTER && (numerical || outcome.verdict != SPKI_LEVEL))
+            return SPK_OK;
+        heard++;
+        wins += outcome.verdict == SPKI_FASTER;
+        product *= outcome.ratio;
+    }
+    if (wins >= (numerical ? 2 : 1)) {
+        memcpy(q->record->choices, choices, SPKI_CHOICES_ROOM);
+        q->record->percent = (int)fmax(1, round(100 * pow(product, 1.0 / heard)));
+    }
+    return SPK_OK;
+}
+
+spk_status spki_run_job(const spki_job *job, const spki_session *session, spki_record *record)
+{
+    inquiry q = {.job = job, .session = session, .record = record};
+    char best[SPKI_CHOICES_ROOM] = "", safe[SPKI_CHOICES_ROOM];
+    spk_status status = search(&q, best);
+    memcpy(safe, best, sizeof safe);
+    for (const char *const *name = job->family->numerical; status == SPK_OK && *name; name++)
+        status = spki_set_choice(safe, *name, NULL);
+
+    if (status == SPK_OK && strcmp(best, safe) != 0)
+        status = confirm(&q, best, true);
+    if (status == SPK_OK && !*record->choices && *safe)
+        status = confirm(&q, safe, false);
+    return status;
+}

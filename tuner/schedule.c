@@ -1,0 +1,129 @@
+#include "tuner/schedule.h"
+
+#include <omp.h>
+#include <string.h>
+
+#include "lib/core/clock.h"
+#include "lib/core/memory.h"
+
+/* From one size to the next, so that the records' reaches meet. */
+enum { SIZE_STEP = SPKI_REACH * SPKI_REACH };
+
+/* From one thread count to the next. An int has at most 17 such steps. */
+enum { THREAD_STEP = 4, MAX_THREAD_COUNTS = 17 };
+
+/* The jobs for one shape and thread count, from small to large. */
+typedef struct {
+    spki_job job; /* the next */
+    char shape[SPKI_NAME_ROOM];
+    int threads;
+    int delay; /* rounds of the schedule to sit out */
+    double last_seconds;
+    bool ended;
+} series;
+
+typedef struct {
+    series *all;
+    int count;
+} schedule;
+
+/* Only the library knows its shapes, so the workloads are sorted by asking it. */
+static spk_status find_shape(const spki_family *family, int workload, char shape[SPKI_NAME_ROOM])
+{
+    const spki_problem problem = {.workload = workload, .size = family->first_size * SIZE_STEP};
+    spki_region region = {0};
+    const spk_status status = family->open(&problem, &region);
+    if (status == SPK_OK)
+        (void)snprintf(shape, SPKI_NAME_ROOM, "%s", region.key.shape);
+    family->close(region.data);
+    return status;
+}
+
+static spk_status add_shapes(const spki_family *family, schedule *plan)
+{
+    series *const first = &plan->all[plan->count];
+    for (int workload = 0; workload < family->workloads; workload++) {
+        series fresh = {.job = {.family = family, .size = family->first_size},
+                        .threads = omp_get_max_threads(),
+                        .delay = family->delay};
+        const spk_status status = find_shape(family, workload, fresh.shape);
+        if (status != SPK_OK)
+            return status;
+        series *s = first;
+        while (s < &plan->all[plan->count] && strcmp(s->shape, fresh.shape) != 0)
+            s++;
+        if (s == &plan->all[plan->count])
+            plan->all[plan->count++] = fresh;
+        if (s->job.workload_count < SPKI_MAX_WITNESSES)
+            s->job.workloads[s->job.workload_count++] = workload;
+    }
+    return SPK_OK;
+}
+
+/* Most users run on all their threads, so the series on fewer start later. */
+static void add_thread_counts(schedule *plan)
+{
+    const int shapes = plan->count;
+    for (int threads = omp_get_max_threads(); threads > 1;) {
+        threads = (threads + THREAD_STEP - 1) / THREAD_STEP;
+        for (int i = 0; i < shapes; i++) {
+            series *s = &plan->all[plan->count++];
+            *s = plan->all[i];
+            s->threads = threads;
+            s->delay++;
+        }
+    }
+}
+
+static spk_status advance(series *s, spki_progress *progress, spki_results *results)
+{
+    const double start = spki_seconds();
+    spk_status status = SPK_STOPPED;
+    spki_record record;
+    if (start + SIZE_STEP * s->last_seconds < progress->session.deadline) {
+        spki_show_job(progress, &s->job, s->shape, s->threads);
+        omp_set_num_threads(s->threads);
+        status = spki_run_job(&s->job, &progress->session, &record);
+    }
+    s->last_seconds = spki_seconds() - start;
+    s->job.size *= SIZE_STEP;
+    s->ended = status != SPK_OK || s->job.size > s->job.family->last_size;
+    if (status == SPK_OK)
+        return spki_results_add(results, &record);
+    spki_note_unfinished(progress, status);
+    return SPK_OK;
+}
+
+static spk_status run_schedule(const schedule *plan, spki_progress *progress, spki_results *results)
+{
+    const int threads = omp_get_max_threads();
+    spk_status status = SPK_OK;
+    for (bool open = true; open && status == SPK_OK;) {
+        open = false;
+        for (series *s = plan->all; status == SPK_OK && s < plan->all + plan->count; s++) {
+            if (!s->ended && s->delay-- <= 0)
+                status = advance(s, progress, results);
+            open |= !s->ended;
+        }
+    }
+    omp_set_num_threads(threads);
+    return status;
+}
+
+spk_status spki_tune_families(const spki_family *const families[], spki_progress *progress,
+                              spki_results *results)
+{
+    int64_t most = 0;
+    for (int i = 0; families[i]; i++)
+        most += (int64_t)families[i]->workloads * MAX_THREAD_COUNTS;
+    schedule plan = {.all = spki_alloc(most, sizeof *plan.all)};
+    spk_status status = plan.all ? SPK_OK : SPK_OUT_OF_MEMORY;
+    for (int i = 0; status == SPK_OK && families[i]; i++)
+        status = add_shapes(families[i], &plan);
+    if (status == SPK_OK) {
+        add_thread_counts(&plan);
+        status = run_schedule(&plan, progress, results);
+    }
+    free(plan.all);
+    return status;
+}

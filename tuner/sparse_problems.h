@@ -1,0 +1,12 @@
+/* The systems on which the sparse families are tuned. Their size is the number of entries. */
+#ifndef SPKI_TUNER_SPARSE_PROBLEMS_H
+#define SPKI_TUNER_SPARSE_PROBLEMS_H
+
+#include "tuner/family.h"
+#include "tuner/workloads.h"
+
+enum { SPKI_SPARSE_WORKLOADS = 10 };
+
+spk_status spki_make_sparse_problem(const spki_problem *problem, spki_system *out);
+
+#endif
