@@ -10,7 +10,7 @@
 
 /* The members are in the order of a results file's fields, and of the generated header's. */
 typedef struct {
-    char cpu[80], isa[SPKI_NAME_ROOM], operation[SPKI_NAME_ROOM], shape[SPKI_NAME_ROOM];
+    char cpu[100], isa[SPKI_NAME_ROOM], operation[SPKI_NAME_ROOM], shape[SPKI_NAME_ROOM];
     int threads;
     int64_t size;                    /* where it was measured */
     int64_t smallest, largest;       /* the sizes it may serve */
