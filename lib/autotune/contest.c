@@ -8,7 +8,6 @@
 enum { MIN_ROUNDS = 3 };
 
 static const double MIN_SAMPLE = 2e-3; /* seconds; shorter runs are timed in batches */
-static const double LONG_RUN = 30e-3;  /* seconds; a longer run gains nothing from a warm-up */
 
 /* As fractions of the incumbent's time. */
 static const double MARGIN = 0.04;    /* smaller differences do not outlive the process */
@@ -22,7 +21,7 @@ typedef struct {
     int count;
 } contest;
 
-/* Doubles a batch of runs until the clock can resolve it. */
+/* Doubles a batch of runs until the clock can resolve it and the caches have settled. */
 static spk_status time_batch(const spki_region *region, double deadline, double *seconds)
 {
     for (int64_t runs = 1;; runs *= 2) {
@@ -32,7 +31,7 @@ static spk_status time_batch(const spki_region *region, double deadline, double 
             status = region->run(region->data, deadline);
         const double elapsed = spki_region_clock(region) - start;
         *seconds = elapsed / (double)runs;
-        if (status != SPK_OK || elapsed >= MIN_SAMPLE)
+        if (status != SPK_OK || (elapsed >= MIN_SAMPLE && runs >= region->warm_ups))
             return status;
     }
 }
@@ -52,7 +51,7 @@ static spk_status take_turn(const contest *c, spki_candidate *candidate, double 
         candidate->verdict = SPKI_WRONG;
         return status;
     }
-    if (status == SPK_OK && seconds < LONG_RUN)
+    if (status == SPK_OK && (seconds < MIN_SAMPLE || region->warm_ups > 0))
         status = time_batch(region, deadline, &seconds);
     candidate->turn_seconds = spki_region_clock(region) - turn_start;
     if (status == SPK_OK)

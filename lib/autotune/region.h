@@ -17,7 +17,8 @@ typedef struct {
     spki_key key;
     int parameter_count;
     spki_parameter parameters[SPKI_MAX_PARAMETERS];
-    void *data; /* for the callbacks */
+    int warm_ups; /* runs before each sample, for work that in real use finds its data in cache */
+    void *data;   /* for the callbacks */
 
     /* Makes `choices` the ones that run() uses. It is called before each of a candidate's turns and
      * is not timed, so only one candidate is ever in memory. A failure declines the problem. */

@@ -89,6 +89,19 @@ TEST(contest, runs_shorter_than_a_tick_are_batched)
     CU_ASSERT_DOUBLE_EQUAL(o.candidates[1].seconds[0], 2.5e-8, 1e-10);
 }
 
+TEST(contest, long_runs_are_repeated_only_to_warm_the_caches)
+{
+    for (int warm_ups = 0; warm_ups <= 4; warm_ups += 4) {
+        fake_work work = {.seconds = 1};
+        spki_region region = fake_region(&work);
+        spki_candidate challenger;
+        region.warm_ups = warm_ups;
+        CHECK_OK(spki_compare_with_default(&region, &unhurried, "a=0.5", &challenger));
+        CU_ASSERT_EQUAL(work.runs_this_turn, warm_ups ? 8 : 1);
+        CU_ASSERT_DOUBLE_EQUAL(challenger.seconds[0], 0.5, 1e-5);
+    }
+}
+
 TEST(contest, clear_losers_cost_little)
 {
     fake_work work = {.seconds = 1};
