@@ -44,14 +44,14 @@ static void take_line(spki_input *input)
 }
 
 /* Passes over lines until one starts with a character that is not `skipped`. */
-static spk_status find_line(spki_input *input, bool (*skipped)(char), const char *wanted)
+static spk_status find_line(spki_input *input, bool (*skipped)(char), const char *if_none)
 {
     for (;; take_line(input)) {
         const spk_status status = spki_input_refill(input);
         if (status != SPK_OK)
             return status;
         if (input->next == input->end)
-            return SPKI_FAIL_AT(input, SPK_BAD_FILE, "the file ends before its %s", wanted);
+            return SPKI_FAIL_AT(input, SPK_BAD_FILE, "%s", if_none);
         if (!skipped(*spki_skip_blanks(input->next)))
             return SPK_OK;
     }
@@ -89,15 +89,18 @@ static spk_status read_keywords(const spki_input *input, const char *text, int c
 
 static spk_status read_banner(const spki_input *input, int choice[KEYWORDS])
 {
-    const char *text = spki_skip_blanks(input->next);
-    text = *text == '%' ? spki_skip_word(text + strspn(text, "%"), "matrixmarket") : NULL;
+    const char *first = spki_skip_blanks(input->next);
+    const char *word = first + strspn(first, "%");
+    const char *text = word > first ? spki_skip_word(word, "matrixmarket") : NULL;
     if (!text && is_harwell_boeing(input))
         return SPKI_FAIL(SPK_UNSUPPORTED, "this is a Harwell-Boeing or Rutherford-Boeing file; "
                                           "convert it to Matrix Market");
     if (!text)
-        return SPKI_FAIL_AT(input, SPK_BAD_FILE,
-                            "not a Matrix Market file, which starts with a banner such as "
-                            "\"%%%%MatrixMarket matrix coordinate real general\"");
+        return SPKI_FAIL_AT(
+            input, SPK_BAD_FILE,
+            "not a Matrix Market file: it starts with \"%.*s%s\", not with a banner such as "
+            "\"%%%%MatrixMarket matrix coordinate real general\"",
+            word - first > 2 ? 2 : (int)(word - first), first, spki_quote_field(word).text);
     const spk_status status = read_keywords(input, text, choice);
     if (status != SPK_OK)
         return status;
@@ -164,7 +167,7 @@ static spk_status set_sizes(const spki_input *input, const int64_t size[3],
 spk_status spki_read_header(spki_input *input, spki_market_header *header)
 {
     int choice[KEYWORDS] = {0};
-    spk_status status = find_line(input, spki_is_newline, "banner");
+    spk_status status = find_line(input, spki_is_newline, "the file is empty");
     if (status == SPK_OK)
         status = read_banner(input, choice);
     if (status != SPK_OK)
@@ -177,7 +180,8 @@ spk_status spki_read_header(spki_input *input, spki_market_header *header)
                                                    : (spki_symmetry)choice[SYMMETRY]};
 
     int64_t size[3] = {0, 1, 0};
-    status = find_line(input, spki_ends_fields, "size line"); /* the banner passes as a comment */
+    /* The banner now passes as a comment. */
+    status = find_line(input, spki_ends_fields, "the file ends before its size line");
     if (status == SPK_OK)
         status = read_sizes(input, choice, size);
     if (status == SPK_OK)

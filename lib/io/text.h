@@ -71,16 +71,10 @@ static inline const char *spki_skip_word(const char *text, const char *word)
 }
 
 typedef struct {
-    char text[48];
+    char text[64];
 } spki_excerpt;
 
-/* The start of the field at `text`, safe to show on a terminal. */
-static inline spki_excerpt spki_quote_field(const char *text)
-{
-    spki_excerpt excerpt = {{0}};
-    for (size_t i = 0; i + 1 < sizeof excerpt.text && !spki_ends_field(text[i]); i++)
-        excerpt.text[i] = (char)(text[i] > ' ' && text[i] <= '~' ? text[i] : '?');
-    return excerpt;
-}
+/* The start of the field at `text`, with invisible and foreign bytes spelt out. */
+spki_excerpt spki_quote_field(const char *text);
 
 #endif

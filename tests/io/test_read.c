@@ -97,8 +97,8 @@ TEST(read, a_decimal_comma_in_the_locale_changes_nothing)
 TEST(read, malformed_files_are_refused_with_their_line)
 {
     static const char *const cases[][2] = {
-        {"", "line 1: the file ends before its banner"},
-        {"1 1 1\n", "line 1: not a Matrix Market file"},
+        {"", "line 1: the file is empty"},
+        {"1 1 1\n", "line 1: not a Matrix Market file: it starts with \"1\""},
         {BANNER "sparse real general\n", "line 1: the banner's format is \"sparse\""},
         {BANNER "array real\n1 1\n1\n", "line 1: the banner's symmetry"},
         {BANNER "array pattern general\n1 1\n", "line 1: a pattern must"},
@@ -117,7 +117,8 @@ TEST(read, malformed_files_are_refused_with_their_line)
         {GENERAL "2 2 2\r\n1 1 1\r\n2 2\r\n1\r\n", "line 4: the value is missing"},
         {GENERAL "2 2 1\n1 1 1,5\n", "write decimals with a point"},
         {GENERAL "2 2 1\n1 1 1e999\n", "line 3: \"1e999\" is not a number"},
-        {GENERAL "2 2 1\n1 1 \x1b[m\n", "line 3: \"?[m\" is not a number"},
+        {GENERAL "2 2 1\n1 1 \x1b[m\n", "line 3: \"\\x1b[m\" is not a number"},
+        {GENERAL "2 2 1\n1\xc2\xa0 1 1\n", "line 3: row index \"1<no-break space>\""},
         {GENERAL "2 2 1\n1 1 1 7\n", "line 3: unexpected \"7\""},
         {SYMMETRIC "2 2 2\n1 2 1\n2 1 2\n", "entries (1, 2) and (2, 1) are both given"},
         {SYMMETRIC "3 3 3\n1 2 1\n2 1 1\n3 1 1\n", "but (3, 1) in only one"},
