@@ -62,32 +62,36 @@ static inline fault parse_fields(const spki_market_header *header, const char **
     return spki_ends_fields(**text) ? SOUND : EXTRA_FIELD;
 }
 
+/* Works on copies, which stay in registers; neighbouring parts also share cache lines. */
 static void parse_part(void *data, int index)
 {
     reader *r = data;
+    part *p = &r->parts[index];
     const spki_market_header header = *r->header;
-    part p = r->parts[index]; /* a copy, as neighbouring parts share cache lines */
-    spki_triplets *out = &p.entries;
-    out->count = p.lines = 0;
-    for (p.field = p.begin; p.field < p.end; p.field = spki_next_line(p.field), p.lines++) {
-        p.field = spki_skip_blanks(p.field);
-        if (spki_ends_fields(*p.field))
+    spki_triplets out = p->entries;
+    const char *text = p->begin, *end = p->end;
+    int64_t lines = 0;
+    fault found = SOUND;
+    for (out.count = 0; text < end; text = spki_next_line(text), lines++) {
+        if (!spki_is_digit(*text) && spki_ends_fields(*(text = spki_skip_blanks(text))))
             continue;
-        int row = 1;
-        int col = 1;
+        int row = 1, col = 1;
         double val = 1;
-        p.fault = parse_fields(&header, &p.field, &row, &col, &val);
-        if (p.fault == SOUND && out->count == out->capacity)
-            p.fault = EXTRA_ENTRY;
-        if (p.fault != SOUND)
+        found = parse_fields(&header, &text, &row, &col, &val);
+        if (found == SOUND && out.count == out.capacity)
+            found = EXTRA_ENTRY;
+        if (found != SOUND)
             break;
-        out->row[out->count] = row;
-        out->col[out->count] = col;
-        out->val[out->count++] = val;
-        out->has_lower |= row > col;
-        out->has_upper |= row < col;
+        out.row[out.count] = row;
+        out.col[out.count] = col;
+        out.val[out.count++] = val;
+        out.has_lower |= row > col;
+        out.has_upper |= row < col;
     }
-    r->parts[index] = p;
+    p->entries = out;
+    p->lines = lines;
+    p->fault = found;
+    p->field = text;
 }
 
 static void place_part(void *data, int index)

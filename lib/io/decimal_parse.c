@@ -1,6 +1,5 @@
 #include "lib/io/decimal.h"
 
-#include <endian.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -95,35 +94,14 @@ static __attribute__((noinline)) bool round_long(numeral number, uint64_t *bits)
            round_with_libc(number, bits);
 }
 
-/* As spki_take_digits(), but eight characters at once: fractions are long and of uneven length. */
-static const char *take_fraction(const char *text, uint64_t *value)
-{
-    static const uint32_t scale[] = {1, 10, 100, 1000, 10000, 100000, 1000000, 10000000, 100000000};
-    const uint64_t each_byte = UINT64_C(0x0101010101010101);
-    for (;;) {
-        uint64_t bytes;
-        memcpy(&bytes, text, sizeof bytes);
-        bytes = le64toh(bytes) ^ '0' * each_byte;
-        const uint64_t not_digit = (bytes | (bytes + (0x80 - 10) * each_byte)) & 0x80 * each_byte;
-        const int count = not_digit ? __builtin_ctzll(not_digit) / 8 : 8;
-        if (count == 0)
-            return text;
-        bytes <<= 64 - 8 * count;
-        const uint64_t pairs = (bytes * (10 * 256 + 1)) >> 8 & UINT64_C(0x00ff00ff00ff00ff);
-        const uint64_t fours = (pairs * (100 * 65536 + 1)) >> 16 & UINT64_C(0x0000ffff0000ffff);
-        *value = *value * scale[count] + ((fours * ((UINT64_C(10000) << 32) + 1)) >> 32);
-        if (count < 8)
-            return text + count;
-        text += 8;
-    }
-}
-
 static const char *parse_magnitude(const char *text, uint64_t *bits)
 {
     uint64_t digits = 0;
-    const char *point = spki_take_digits(text, &digits);
+    const char *point = text;
+    for (; spki_is_digit(*point); point++) /* usually one digit, which this loop takes fastest */
+        digits = 10 * digits + (uint64_t)(*point - '0');
     const bool has_point = *point == '.';
-    numeral number = {text, has_point ? take_fraction(point + 1, &digits) : point, 0};
+    numeral number = {text, has_point ? spki_take_digits(point + 1, &digits) : point, 0};
     const int64_t count = number.last - text - has_point;
     if (count == 0)
         return parse_special(text, bits);

@@ -5,7 +5,6 @@
 
 #include <stdbool.h>
 #include <stddef.h>
-#include <stdint.h>
 
 static inline bool spki_is_digit(char c)
 {
@@ -51,14 +50,6 @@ static inline const char *spki_next_line(const char *text)
     while (!spki_closes_line(text))
         text++;
     return text + 1;
-}
-
-/* Appends the digits at `text` to *value, modulo 2^64, and returns their end. */
-static inline const char *spki_take_digits(const char *text, uint64_t *value)
-{
-    for (; spki_is_digit(*text); text++)
-        *value = 10 * *value + (uint64_t)(*text - '0');
-    return text;
 }
 
 /* If `text` starts with the lower-case `word` in any case, its end; otherwise NULL. */
