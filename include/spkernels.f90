@@ -24,6 +24,7 @@ module spkernels
         enumerator :: ICCG_FACTOR_AUTO = 0, ICCG_FACTOR_IC0, ICCG_FACTOR_DIC, ICCG_FACTOR_SSOR, &
             ICCG_FACTOR_RMIC, ICCG_FACTOR_JACOBI
         enumerator :: ICCG_FORMAT_AUTO = 0, ICCG_FORMAT_CRS, ICCG_FORMAT_ELL, ICCG_FORMAT_SELL
+        enumerator :: ICCG_FORMAT_SELL_RUNS
         enumerator :: ICCG_FORM_AUTO = 0, ICCG_FORM_PLAIN, ICCG_FORM_EISENSTAT
         enumerator :: ICCG_PRECISION_AUTO = 0, ICCG_PRECISION_DOUBLE, ICCG_PRECISION_MIXED
         enumerator :: ICCG_STOP_ERROR = 0, ICCG_STOP_RTOL, ICCG_STOP_ATOL, ICCG_STOP_REDUCTION, &
@@ -75,7 +76,7 @@ module spkernels
         integer(c_int) :: status = 0, stop = 0, iterations = 0, replans = 0
         real(c_double) :: residual = 0, initial_residual = 0, removed = 0, condition = 0
         integer(c_int) :: ordering = 0, layout = 0, factor = 0, format = 0, form = 0, precision = 0
-        integer(c_int) :: colors = 0, threads = 0, tuned = 0, null_dimension = 0
+        integer(c_int) :: colors = 0, stages = 0, threads = 0, tuned = 0, null_dimension = 0
         real(c_double) :: shift = 0, relaxation = 0, balance = 0
         real(c_double) :: setup_seconds = 0, solve_seconds = 0
         integer(c_int64_t) :: reserved(12) = 0

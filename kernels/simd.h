@@ -11,6 +11,8 @@
 #include <stdint.h>
 #include <string.h>
 
+#include "kernels/row.h"
+
 #if defined(__AVX2__) && defined(__FMA__)
 #include <immintrin.h>
 #if defined(__AVX512F__) && defined(__AVX512VL__) && defined(__AVX512BW__) && defined(__AVX512DQ__)
@@ -28,14 +30,6 @@
 #include <arm_neon.h>
 #define SIMD_NEON
 #endif
-#endif
-
-#ifdef SPKI_SINGLE
-typedef float real;
-#define BY_PRECISION(single, double) single
-#else
-typedef double real;
-#define BY_PRECISION(single, double) double
 #endif
 
 typedef real vec __attribute__((vector_size(VECTOR_BYTES)));

@@ -1,10 +1,9 @@
 /* Conjugate gradients with incomplete Cholesky preconditioners, for symmetric systems A x = b that
  * are positive or negative definite, or singular and semidefinite.
  *
- * SPK_OK means that the residual b - A x, recomputed in double precision from the caller's matrix,
- * meets the tolerance. After SPK_NOT_CONVERGED, SPK_STAGNATED and SPK_STOPPED, x is the best
- * iterate whose residual was computed; after SPK_INCONSISTENT, the least-squares solution. After
- * any other status x is untouched.
+ * SPK_OK means that the residual b - A x, recomputed from the caller's matrix, meets the tolerance.
+ * After SPK_NOT_CONVERGED and SPK_STOPPED, x is the last iterate; after SPK_STAGNATED, the best;
+ * after SPK_INCONSISTENT, the least-squares solution. After any other status x is untouched.
  */
 #ifndef SPKERNELS_ICCG_H
 #define SPKERNELS_ICCG_H
@@ -48,9 +47,10 @@ typedef enum iccg_factor {
 /* How the triangular sweeps store the factor. */
 typedef enum iccg_format {
     ICCG_FORMAT_AUTO = 0,
-    ICCG_FORMAT_CRS, /* "crs": compressed rows */
-    ICCG_FORMAT_ELL, /* "ell": rows padded to one length */
-    ICCG_FORMAT_SELL /* "sell": slices one vector high, loading runs of columns directly */
+    ICCG_FORMAT_CRS,      /* "crs": compressed rows */
+    ICCG_FORMAT_ELL,      /* "ell": rows padded to one length */
+    ICCG_FORMAT_SELL,     /* "sell": slices one vector high, each padded to its longest row */
+    ICCG_FORMAT_SELL_RUNS /* "sell-runs": the same, loading runs of consecutive columns directly */
 } iccg_format;
 
 typedef enum iccg_form {
@@ -134,7 +134,8 @@ typedef struct iccg_result {
     iccg_format format;
     iccg_form form;
     iccg_precision precision;
-    int colors; /* stages of independent rows; each sweep meets one barrier a stage */
+    int colors; /* or levels; 0 for an ordering that has neither */
+    int stages; /* of independent work; each of an iteration's two sweeps meets a barrier a stage */
     int threads;
     int tuned;          /* a tuning record had a part in the choice */
     int null_dimension; /* null vectors found or declared */

@@ -15,7 +15,7 @@ static void crs(const spki_product *product, spki_stream packed, int32_t begin, 
     const spki_crs a = *p.a;
     for (int32_t i = begin; i < end; i++) {
         const int64_t e = a.ptr[i];
-        const double sum = p.alpha * row_product(a.ptr[i + 1] - e, a.col + e, a.val + e, p.x);
+        const double sum = p.alpha * spki_row_product(a.ptr[i + 1] - e, a.col + e, a.val + e, p.x);
         p.y[i] = p.beta == 0 ? sum : sum + p.beta * p.y[i];
     }
 }
@@ -29,7 +29,7 @@ INLINE void sliced(spki_storage storage, const spki_product *product, spki_strea
     cursor c = cursor_at(storage, packed);
     for (int32_t i = begin; i < end; i += LANES) {
         vec sum;
-        slice_product(storage, &c, ONE_VECTOR, &x, &sum);
+        slice_product(storage, &c, 1, &x, &sum);
         const int rows = end - i < LANES ? end - i : LANES;
         /* Padding times an infinity makes a NaN that the matrix itself would not. */
         if (__builtin_expect(vec_has_nan(sum), 0))

@@ -118,16 +118,14 @@ static int useful_threads(int threads)
 
 spk_status spki_with_team(int threads, spk_status (*task)(void *context), void *context)
 {
-    if (self.crew)
+    if (self.in_task)
         return task(context);
     threads = useful_threads(threads);
     if (threads == 1)
-        return self.in_task ? task(context) : lead(NULL, task, context);
+        return lead(NULL, task, context);
 
-    /* Threads that OpenMP starts now inherit this one's mode, and go on to serve the user. */
-    const spki_fp_mode mode = spki_fp_get();
-    if (self.in_task)
-        spki_fp_set(self.user_mode);
+    /* The mode changes only inside the region: threads that OpenMP starts inherit this one's, and
+     * go on to serve the user. */
     crew c = {0};
     spk_status status = SPK_OK;
 #pragma omp parallel num_threads(threads) default(none) shared(c, status, task, context)
@@ -142,7 +140,6 @@ spk_status spki_with_team(int threads, spk_status (*task)(void *context), void *
             meet(&c.everyone, size);
         }
     }
-    spki_fp_set(mode);
     return status;
 }
 

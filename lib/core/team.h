@@ -35,7 +35,8 @@ int spki_threads_on_offer(int requested);
 int spki_parts_for(int64_t work, int64_t grain, int requested_threads);
 
 /* Runs `task` on the calling thread while up to `threads` - 1 others stand by for the calls below,
- * which then start in a fraction of the time that a parallel region takes. */
+ * which then start in a fraction of the time that a parallel region takes. Within
+ * another task, it keeps that one's threads. */
 spk_status spki_with_team(int threads, spk_status (*task)(void *context), void *context);
 
 /* Runs `body` on each of up to `threads` threads. */

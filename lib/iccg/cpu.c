@@ -1,0 +1,373 @@
+/* The CPU back end: moves vectors between the iterate and the passes, and strings the passes into
+ * iterations, in the plain form or in Eisenstat's. */
+#include <string.h>
+
+#include "lib/core/fpmode.h"
+#include "lib/core/memory.h"
+#include "lib/iccg/iterate.h"
+#include "lib/iccg/sweeps.h"
+
+typedef struct {
+    spki_iterate iterate;
+    void *r, *p, *t, *x;     /* see spki_pass; one allocation, from r */
+    double gain, first_gain; /* of the residual now loaded, and of the first */
+    double direction_gain;   /* of the residual that p was made from */
+    bool has_correction;
+} column;
+
+typedef struct {
+    spki_backend base;
+    spki_sweeps sweeps;
+    iccg_form planned_form;
+    spki_sums *direction_sums, *update_sums; /* one for each part */
+    int columns;
+    column column[SPKI_MAX_COLUMNS];
+} cpu;
+
+/* One order to the team. */
+typedef struct {
+    cpu *self;
+    int count;
+    column *column[SPKI_MAX_COLUMNS];
+    spki_pass pass;
+    bool measure;
+    const double *from;
+    double *to;
+} task;
+
+static int parts_of(const cpu *self)
+{
+    return self->sweeps.setup.schedule->parts;
+}
+
+static task task_for(spki_backend *backend, const spki_columns *columns)
+{
+    cpu *self = (cpu *)backend;
+    task t = {.self = self, .count = columns->count};
+    t.pass.columns = columns->count;
+    t.pass.excess = self->sweeps.excess;
+    t.pass.weight = self->sweeps.weight;
+    for (int c = 0; c < columns->count; c++) {
+        column *col = t.column[c] = &self->column[columns->column[c]];
+        t.pass.r[c] = col->r;
+        t.pass.p[c] = col->p;
+        t.pass.t[c] = col->t;
+        t.pass.x[c] = col->x;
+    }
+    return t;
+}
+
+static spk_status reserve(spki_backend *backend, int columns)
+{
+    cpu *self = (cpu *)backend;
+    /* An odd number of cache lines past a page, so that vectors do not compete for cache sets. */
+    const size_t bytes = (size_t)self->sweeps.layout.positions * spki_real_size(&self->sweeps);
+    const size_t stride = (bytes + 4095) / 4096 * 4096 + 9 * 64;
+    for (; self->columns < columns; self->columns++) {
+        column *col = &self->column[self->columns];
+        char *room = spki_alloc(4, stride);
+        if (!room ||
+            spki_iterate_allocate(&col->iterate, self->sweeps.setup.schedule->n) != SPK_OK) {
+            free(room);
+            return SPK_OUT_OF_MEMORY;
+        }
+        col->r = room;
+        col->p = room + stride;
+        col->t = room + 2 * stride;
+        col->x = room + 3 * stride;
+    }
+    return SPK_OK;
+}
+
+/* ---- Between the caller's numbering and the passes' ---- */
+
+static void clear_part(void *context, int part)
+{
+    const task *job = context;
+    const column *col = job->column[0];
+    void *const vectors[] = {col->r, col->p, col->t, col->x};
+    for (int v = 0; v < SPKI_COUNT(vectors); v++)
+        spki_sweeps_clear(&job->self->sweeps, part, vectors[v]);
+}
+
+static spki_range rows_of(const cpu *self, int part)
+{
+    return spki_share_rows(self->sweeps.setup.problem->a, part, parts_of(self));
+}
+
+/* to = gain S from, in the passes' numbering. */
+static void scatter(const cpu *self, int part, const double *from, double gain, void *to)
+{
+    const double *scale = self->sweeps.setup.factor->scale;
+    const int32_t *position = self->sweeps.layout.position;
+    const spki_range rows = rows_of(self, part);
+    const bool single = self->sweeps.single;
+    for (int64_t i = rows.begin; i < rows.end; i++)
+        spki_set_real(single, to, position[i], scale[i] * from[i] * gain);
+}
+
+/* to = base + |S| from / gain, in the caller's numbering. `base` may be NULL. */
+static void gather(const cpu *self, int part, const void *from, double gain, const double *base,
+                   double *to)
+{
+    const double *scale = self->sweeps.setup.factor->scale, loss = 1 / gain;
+    const int32_t *position = self->sweeps.layout.position;
+    const spki_range rows = rows_of(self, part);
+    const bool single = self->sweeps.single;
+    for (int64_t i = rows.begin; i < rows.end; i++)
+        to[i] = (base ? base[i] : 0) +
+                fabs(scale[i]) * (spki_real_at(single, from, position[i]) * loss);
+}
+
+static void start(spki_backend *backend, int index, const double *b, const double *guess,
+                  spki_rhs *out)
+{
+    task job = task_for(backend, &(spki_columns){1, {index}});
+    column *col = job.column[0];
+    col->first_gain = col->direction_gain = 0;
+    col->has_correction = false;
+    spki_for_parts(parts_of(job.self), clear_part, &job);
+    spki_iterate_start(&col->iterate, job.self->sweeps.setup.problem, b, guess, out);
+}
+
+static void fold_part(void *context, int part)
+{
+    const task *job = context;
+    const column *col = job->column[0];
+    gather(job->self, part, col->x, col->gain, col->iterate.x, job->to);
+}
+
+static void true_residual(spki_backend *backend, const spki_columns *columns, bool exact,
+                          spki_residual out[])
+{
+    const spki_problem *problem = ((cpu *)backend)->sweeps.setup.problem;
+    spki_iterate *iterates[SPKI_MAX_COLUMNS];
+    for (int c = 0; c < columns->count; c++) {
+        task job = task_for(backend, &(spki_columns){1, {columns->column[c]}});
+        column *col = job.column[0];
+        iterates[c] = &col->iterate;
+        if (!col->has_correction)
+            continue;
+        job.to = spki_iterate_spare(&col->iterate);
+        spki_for_parts(parts_of(job.self), fold_part, &job);
+        (void)spki_remove_null_part(&problem->null_space, job.to);
+        col->iterate.x = job.to;
+        col->has_correction = false;
+    }
+    spki_iterate_residuals(iterates, columns->count, problem, exact, out);
+}
+
+static void keep(spki_backend *backend, int index)
+{
+    spki_iterate *it = &((cpu *)backend)->column[index].iterate;
+    it->kept = it->x;
+}
+
+static void finish(spki_backend *backend, int index, double *x)
+{
+    const cpu *self = (cpu *)backend;
+    spki_iterate_finish(&self->column[index].iterate, self->sweeps.setup.problem, x);
+}
+
+/* ---- Iterations ---- */
+
+static void run_pass(const cpu *self, spki_pass_kind kind, const spki_pass *pass,
+                     const spki_team *team, spki_sums *sums)
+{
+    const spki_range mine = spki_share(parts_of(self), team->rank, team->size);
+    for (int64_t part = mine.begin; part < mine.end; part++)
+        memset(sums[part].of, 0, (size_t)pass->columns * sizeof *sums->of);
+    /* Sweeps decay exponentially away from a point source, and subnormals are slow on x86. */
+    spki_fp_flush_subnormals();
+    spki_sweeps_run(&self->sweeps, kind, pass, team, sums);
+}
+
+static double total(const cpu *self, const spki_sums *sums, int c, int which)
+{
+    double sum = 0;
+    for (int part = 0; part < parts_of(self); part++)
+        sum += sums[part].of[c][which];
+    return sum;
+}
+
+/* The exact minimum along p. It equals CG's rho / curvature until a reload changes r. */
+static double step_length(const cpu *self, int c)
+{
+    const double curvature = total(self, self->direction_sums, c, 0);
+    return curvature > 0 ? total(self, self->direction_sums, c, 1) / curvature : 0;
+}
+
+static void iterate_once(void *context, const spki_team *team)
+{
+    const task *job = context;
+    const cpu *self = job->self;
+    spki_pass pass = job->pass;
+    spki_pass_kind update = job->measure ? SPKI_EISENSTAT_MEASURE : SPKI_EISENSTAT_UPDATE;
+    if (self->base.form == ICCG_FORM_PLAIN) {
+        run_pass(self, SPKI_PLAIN_DIRECTION, &pass, team, self->direction_sums);
+        spki_team_barrier(team);
+        run_pass(self, SPKI_PLAIN_PRODUCT, &pass, team, self->direction_sums);
+        update = SPKI_PLAIN_UPDATE;
+    } else {
+        run_pass(self, SPKI_EISENSTAT_DIRECTION, &pass, team, self->direction_sums);
+    }
+    spki_team_barrier(team);
+    for (int c = 0; c < job->count; c++)
+        pass.coefficient[c] = step_length(self, c);
+    run_pass(self, update, &pass, team, self->update_sums);
+}
+
+static double rho_of(const cpu *self, const column *col, int c)
+{
+    const double shrinkage = col->first_gain / col->gain;
+    return total(self, self->update_sums, c, 0) * shrinkage * shrinkage;
+}
+
+static void advance(spki_backend *backend, const spki_columns *columns, int steps, bool measure,
+                    const spki_step last[], spki_step out[][SPKI_MAX_COLUMNS])
+{
+    task job = task_for(backend, columns);
+    const cpu *self = job.self;
+    job.measure = measure || backend->form == ICCG_FORM_PLAIN;
+    for (int step = 0; step < steps; last = out[step++]) {
+        for (int c = 0; c < job.count; c++) {
+            column *col = job.column[c];
+            job.pass.coefficient[c] =
+                last[c].beta > 0 ? last[c].beta * (col->gain / col->direction_gain) : 0;
+            col->direction_gain = col->gain;
+            col->has_correction = true;
+        }
+        spki_team_run(parts_of(self), iterate_once, &job);
+        for (int c = 0; c < job.count; c++) {
+            const column *col = job.column[c];
+            const double rho = rho_of(self, col, c);
+            const double unit = self->sweeps.weight_unit * col->iterate.unit / col->gain;
+            out[step][c] = (spki_step){
+                .alpha = step_length(self, c),
+                .rho = rho,
+                .beta = last[c].rho > 0 ? rho / last[c].rho : 0,
+                .norm = job.measure ? sqrt(total(self, self->update_sums, c, 1)) * unit : -1};
+        }
+    }
+}
+
+/* With a step length of zero, the plain update is just t = (I + L)^-1 r. */
+static void load_and_sweep(void *context, const spki_team *team)
+{
+    const task *job = context;
+    const cpu *self = job->self;
+    const spki_range mine = spki_share(parts_of(self), team->rank, team->size);
+    for (int part = (int)mine.begin; part < mine.end; part++) {
+        for (int c = 0; c < job->count; c++) {
+            const column *col = job->column[c];
+            scatter(self, part, job->from ? job->from : col->iterate.residual, col->gain,
+                    job->pass.r[c]);
+            spki_sweeps_clear(&self->sweeps, part, col->x);
+        }
+    }
+    spki_team_barrier(team);
+    run_pass(self, SPKI_PLAIN_UPDATE, &job->pass, team, self->update_sums);
+}
+
+static void reload(spki_backend *backend, const spki_columns *columns, double rho[])
+{
+    task job = task_for(backend, columns);
+    for (int c = 0; c < job.count; c++) {
+        column *col = job.column[c];
+        col->gain = col->iterate.gain;
+        col->first_gain = col->first_gain > 0 ? col->first_gain : col->gain;
+        if (backend->form == ICCG_FORM_EISENSTAT) { /* whose residual is the swept one */
+            job.pass.r[c] = col->t;
+            job.pass.t[c] = col->r;
+        }
+    }
+    spki_team_run(parts_of(job.self), load_and_sweep, &job);
+    for (int c = 0; c < job.count; c++)
+        rho[c] = rho_of(job.self, job.column[c], c);
+}
+
+static void sweep_both_ways(void *context, const spki_team *team)
+{
+    const task *job = context;
+    const spki_range mine = spki_share(parts_of(job->self), team->rank, team->size);
+    for (int part = (int)mine.begin; part < mine.end; part++)
+        clear_part(context, part);
+    spki_team_barrier(team);
+    load_and_sweep(context, team);
+    spki_team_barrier(team);
+    run_pass(job->self, SPKI_PLAIN_DIRECTION, &job->pass, team, job->self->direction_sums);
+    spki_team_barrier(team);
+    for (int part = (int)mine.begin; part < mine.end; part++)
+        gather(job->self, part, job->pass.t[0], job->column[0]->gain, NULL, job->to);
+}
+
+static void precondition(spki_backend *backend, const double *r, double *z)
+{
+    task job = task_for(backend, &(spki_columns){1, {0}});
+    job.from = r;
+    job.to = z;
+    job.column[0]->gain = 1;
+    spki_team_run(parts_of(job.self), sweep_both_ways, &job);
+}
+
+/* ---- Life ---- */
+
+static spk_status refill(spki_backend *backend, bool keep_factor)
+{
+    cpu *self = (cpu *)backend;
+    backend->form = keep_factor ? ICCG_FORM_PLAIN : self->planned_form;
+    if (!keep_factor)
+        spki_sweeps_fill_factor(&self->sweeps);
+    return backend->form == ICCG_FORM_PLAIN ? spki_sweeps_fill_matrix(&self->sweeps) : SPK_OK;
+}
+
+static void destroy(spki_backend *backend)
+{
+    cpu *self = (cpu *)backend;
+    for (column *col = self->column; col < self->column + self->columns; col++) {
+        spki_iterate_free(&col->iterate);
+        free(col->r);
+    }
+    spki_sweeps_free(&self->sweeps);
+    free(self->direction_sums);
+    free(self);
+}
+
+static const spki_backend_ops ops = {.reserve = reserve,
+                                     .start = start,
+                                     .true_residual = true_residual,
+                                     .keep = keep,
+                                     .reload = reload,
+                                     .advance = advance,
+                                     .finish = finish,
+                                     .precondition = precondition,
+                                     .refill = refill,
+                                     .destroy = destroy};
+
+spk_status spki_cpu_backend_create(const spki_setup *setup, const iccg_options *plan,
+                                   spki_backend **out)
+{
+    cpu *self = spki_alloc_zeroed(1, sizeof *self);
+    if (!self)
+        return SPK_OUT_OF_MEMORY;
+    spk_status status = spki_sweeps_create(&self->sweeps, setup, plan);
+    self->planned_form = plan->form;
+    self->base = (spki_backend){.ops = &ops,
+                                .batch = 1,
+                                .layout = plan->layout,
+                                .format = self->sweeps.format,
+                                .precision = plan->precision};
+    if (status == SPK_OK) {
+        self->direction_sums = spki_alloc(2 * (int64_t)parts_of(self), sizeof(spki_sums));
+        status = self->direction_sums ? refill(&self->base, false) : SPK_OUT_OF_MEMORY;
+    }
+    if (status == SPK_OK) {
+        self->update_sums = self->direction_sums + parts_of(self);
+        status = reserve(&self->base, 1);
+    }
+    if (status == SPK_OK)
+        *out = &self->base;
+    else
+        destroy(&self->base);
+    return status;
+}

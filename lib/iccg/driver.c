@@ -1,0 +1,370 @@
+/* The recurrence's residual drifts from the true one, quickly in single precision. So it only ever
+ * says when to look: each verdict rests on a true residual, which then replaces the recurrence's
+ * while the direction is kept (the reliable updates of Sleijpen and van der Vorst, as Clark and
+ * co-workers use them to mix precisions). */
+#include "lib/iccg/driver.h"
+
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+/* How far rho falls between updates: as far as each precision can be trusted. */
+#define SINGLE_DROP (getenv("DROP") ? atof(getenv("DROP")) : 1e-4)
+#define DOUBLE_DROP 1e-22
+#define DROP_AFTER_RESTART 1e-2
+
+/* The residual over the diagonal must meet the tolerance too, this much more loosely. */
+#define SCALED_SLACK 30
+
+typedef struct {
+    spki_backend *backend;
+    const spki_cg_rules *rules;
+    spki_cg *cg;
+    int count, limit;
+    bool single, watched;
+} run;
+
+/* ---- Verdicts ---- */
+
+static void set_targets(const iccg_options *o, spki_cg *cg, const spki_residual *first)
+{
+    const spki_rhs *rhs = &cg->rhs;
+    const bool defaulted = o->rtol == 0 && o->atol == 0 && o->reduction == 0;
+    const double allowed[] = {
+        [ICCG_STOP_RTOL] = (defaulted ? 1e-8 : o->rtol) * hypot(rhs->b.norm, rhs->undeclared),
+        [ICCG_STOP_ATOL] = o->atol * rhs->unit,
+        [ICCG_STOP_REDUCTION] = o->reduction * hypot(first->norm, rhs->undeclared)};
+    cg->loosest = ICCG_STOP_RTOL;
+    for (iccg_stop stop = ICCG_STOP_ATOL; stop <= ICCG_STOP_REDUCTION; stop++)
+        cg->loosest = allowed[stop] > allowed[cg->loosest] ? stop : cg->loosest;
+    cg->target = allowed[cg->loosest];
+    cg->scaled_target =
+        rhs->b.norm > 0 ? SCALED_SLACK * cg->target / rhs->b.norm * rhs->b.scaled : 0;
+    /* What no x can remove from the residual uses up part of the tolerance, or makes it hopeless.
+     */
+    if (rhs->undeclared < cg->target) {
+        const double used = rhs->undeclared / cg->target;
+        cg->target *= sqrt((1 - used) * (1 + used));
+    } else if (rhs->undeclared > 0) {
+        cg->status = SPK_INCONSISTENT;
+    }
+    cg->first_norm = first->norm;
+    cg->begun = true;
+}
+
+static void fail(spki_cg *cg, spk_status status, iccg_stop stop)
+{
+    cg->verdict = SPKI_FINISHED;
+    cg->status = status;
+    cg->stop = stop;
+    cg->has_x = stop != ICCG_STOP_ERROR;
+}
+
+/* Ends with the kept x, which is a success whatever the reason if it meets the tolerance. */
+static void finish(spki_cg *cg, spk_status otherwise, iccg_stop reason)
+{
+    const bool met = cg->kept.norm <= cg->target;
+    if (cg->status == SPK_INCONSISTENT && (met || reason == ICCG_STOP_STAGNATION))
+        fail(cg, SPK_INCONSISTENT, met ? cg->loosest : reason);
+    else
+        fail(cg, met ? SPK_OK : otherwise, met ? cg->loosest : reason);
+}
+
+static void give_up(const run *r, spki_cg *cg, spk_status status)
+{
+    if (r->single)
+        cg->verdict = SPKI_NEEDS_DOUBLE;
+    else if (status == SPK_STAGNATED)
+        finish(cg, status, ICCG_STOP_STAGNATION);
+    else
+        fail(cg, status, ICCG_STOP_ERROR);
+}
+
+static bool is_better(const spki_cg *cg, const spki_residual *now)
+{
+    if (now->norm <= cg->target && cg->kept.norm <= cg->target)
+        return now->scaled <= cg->kept.scaled;
+    return now->norm <= cg->kept.norm;
+}
+
+static void judge(const run *r, spki_cg *cg, const spki_residual *now)
+{
+    if (!isfinite(now->norm)) {
+        give_up(r, cg, SPK_NOT_FINITE);
+        return;
+    }
+    cg->norm = now->norm;
+    cg->norm_met = now->norm <= cg->target;
+    const bool solved = cg->norm_met && now->scaled <= cg->scaled_target;
+    /* CG lowers the error in the energy norm at every step, even while the residual rises. */
+    const bool wants_last = cg->alarm != SPKI_ROUTINE && cg->alarm != SPKI_BROKE_DOWN;
+    if (solved || wants_last || is_better(cg, now)) {
+        r->backend->ops->keep(r->backend, (int)(cg - r->cg));
+        cg->kept = *now;
+    }
+    const bool enough = cg->iterations >= r->rules->options->min_iterations || now->norm == 0;
+    if (solved && (enough || cg->alarm != SPKI_ROUTINE))
+        finish(cg, SPK_OK, cg->loosest);
+    else if (cg->alarm == SPKI_TOLD_TO_STOP)
+        fail(cg, SPK_STOPPED, ICCG_STOP_MONITOR);
+    else if (cg->alarm == SPKI_BROKE_DOWN) /* among rounding errors, curvature means nothing */
+        give_up(r, cg,
+                cg->norm_met || cg->kept.norm <= 100 * cg->kept.noise ? SPK_STAGNATED
+                                                                      : SPK_NOT_POSITIVE_DEFINITE);
+    else if (cg->iterations >= r->limit)
+        fail(cg, SPK_NOT_CONVERGED, ICCG_STOP_MAX_ITERATIONS);
+    else if (cg->alarm == SPKI_TOO_SLOW)
+        cg->verdict = SPKI_NEEDS_STRENGTH;
+}
+
+/* ---- Reliable updates ---- */
+
+/* Carries the recurrence on from a true residual with this rho. If that is far from the
+ * recurrence's own, the direction is stale too, and CG restarts; restarts that gain little are
+ * setbacks. */
+static void resume(const run *r, spki_cg *cg, const spki_residual *now, double rho)
+{
+    const bool first = cg->iterations == cg->plan_began;
+    const bool drifted = !first && !(rho <= 4 * cg->last.rho);
+    if (getenv("TRACE"))
+        fprintf(stderr, "it %d true %.3e rho %.3e drift %.4f noise %.1e\n", cg->iterations,
+                now->norm / cg->rhs.b.norm, rho, rho / cg->last.rho, now->noise / cg->rhs.b.norm);
+    cg->setbacks += drifted && rho > (r->single ? 1e-6 : 0.25) * cg->rho_loaded;
+    if (!(rho > 0) || cg->setbacks >= (r->single ? 2 : 3)) {
+        give_up(r, cg, isfinite(rho) ? SPK_STAGNATED : SPK_NOT_FINITE);
+        return;
+    }
+    cg->last.beta = first || drifted ? 0 : cg->last.beta * rho / cg->last.rho;
+    cg->last.rho = cg->rho_loaded = cg->rho_peak = rho;
+    cg->rho_first = first ? rho : cg->rho_first;
+    cg->rho_update = r->single ? SINGLE_DROP : drifted ? DROP_AFTER_RESTART : DOUBLE_DROP;
+    cg->loaded_at = cg->iterations;
+    cg->norm_over_root_rho = now->norm / sqrt(rho);
+    const double shortfall = cg->scaled_target / now->scaled;
+    cg->rho_goal =
+        cg->norm_met && shortfall < 1 ? 0.25 * rho * shortfall * shortfall : (double)INFINITY;
+}
+
+static void reload(const run *r, const spki_columns *checked, const spki_residual now[])
+{
+    spki_columns going = {0};
+    const spki_residual *residual[SPKI_MAX_COLUMNS];
+    for (int c = 0; c < checked->count; c++) {
+        if (r->cg[checked->column[c]].verdict == SPKI_ITERATING) {
+            residual[going.count] = &now[c];
+            going.column[going.count++] = checked->column[c];
+        }
+    }
+    double rho[SPKI_MAX_COLUMNS];
+    if (going.count > 0)
+        r->backend->ops->reload(r->backend, &going, rho);
+    for (int c = 0; c < going.count && r->backend->failure == SPK_OK; c++)
+        resume(r, &r->cg[going.column[c]], residual[c], rho[c]);
+}
+
+/* Near the limit of double precision, the residual's own rounding could decide the verdict. */
+static void sharpen(const run *r, int column, spki_residual *now)
+{
+    if (now->norm < 8 * now->noise || fabs(now->norm - r->cg[column].target) < 2 * now->noise)
+        r->backend->ops->true_residual(r->backend, &(spki_columns){1, {column}}, true, now);
+}
+
+static void check(const run *r, const spki_columns *columns)
+{
+    spki_residual now[SPKI_MAX_COLUMNS];
+    r->backend->ops->true_residual(r->backend, columns, false, now);
+    for (int c = 0; c < columns->count && r->backend->failure == SPK_OK; c++) {
+        sharpen(r, columns->column[c], &now[c]);
+        judge(r, &r->cg[columns->column[c]], &now[c]);
+    }
+    reload(r, columns, now);
+}
+
+/* ---- The recurrence ---- */
+
+typedef struct {
+    const iccg_options *options;
+    const spki_cg *cg;
+    double residual;
+    int answer;
+} monitor_call;
+
+static void call_monitor(void *context)
+{
+    monitor_call *call = context;
+    call->answer = call->options->monitor(call->options->monitor_data, call->cg->number,
+                                          call->cg->iterations, call->residual);
+}
+
+static void announce(const run *r, spki_cg *cg)
+{
+    const iccg_options *o = r->rules->options;
+    monitor_call call = {o, cg, spki_cg_relative(cg, cg->norm), 0};
+    if (o->history && cg->iterations < o->history_length)
+        o->history[(int64_t)cg->number * o->history_length + cg->iterations] = call.residual;
+    if (o->monitor)
+        spki_call_user(call_monitor, &call);
+    if (call.answer != 0)
+        cg->alarm = SPKI_TOLD_TO_STOP;
+}
+
+/* The iterations in which rho would fall by `factor`, at its mean rate since some earlier time. */
+static double iterations_to_fall(const spki_cg *cg, double factor, double rho_then, int then)
+{
+    const double fallen = log(rho_then / cg->last.rho);
+    return fallen > 0 ? (cg->iterations - then) * log(factor) / fallen : (double)INFINITY;
+}
+
+static double rho_surplus(const spki_cg *cg)
+{
+    return cg->norm_met ? cg->last.rho / cg->rho_goal : pow(cg->norm / cg->target, 2);
+}
+
+static bool is_too_slow(const run *r, const spki_cg *cg)
+{
+    const int patience = r->rules->patience, spent = cg->iterations - cg->plan_began;
+    return patience > 0 && spent >= patience / 2 && spent % 8 == 0 &&
+           iterations_to_fall(cg, rho_surplus(cg), cg->rho_first, cg->plan_began) > patience;
+}
+
+static void take_step(const run *r, spki_cg *cg, const spki_step *step)
+{
+    if (cg->alarm == SPKI_BROKE_DOWN)
+        return;
+    if (step->alpha == 0 || !isfinite(step->rho)) {
+        cg->alarm = SPKI_BROKE_DOWN;
+        return;
+    }
+    cg->iterations++;
+    spki_spectrum_add(&cg->spectrum, step->alpha, cg->last.beta);
+    cg->last = *step;
+    cg->rho_peak = step->rho > cg->rho_peak ? step->rho : cg->rho_peak;
+    if (step->norm >= 0 && step->rho > 0)
+        cg->norm_over_root_rho = step->norm / sqrt(step->rho);
+    cg->norm = cg->norm_over_root_rho * sqrt(step->rho);
+    if (cg->iterations >= r->limit)
+        cg->alarm = SPKI_AT_LIMIT;
+    else if (is_too_slow(r, cg))
+        cg->alarm = SPKI_TOO_SLOW;
+    if (r->watched)
+        announce(r, cg);
+}
+
+static bool wants_check(const run *r, const spki_cg *cg)
+{
+    const bool looks_solved =
+        (cg->norm_met || cg->norm <= cg->target) && cg->last.rho <= cg->rho_goal;
+    return cg->alarm != SPKI_ROUTINE || cg->last.rho <= cg->rho_update * cg->rho_peak ||
+           (looks_solved && cg->iterations >= r->rules->options->min_iterations);
+}
+
+/* The norm costs Eisenstat's form a second product, so it is measured only near the end, and now
+ * and then to keep track of its ratio to rho. */
+static bool wants_norm(const spki_cg *cg)
+{
+    return (cg->iterations - cg->loaded_at) % 16 == 15 ||
+           cg->norm * (cg->last.beta > 0 && cg->last.beta < 1 ? sqrt(cg->last.beta) : 1) <=
+               3 * cg->target;
+}
+
+/* A batch should end about when the column next wants a check. */
+static int steps_wanted(const run *r, const spki_cg *cg)
+{
+    if (r->backend->batch == 1 || r->rules->options->monitor)
+        return 1;
+    const double surplus = fmin(rho_surplus(cg), cg->last.rho / (cg->rho_update * cg->rho_peak));
+    const double expected = iterations_to_fall(cg, surplus, cg->rho_peak, cg->loaded_at);
+    const int known = cg->iterations - cg->plan_began;
+    const double steps = fmin(fmin(0.75 * expected, known + 2), r->limit - cg->iterations);
+    return steps < 1 ? 1 : (int)fmin(steps, r->backend->batch);
+}
+
+static void advance(const run *r, const spki_columns *active)
+{
+    spki_step last[SPKI_MAX_COLUMNS], out[SPKI_MAX_BATCH][SPKI_MAX_COLUMNS];
+    int steps = INT_MAX;
+    bool measure = r->watched;
+    for (int c = 0; c < active->count; c++) {
+        const spki_cg *cg = &r->cg[active->column[c]];
+        const int wanted = steps_wanted(r, cg);
+        steps = wanted < steps ? wanted : steps;
+        measure |= wants_norm(cg);
+        last[c] = cg->last;
+    }
+    r->backend->ops->advance(r->backend, active, steps, measure, last, out);
+    if (r->backend->failure != SPK_OK)
+        return;
+    spki_columns due = {0};
+    for (int c = 0; c < active->count; c++) {
+        spki_cg *cg = &r->cg[active->column[c]];
+        for (int step = 0; step < steps; step++)
+            take_step(r, cg, &out[step][c]);
+        if (wants_check(r, cg))
+            due.column[due.count++] = active->column[c];
+    }
+    if (due.count > 0)
+        check(r, &due);
+}
+
+static void begin(const run *r)
+{
+    spki_backend *backend = r->backend;
+    spki_columns started = {0};
+    spki_residual first[SPKI_MAX_COLUMNS];
+    for (int c = 0; c < r->count && backend->failure == SPK_OK; c++) {
+        spki_cg *cg = &r->cg[c];
+        const spki_columns alone = {1, {c}};
+        backend->ops->start(backend, c, cg->b, cg->guess, &cg->rhs);
+        if (cg->rhs.not_finite.found) {
+            fail(cg, SPK_NOT_FINITE, ICCG_STOP_ERROR);
+            continue;
+        }
+        spki_residual *now = &first[started.count];
+        started.column[started.count++] = c;
+        *now = cg->rhs.b;
+        if (cg->guess && now->norm > 0)
+            backend->ops->true_residual(backend, &alone, false, now);
+        cg->verdict = SPKI_ITERATING;
+        cg->alarm = SPKI_ROUTINE;
+        cg->plan_began = cg->iterations;
+        cg->setbacks = cg->spectrum.rows = 0;
+        cg->kept = (spki_residual){INFINITY, INFINITY, 0};
+        if (!cg->begun) {
+            set_targets(r->rules->options, cg, now);
+            cg->norm = now->norm;
+            announce(r, cg);
+        }
+        sharpen(r, c, now);
+        judge(r, cg, now);
+    }
+    if (backend->failure == SPK_OK)
+        reload(r, &started, first);
+}
+
+spki_verdict spki_cg_run(spki_backend *backend, const spki_cg_rules *rules, spki_cg columns[],
+                         int count)
+{
+    const iccg_options *o = rules->options;
+    const double default_limit = fmin(fmax(10.0 * rules->n, fmax(1e4, o->min_iterations)), INT_MAX);
+    const run r = {.backend = backend,
+                   .rules = rules,
+                   .cg = columns,
+                   .count = count,
+                   .limit = o->max_iterations > 0 ? o->max_iterations : (int)default_limit,
+                   .single = backend->precision == ICCG_PRECISION_MIXED,
+                   .watched = o->monitor || o->history};
+    begin(&r);
+    while (backend->failure == SPK_OK) {
+        spki_columns active = {0};
+        for (int c = 0; c < count; c++) {
+            if (columns[c].verdict > SPKI_FINISHED)
+                return columns[c].verdict;
+            if (columns[c].verdict == SPKI_ITERATING)
+                active.column[active.count++] = c;
+        }
+        if (active.count == 0)
+            break;
+        advance(&r, &active);
+    }
+    return SPKI_FINISHED;
+}

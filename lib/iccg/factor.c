@@ -1,0 +1,62 @@
+/* What all factors share: their life, and the way out of a breakdown. */
+#include "lib/iccg/factor.h"
+
+#include "lib/core/memory.h"
+
+spk_status spki_factor_create(spki_factor *factor, const spki_factor_method *method,
+                              double relaxation, const spki_problem *problem,
+                              const spki_schedule *schedule)
+{
+    *factor = (spki_factor){.method = method, .entries = problem->a, .relaxation = relaxation};
+    factor->scale = spki_alloc(schedule->n, sizeof *factor->scale);
+    if (!factor->scale)
+        return SPK_OUT_OF_MEMORY;
+    spki_attempt attempt = {.problem = problem, .schedule = schedule, .factor = factor};
+    const spk_status status = method->analyse ? method->analyse(&attempt) : SPK_OK;
+    if (status == SPK_OK)
+        spki_factor_compute(factor, problem, schedule);
+    return status;
+}
+
+/* SSOR, on whatever pattern the factor has. */
+static void copy_matrix(void *context, int part, spki_range ranks)
+{
+    const spki_attempt *attempt = context;
+    const spki_crs *a = attempt->problem->a, *own = &attempt->factor->own;
+    spki_factor_ssor.eliminate(context, part, ranks);
+    for (int64_t k = ranks.begin; k < ranks.end && own->val; k++) {
+        const int32_t i = attempt->schedule->order[k];
+        for (int64_t e = own->ptr[i]; e < own->ptr[i + 1]; e++) {
+            const int64_t source = spki_find_entry(a, i, own->col[e]);
+            own->val[e] = source < 0 ? 0 : a->val[source];
+        }
+    }
+}
+
+void spki_factor_compute(spki_factor *factor, const spki_problem *problem,
+                         const spki_schedule *schedule)
+{
+    /* Manteuffel's remedy. Past the last of these, SSOR is the better preconditioner. */
+    static const double shifts[] = {0, 0.001, 0.004, 0.016, 0.064, 0.25};
+    spki_attempt attempt = {.problem = problem, .schedule = schedule, .factor = factor};
+    factor->fell_to_ssor = false;
+    for (int k = 0; k < SPKI_COUNT(shifts); k++) {
+        factor->shift = attempt.shift = shifts[k];
+        attempt.broke_down = false;
+        spki_schedule_walk(schedule, factor->method->eliminate, &attempt);
+        if (!attempt.broke_down)
+            return;
+    }
+    factor->shift = 0;
+    factor->fell_to_ssor = true;
+    spki_schedule_walk(schedule, copy_matrix, &attempt);
+}
+
+void spki_factor_free(spki_factor *factor)
+{
+    free(factor->scale);
+    free(factor->first_later);
+    free(factor->work);
+    spki_crs_free(&factor->own);
+    *factor = (spki_factor){0};
+}

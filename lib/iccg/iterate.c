@@ -1,0 +1,287 @@
+#include "lib/iccg/iterate.h"
+
+#include <string.h>
+
+#include "kernels/row.h"
+#include "lib/core/memory.h"
+
+/* Rows that stay in cache while each column has its turn; and a cap on the parts, for the stack. */
+enum { BLOCK_ROWS = 256, MOST_PARTS = 128 };
+
+static int parts_of(const spki_problem *problem)
+{
+    return problem->parts < MOST_PARTS ? problem->parts : MOST_PARTS;
+}
+
+spk_status spki_iterate_allocate(spki_iterate *it, int32_t n)
+{
+    /* Room that a solve does not need is never touched, and costs nothing. */
+    double *room = spki_alloc(4 * (int64_t)n, sizeof *room);
+    if (!room)
+        return SPK_OUT_OF_MEMORY;
+    *it = (spki_iterate){.x_room = {room, room + 2 * (int64_t)n},
+                         .residual_room = room + n,
+                         .b_room = room + 3 * (int64_t)n};
+    return SPK_OK;
+}
+
+void spki_iterate_free(spki_iterate *it)
+{
+    free(it->x_room[0]);
+    *it = (spki_iterate){0};
+}
+
+typedef struct {
+    const spki_problem *problem;
+    const double *from;
+    double *to;
+} copying;
+
+static void copy_share(void *context, int part)
+{
+    const copying *job = context;
+    const spki_range rows = spki_share_rows(job->problem->a, part, job->problem->parts);
+    const size_t bytes = (size_t)(rows.end - rows.begin) * sizeof *job->to;
+    if (job->from)
+        memcpy(job->to + rows.begin, job->from + rows.begin, bytes);
+    else
+        memset(job->to + rows.begin, 0, bytes);
+}
+
+static double *copy(const spki_problem *problem, const double *from, double *to)
+{
+    if (from != to)
+        spki_for_parts(problem->parts, copy_share, &(copying){problem, from, to});
+    return to;
+}
+
+void spki_iterate_finish(const spki_iterate *it, const spki_problem *problem, double *x)
+{
+    copy(problem, it->kept, x);
+}
+
+/* ---- True residuals ---- */
+
+typedef struct {
+    double norm, scaled, energy, noise;
+} squares;
+
+typedef struct {
+    spki_iterate *const *its;
+    int count;
+    const spki_problem *problem;
+    bool exact;
+    squares sum[MOST_PARTS][SPKI_MAX_COLUMNS];
+} measuring;
+
+static void subtract_product(const spki_crs *matrix, const spki_iterate *it, spki_range rows)
+{
+    const spki_crs a = *matrix;
+    const double *x = it->x, *b = it->b;
+    double *r = it->residual_room;
+    for (int64_t i = rows.begin; i < rows.end; i++) {
+        const int64_t e = a.ptr[i];
+        r[i] = b[i] - spki_row_product(a.ptr[i + 1] - e, a.col + e, a.val + e, x);
+    }
+}
+
+/* As if in twice the precision: Ogita, Rump and Oishi's compensated dot product. */
+static void subtract_product_exactly(const spki_crs *a, const spki_iterate *it, spki_range rows)
+{
+    for (int64_t i = rows.begin; i < rows.end; i++) {
+        double sum = it->b[i], error = 0;
+        for (int64_t e = a->ptr[i]; e < a->ptr[i + 1]; e++) {
+            const double term = -a->val[e] * it->x[a->col[e]], next = sum + term,
+                         taken = next - sum;
+            error += fma(-a->val[e], it->x[a->col[e]], -term);
+            error += (sum - (next - taken)) + (term - taken);
+            sum = next;
+        }
+        it->residual_room[i] = sum + error;
+    }
+}
+
+static void add_squares(const spki_iterate *it, const double *diagonal, spki_range rows,
+                        squares *sum)
+{
+    const double unit = it->unit, scaled_unit = it->scaled_unit, *r = it->residual;
+    double norm = 0, scaled = 0, energy = 0;
+#pragma omp simd reduction(+ : norm, scaled, energy)
+    for (int64_t i = rows.begin; i < rows.end; i++) {
+        const double plain = r[i] * unit, over_diagonal = r[i] / fabs(diagonal[i]) * scaled_unit;
+        norm += plain * plain;
+        scaled += over_diagonal * over_diagonal;
+        energy += plain * over_diagonal;
+    }
+    sum->norm += norm;
+    sum->scaled += scaled;
+    sum->energy += energy;
+}
+
+/* A residual within the rounding of b_i is nothing that x could mend. On a penalty row it would yet
+ * outweigh all the others, so the recurrence is not told of it. */
+static void settle_noise(const spki_iterate *it, const double *diagonal, spki_range rows,
+                         squares *sum)
+{
+    const double unit = it->unit, *x = it->x, *b = it->b;
+    double *r = it->residual_room, noise = 0;
+#pragma omp simd reduction(+ : noise)
+    for (int64_t i = rows.begin; i < rows.end; i++) {
+        const double largest_term = diagonal[i] * x[i] * unit;
+        noise += largest_term * largest_term;
+        r[i] = fabs(r[i]) <= DBL_EPSILON * fabs(b[i]) ? 0 : r[i];
+    }
+    sum->noise += noise;
+}
+
+static void measure_share(void *context, int part)
+{
+    measuring *job = context;
+    const spki_crs *a = job->problem->a;
+    const double *diagonal = job->problem->survey.diagonal;
+    const spki_range rows = spki_share_rows(a, part, parts_of(job->problem));
+    squares sum[SPKI_MAX_COLUMNS] = {0};
+    for (int64_t i = rows.begin; i < rows.end; i += BLOCK_ROWS) {
+        const spki_range block = {i, i + BLOCK_ROWS < rows.end ? i + BLOCK_ROWS : rows.end};
+        for (int c = 0; c < job->count; c++) {
+            const spki_iterate *it = job->its[c];
+            if (it->x)
+                (job->exact ? subtract_product_exactly : subtract_product)(a, it, block);
+            add_squares(it, diagonal, block, &sum[c]);
+            if (it->x)
+                settle_noise(it, diagonal, block, &sum[c]);
+        }
+    }
+    memcpy(job->sum[part], sum, sizeof sum);
+}
+
+void spki_iterate_residuals(spki_iterate *const its[], int count, const spki_problem *problem,
+                            bool exact, spki_residual out[])
+{
+    measuring job; /* large, so its sums are left unset */
+    job.its = its;
+    job.count = count;
+    job.problem = problem;
+    job.exact = exact;
+    for (int c = 0; c < count; c++)
+        its[c]->residual = its[c]->x ? its[c]->residual_room : its[c]->b;
+    spki_for_parts(parts_of(problem), measure_share, &job);
+    for (int c = 0; c < count; c++) {
+        spki_iterate *it = its[c];
+        squares total = {0};
+        for (int part = 0; part < parts_of(problem); part++) {
+            total.norm += job.sum[part][c].norm;
+            total.scaled += job.sum[part][c].scaled;
+            total.energy += job.sum[part][c].energy;
+            total.noise += job.sum[part][c].noise;
+        }
+        out[c] =
+            (spki_residual){sqrt(total.norm), sqrt(total.scaled), DBL_EPSILON * sqrt(total.noise)};
+        it->gain =
+            sqrt(it->unit) * sqrt(it->scaled_unit) / (total.energy > 0 ? sqrt(total.energy) : 1);
+        if (it->x)
+            (void)spki_remove_null_part(&problem->null_space, it->residual_room);
+    }
+}
+
+/* ---- Starting ---- */
+
+typedef struct {
+    const spki_problem *problem;
+    const double *b, *guess;
+    struct {
+        double plain, scaled, poison;
+    } largest[MOST_PARTS];
+} sizing;
+
+static void size_share(void *context, int part)
+{
+    sizing *job = context;
+    const spki_range rows = spki_share_rows(job->problem->a, part, parts_of(job->problem));
+    const double *diagonal = job->problem->survey.diagonal, *b = job->b;
+    const double *guess = job->guess ? job->guess : b;
+    double plain = 0, scaled = 0, poison = 0;
+#pragma omp simd reduction(max : plain, scaled) reduction(+ : poison)
+    for (int64_t i = rows.begin; i < rows.end; i++) {
+        const double size = fabs(b[i]), over_diagonal = fabs(b[i] / diagonal[i]);
+        plain = size > plain ? size : plain;
+        scaled = over_diagonal > scaled ? over_diagonal : scaled;
+        poison += 0 * b[i] + 0 * guess[i];
+    }
+    job->largest[part].plain = plain;
+    job->largest[part].scaled = scaled;
+    job->largest[part].poison = poison;
+}
+
+static double unit_for(double largest)
+{
+    enum { SAFE_EXPONENT = 1000 };
+    const int exponent = largest > 0 ? ilogb(largest) : 0;
+    if (abs(exponent) > SAFE_EXPONENT)
+        return ldexp(1, exponent > 0 ? -SAFE_EXPONENT : SAFE_EXPONENT);
+    return ldexp(1, -exponent);
+}
+
+/* Sets the units, and returns whether b and the guess are finite. */
+static bool choose_units(spki_iterate *it, const spki_problem *problem, const double *guess)
+{
+    sizing job;
+    job.problem = problem;
+    job.b = it->b;
+    job.guess = guess;
+    spki_for_parts(parts_of(problem), size_share, &job);
+    double plain = 0, scaled = 0, poison = 0;
+    for (int part = 0; part < parts_of(problem); part++) {
+        plain = fmax(plain, job.largest[part].plain);
+        scaled = fmax(scaled, job.largest[part].scaled);
+        poison += job.largest[part].poison;
+    }
+    it->unit = unit_for(plain);
+    it->scaled_unit = unit_for(scaled);
+    return poison == 0;
+}
+
+static void locate_not_finite(const double *b, const double *guess, spki_rhs *out)
+{
+    int32_t i = 0;
+    while (isfinite(b[i]) && (!guess || isfinite(guess[i])))
+        i++;
+    const bool in_guess = guess && isfinite(b[i]);
+    out->not_finite.found = true;
+    out->not_finite.in_guess = in_guess;
+    out->not_finite.row = i;
+    out->not_finite.value = in_guess ? guess[i] : b[i];
+}
+
+void spki_iterate_start(spki_iterate *it, const spki_problem *problem, const double *b,
+                        const double *guess, spki_rhs *out)
+{
+    const spki_null_space *space = &problem->null_space;
+    *out = (spki_rhs){0};
+    it->b = b;
+    it->x = it->kept = NULL;
+    if (!choose_units(it, problem, guess)) {
+        locate_not_finite(b, guess, out);
+        return;
+    }
+    out->unit = it->unit;
+    if (spki_null_dimension(space) > 0) {
+        it->b = copy(problem, b, it->b_room);
+        const double declared = spki_remove_declared_part(space, it->b_room) * it->unit;
+        const double rest = spki_remove_null_part(space, it->b_room) * it->unit;
+        /* Once more, for the rounding errors of removing a part far larger than what is left. */
+        (void)spki_remove_null_part(space, it->b_room);
+        out->removed = hypot(declared, rest);
+        out->undeclared = space->constants_declared || rest < 1e-12 * declared ? 0 : rest;
+    }
+    spki_iterate_residuals(&it, 1, problem, false, &out->b);
+    if (out->b.norm <= 4 * DBL_EPSILON * out->removed)
+        out->b = (spki_residual){0};
+    if (!guess || out->b.norm == 0)
+        return;
+    it->x = guess;
+    if (spki_null_dimension(space) > 0) {
+        it->x = copy(problem, guess, it->x_room[0]);
+        (void)spki_remove_null_part(space, it->x_room[0]);
+    }
+}

@@ -1,0 +1,36 @@
+/* The CPU back end's double-precision side: b, x and the true residual, in the caller's numbering
+ * and on the caller's matrix, so that nothing done for speed can touch the verdict. */
+#ifndef SPKI_ICCG_ITERATE_H
+#define SPKI_ICCG_ITERATE_H
+
+#include "lib/iccg/backend.h"
+
+typedef struct {
+    const double *b;
+    const double *x, *kept; /* NULL for zero */
+    const double *residual;
+    double unit, scaled_unit;
+    double gain; /* brings |diag(A)|^-1/2 residual to a norm of 1 */
+    double *x_room[2], *residual_room, *b_room;
+} spki_iterate;
+
+spk_status spki_iterate_allocate(spki_iterate *it, int32_t n);
+
+void spki_iterate_start(spki_iterate *it, const spki_problem *problem, const double *b,
+                        const double *guess, spki_rhs *out);
+
+/* Where the next x may be written without losing the kept one. It may be the current x. */
+static inline double *spki_iterate_spare(const spki_iterate *it)
+{
+    return it->x_room[it->kept == it->x_room[0]];
+}
+
+/* The true residuals of several iterates, in one pass over the matrix. */
+void spki_iterate_residuals(spki_iterate *const its[], int count, const spki_problem *problem,
+                            bool exact, spki_residual out[]);
+
+void spki_iterate_finish(const spki_iterate *it, const spki_problem *problem, double *x);
+
+void spki_iterate_free(spki_iterate *it);
+
+#endif

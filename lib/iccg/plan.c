@@ -1,0 +1,160 @@
+#include "lib/iccg/plan.h"
+
+#include "lib/core/machine.h"
+#include "lib/core/memory.h"
+#include "lib/core/status.h"
+#include "lib/iccg/tables.h"
+#include "lib/sparse/pack.h"
+
+enum {
+    SOLVER_GRAIN = 1 << 14, /* entries that repay a thread */
+    REPRODUCIBLE_PARTS = 8,
+    DEFAULT_COLORS = 20
+};
+
+int spki_parts_for_solver(int64_t entries, const iccg_options *options)
+{
+    if (!options->reproducible)
+        return spki_parts_for(entries, SOLVER_GRAIN, options->threads);
+    int parts = 1;
+    while (parts < REPRODUCIBLE_PARTS &&
+           entries >= 2 * (int64_t)SOLVER_GRAIN * parts * parts * parts)
+        parts *= 2;
+    return parts;
+}
+
+static bool is_diffusion(const spki_survey *survey)
+{
+    return survey->wrong_coupling < 0.1 * survey->coupling;
+}
+
+static const char *shape_of(const spki_survey *survey)
+{
+    if (is_diffusion(survey))
+        return survey->is_stencil ? "grid" : "mesh";
+    return "stiff";
+}
+
+static iccg_factor default_factor(const spki_problem *problem)
+{
+    return is_diffusion(&problem->survey) ? ICCG_FACTOR_RMIC : ICCG_FACTOR_SSOR;
+}
+
+static bool allows_eisenstat(const spki_plan *plan)
+{
+    return spki_factor_of(plan->chosen.factor)->keeps_off_diagonals || plan->is_triangle_free;
+}
+
+static void fill_in_defaults(const spki_problem *problem, spki_plan *plan)
+{
+    iccg_options *o = &plan->chosen;
+    o->threads = o->threads ? o->threads : problem->parts;
+    o->colors = o->colors ? o->colors : DEFAULT_COLORS;
+    o->factor = o->factor ? o->factor : default_factor(problem);
+    o->ordering = o->ordering ? o->ordering : ICCG_ORDER_SUBDOMAINS;
+    o->layout = o->layout ? o->layout : ICCG_LAYOUT_COALESCED;
+    plan->is_triangle_free =
+        o->factor == ICCG_FACTOR_IC0 && !spki_has_triangle(problem->a, problem->parts);
+    if (!o->form)
+        o->form = allows_eisenstat(plan) ? ICCG_FORM_EISENSTAT : ICCG_FORM_PLAIN;
+    if (!o->precision)
+        o->precision = is_diffusion(&problem->survey) && spki_entries(problem->a) > 20000
+                           ? ICCG_PRECISION_MIXED
+                           : ICCG_PRECISION_DOUBLE;
+    if (o->factor != ICCG_FACTOR_RMIC)
+        o->relaxation = 0;
+    else if (o->relaxation == 0)
+        o->relaxation = 0.99;
+}
+
+/* The one place that says which plans are legal. */
+static spk_status check_legal(const spki_problem *problem, const spki_plan *plan)
+{
+    const iccg_options *o = &plan->chosen;
+    if (o->form == ICCG_FORM_EISENSTAT && !allows_eisenstat(plan))
+        return SPKI_FAIL(
+            SPK_UNSUPPORTED,
+            "Eisenstat's form needs a factor whose off-diagonals are the matrix's, and "
+            "\"%s\" is not one on this matrix: use the plain form, or dic, rmic or ssor",
+            spki_factor_of(o->factor)->name);
+    if (o->format == ICCG_FORMAT_ELL && spki_ell_explodes(problem->a))
+        return SPKI_FAIL(
+            SPK_UNSUPPORTED,
+            "the format \"ell\" declines this matrix: padding every row to the longest "
+            "would take many times its size; use \"sell\" or \"crs\"");
+    return SPK_OK;
+}
+
+enum { COLORS = SPKI_ICCG_TABLES, THREADS, PARAMETERS };
+
+static spk_status read_count(const char *parameter, const char *text, int *count)
+{
+    char *end;
+    const long value = strtol(text, &end, 10);
+    if (*end != '\0' || value < 1 || value > INT32_MAX)
+        return SPKI_FAIL(SPK_INVALID_ARGUMENT, "%s must be a positive number, not \"%s\"",
+                         parameter, text);
+    *count = (int)value;
+    return SPK_OK;
+}
+
+/* Gives the options that are still automatic their values from the pins, or from the record. */
+static spk_status apply(const spki_choice found[], bool pins, const spki_key *key, iccg_options *o,
+                        bool *any)
+{
+    spk_status status = SPK_OK;
+    for (int k = 0; k < PARAMETERS && status == SPK_OK; k++) {
+        if (found[k].origin == SPKI_FROM_DEFAULT || (found[k].origin == SPKI_FROM_PIN) != pins)
+            continue;
+        *any = true;
+        if (k < SPKI_ICCG_TABLES && spki_get_choice(o, k) == 0)
+            status = iccg_options_choose(o, spki_iccg_table_name(k), found[k].value);
+        else if (k == COLORS && o->colors == 0)
+            status = read_count("colors", found[k].value, &o->colors);
+        else if (k == THREADS && !o->reproducible)
+            status = read_count("threads", found[k].value, &o->threads);
+    }
+    o->threads = o->threads < key->threads ? o->threads : key->threads;
+    return status;
+}
+
+spk_status spki_choose_plan(const spki_problem *problem, const iccg_options *options,
+                            spki_plan *plan)
+{
+    *plan = (spki_plan){.wanted = *options};
+    plan->wanted.threads = 0;
+    plan->key = (spki_key){.operation = "iccg", .shape = shape_of(&problem->survey)};
+    plan->key.size = spki_entries(problem->a);
+    plan->key.threads =
+        options->reproducible ? problem->parts : spki_threads_on_offer(options->threads);
+    const char *parameters[PARAMETERS] = {[COLORS] = "colors", [THREADS] = "threads"};
+    for (int table = 0; table < SPKI_ICCG_TABLES; table++)
+        parameters[table] = spki_iccg_table_name(table);
+    spki_choice found[PARAMETERS];
+    spk_status status = spki_choose_isa(&plan->key.isa);
+    if (status == SPK_OK)
+        status = spki_lookup(&plan->key, PARAMETERS, parameters, found);
+    if (status != SPK_OK)
+        return status;
+    bool pinned = false, recorded = false;
+    status = apply(found, true, &plan->key, &plan->wanted, &pinned);
+    if (status != SPK_OK)
+        return SPKI_FAIL(status, "SPK_PIN: %s", spk_last_error());
+
+    plan->chosen = plan->wanted;
+    if (apply(found, false, &plan->key, &plan->chosen, &recorded) == SPK_OK && recorded) {
+        fill_in_defaults(problem, plan);
+        plan->tuned = check_legal(problem, plan) == SPK_OK;
+    }
+    if (plan->tuned)
+        return SPK_OK;
+    plan->chosen = plan->wanted;
+    fill_in_defaults(problem, plan);
+    return check_legal(problem, plan);
+}
+
+void spki_strengthen_plan(const spki_problem *problem, spki_plan *plan)
+{
+    (void)problem;
+    plan->patience = 0;
+}

@@ -1,0 +1,30 @@
+/* Choosing a plan: the caller's options first, then pins, then a tuning record, then the defaults.
+ * The choice is a pure function of those, the matrix and the thread count. */
+#ifndef SPKI_ICCG_PLAN_H
+#define SPKI_ICCG_PLAN_H
+
+#include "lib/autotune/lookup.h"
+#include "lib/iccg/problem.h"
+
+typedef struct {
+    iccg_options wanted;   /* what the caller and the pins fixed */
+    iccg_options chosen;   /* with nothing left automatic but the format; `threads` is the parts */
+    bool is_triangle_free; /* known only if the factor is IC(0) */
+    bool tuned;
+    int patience; /* see spki_cg_rules */
+    spki_key key;
+} spki_plan;
+
+/* Fails on options that make no sense whatever the matrix. NULL is valid. */
+spk_status spki_check_options(const iccg_options *options);
+
+/* The parts for passes over a matrix of this many entries, and for its plan by default. */
+int spki_parts_for_solver(int64_t entries, const iccg_options *options);
+
+spk_status spki_choose_plan(const spki_problem *problem, const iccg_options *options,
+                            spki_plan *plan);
+
+/* Moves to the plan to try when this one is too slow. Only if its patience is not zero. */
+void spki_strengthen_plan(const spki_problem *problem, spki_plan *plan);
+
+#endif

@@ -1,0 +1,211 @@
+/* The calls that solve: they check their arguments, run the driver through any changes of plan, and
+ * hand back x and the results. */
+#include <stdio.h>
+
+#include "lib/core/clock.h"
+#include "lib/core/memory.h"
+#include "lib/core/status.h"
+#include "lib/iccg/solver.h"
+
+typedef struct {
+    iccg_solver *solver;
+    const iccg_options *options;
+    int count, ldb, ldx;
+    const double *b;
+    double *x;
+    iccg_result *results;
+    int reported; /* results filled so far */
+    spki_cg first_failure;
+} request;
+
+static spk_status reserve(iccg_solver *s, int columns)
+{
+    if (columns > s->lanczos_columns) {
+        spki_lanczos_row *rows = spki_alloc((int64_t)columns * SPKI_SPECTRUM_STEPS, sizeof *rows);
+        if (!rows)
+            return SPK_OUT_OF_MEMORY;
+        free(s->lanczos);
+        s->lanczos = rows;
+        s->lanczos_columns = columns;
+    }
+    return s->backend->ops->reserve(s->backend, columns);
+}
+
+/* A one-off solve carries its progress into a new plan. A handle starts again from the caller's
+ * guess, so that repeating the call, now on the new plan, gives the same bits. */
+static spk_status converge(const request *job, spki_cg cg[], int count, double **progress,
+                           int *replans)
+{
+    iccg_solver *s = job->solver;
+    for (;; ++*replans) {
+        spk_status status = reserve(s, count);
+        if (status != SPK_OK)
+            return status;
+        for (int c = 0; c < count; c++)
+            cg[c].spectrum.row = s->lanczos + (int64_t)c * SPKI_SPECTRUM_STEPS;
+        const spki_cg_rules rules = {job->options, s->schedule.n, s->plan.patience};
+        const spki_verdict verdict = spki_cg_run(s->backend, &rules, cg, count);
+        if (verdict == SPKI_FINISHED)
+            return s->backend->failure;
+        if (s->transient && isfinite(cg->kept.norm)) {
+            *progress = *progress ? *progress : spki_alloc(rules.n, sizeof **progress);
+            if (!*progress)
+                return SPK_OUT_OF_MEMORY;
+            s->backend->ops->finish(s->backend, 0, *progress);
+            cg->guess = *progress;
+        }
+        status = spki_solver_replan(s, verdict);
+        if (status != SPK_OK)
+            return status;
+    }
+}
+
+static spk_status solve_group(request *job, int first, int count)
+{
+    const double began = spki_seconds();
+    iccg_solver *s = job->solver;
+    spki_cg cg[SPKI_MAX_COLUMNS];
+    for (int c = 0; c < count; c++) {
+        cg[c] = (spki_cg){.b = job->b + (int64_t)(first + c) * job->ldb, .number = first + c};
+        if (job->options->use_initial_guess)
+            cg[c].guess = job->x + (int64_t)(first + c) * job->ldx;
+    }
+    double *progress = NULL;
+    int replans = 0;
+    spk_status status = converge(job, cg, count, &progress, &replans);
+    for (int c = 0; c < count && status == SPK_OK; c++) {
+        if (cg[c].has_x)
+            s->backend->ops->finish(s->backend, c, job->x + (int64_t)(first + c) * job->ldx);
+        if (cg[c].status != SPK_OK && job->first_failure.status == SPK_OK)
+            job->first_failure = cg[c];
+        status = s->backend->failure;
+    }
+    free(progress);
+    for (int c = 0; c < count && status == SPK_OK && job->results; c++) {
+        iccg_result *result = &job->results[job->reported++];
+        (void)iccg_get_plan(s, result);
+        spki_cg_report(&cg[c], result);
+        result->replans = replans;
+        result->solve_seconds = spki_seconds() - began;
+    }
+    return status;
+}
+
+static spk_status solve_all(void *context)
+{
+    request *job = context;
+    const spki_problem *problem = &job->solver->problem;
+    if (problem->a->rows == 0) {
+        for (; job->results && job->reported < job->count; job->reported++) {
+            (void)iccg_get_plan(job->solver, &job->results[job->reported]);
+            job->results[job->reported].stop = ICCG_STOP_RTOL;
+        }
+        return SPK_OK;
+    }
+    spk_status status = spki_solver_catch_up(job->solver);
+    for (int first = 0, left = job->count; left > 0 && status == SPK_OK;) {
+        const int count = left < SPKI_MAX_COLUMNS ? left : SPKI_MAX_COLUMNS;
+        status = solve_group(job, first, count);
+        first += count;
+        left -= count;
+    }
+    if (status != SPK_OK || job->first_failure.status == SPK_OK)
+        return status;
+    spki_cg_explain(&job->first_failure, problem->given->base, job->count > 1);
+    return job->first_failure.status;
+}
+
+static spk_status check_vectors(int n, int count, const double *b, int ldb, const double *x,
+                                int ldx)
+{
+    if (count < 0)
+        return SPKI_FAIL(SPK_INVALID_ARGUMENT, "count is negative: %d", count);
+    if (n <= 0 || count == 0)
+        return SPK_OK;
+    if (!b || !x)
+        return SPKI_FAIL(SPK_INVALID_ARGUMENT, "%s is NULL", b ? "x" : "b");
+    if (ldb < n || ldx < n)
+        return SPKI_FAIL(SPK_INVALID_ARGUMENT, "%s is %d, less than the %d rows of the matrix",
+                         ldb < n ? "ldb" : "ldx", ldb < n ? ldb : ldx, n);
+    if (b == x && ldb == ldx)
+        return SPK_OK;
+    /* Columns of b and x may interleave, as two blocks of one array do. */
+    for (int64_t i = 0, j = 0; i < count && j < count;) {
+        if (spki_overlap(b + i * ldb, n, x + j * ldx, n))
+            return SPKI_FAIL(SPK_INVALID_ARGUMENT,
+                             "b and x overlap in part: pass separate arrays, or the same one");
+        if ((uintptr_t)(b + i * ldb) < (uintptr_t)(x + j * ldx))
+            i++;
+        else
+            j++;
+    }
+    return SPK_OK;
+}
+
+/* Results that no solve filled in say only what went wrong. */
+static spk_status report_failure(spk_status status, iccg_result *results, int first, int count)
+{
+    for (int c = first; results && c < count; c++)
+        results[c] = (iccg_result){.status = status, .residual = NAN, .initial_residual = NAN};
+    return status;
+}
+
+static spk_status run(request *job)
+{
+    const spk_status status = spki_solver_task(job->solver, solve_all, job);
+    return report_failure(status, job->results, job->reported, job->count);
+}
+
+spk_status iccg_run_many(iccg_solver *solver, int count, const double *b, int ldb, double *x,
+                         int ldx, const iccg_options *options, iccg_result *results)
+{
+    if (!solver)
+        return report_failure(SPKI_FAIL(SPK_INVALID_ARGUMENT, "the solver is NULL"), results, 0,
+                              count);
+    spk_status status = spki_check_options(options);
+    if (status == SPK_OK)
+        status = check_vectors(solver->problem.a->rows, count, b, ldb, x, ldx);
+    if (status != SPK_OK)
+        return report_failure(status, results, 0, count);
+    return run(&(request){.solver = solver,
+                          .options = options ? options : &solver->options,
+                          .count = count,
+                          .ldb = ldb,
+                          .ldx = ldx,
+                          .b = b,
+                          .x = x,
+                          .results = results});
+}
+
+spk_status iccg_run(iccg_solver *solver, const double *b, double *x, const iccg_options *options,
+                    iccg_result *result)
+{
+    const int n = solver ? solver->problem.a->rows : 0;
+    return iccg_run_many(solver, 1, b, n, x, n, options, result);
+}
+
+spk_status iccg_solve(int n, const int *row_ptr, const int *col, const double *val, const double *b,
+                      double *x, const iccg_options *options, iccg_result *result)
+{
+    const double began = spki_seconds();
+    spk_matrix *a = NULL;
+    iccg_solver *solver = NULL;
+    spk_status status = spki_check_options(options);
+    if (status == SPK_OK) {
+        const spki_matrix_use use = {.threads = options ? options->threads : 0, .transient = true};
+        status = spki_matrix_from_symmetric_crs(n, row_ptr, col, val, use, &a);
+    }
+    if (status == SPK_OK)
+        status = check_vectors(n, 1, b, n, x, n);
+    if (status == SPK_OK)
+        status = spki_solver_create(a, options, true, &solver);
+    if (status == SPK_OK) {
+        solver->setup_seconds = spki_seconds() - began;
+        status = iccg_run(solver, b, x, NULL, result);
+    } else {
+        report_failure(status, result, 0, 1);
+    }
+    iccg_destroy(solver);
+    spk_matrix_destroy(a);
+    return status;
+}

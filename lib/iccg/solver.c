@@ -1,0 +1,260 @@
+/* The solver handle: analysis, factoring, and changes of plan. */
+#include "lib/iccg/solver.h"
+
+#include "lib/core/clock.h"
+#include "lib/core/memory.h"
+#include "lib/core/status.h"
+#include "lib/iccg/tables.h"
+
+static bool is_empty(const iccg_solver *s)
+{
+    return s->problem.given->crs.rows == 0;
+}
+
+static void drop_backend(spki_backend **backend)
+{
+    if (*backend)
+        (*backend)->ops->destroy(*backend);
+    *backend = NULL;
+}
+
+static void drop_preconditioner(iccg_solver *s)
+{
+    drop_backend(&s->backend);
+    drop_backend(&s->exact);
+    spki_factor_free(&s->factor);
+    spki_schedule_free(&s->schedule);
+}
+
+static spk_status create_backend(iccg_solver *s, const iccg_options *plan, spki_backend **out)
+{
+    const spki_setup setup = {&s->problem, &s->schedule, &s->factor, s->plan.key.isa};
+    return spki_cpu_backend_create(&setup, plan, out);
+}
+
+static spk_status build_preconditioner(iccg_solver *s)
+{
+    const iccg_options *plan = &s->plan.chosen;
+    const spki_factor_method *method =
+        spki_factor_of(s->plan.is_triangle_free ? ICCG_FACTOR_DIC : plan->factor);
+    const spki_ordering_request request = {s->problem.a, plan->threads, plan->colors};
+    drop_preconditioner(s);
+    spk_status status = method->has_no_sweeps
+                            ? spki_schedule_uncut(request.graph, request.parts, &s->schedule)
+                            : spki_ordering_of(plan->ordering)(&request, &s->schedule);
+    if (status == SPK_OK)
+        status =
+            spki_factor_create(&s->factor, method, plan->relaxation, &s->problem, &s->schedule);
+    if (status == SPK_OK)
+        status = create_backend(s, plan, &s->backend);
+    s->ready = status == SPK_OK;
+    return status;
+}
+
+spk_status spki_solver_task(const iccg_solver *solver, spk_status (*task)(void *), void *context)
+{
+    const int planned = solver->plan.chosen.threads;
+    const int parts = planned > solver->problem.parts ? planned : solver->problem.parts;
+    const int offered = spki_threads_on_offer(solver->options.threads);
+    return spki_with_team(parts < offered ? parts : offered, task, context);
+}
+
+typedef struct {
+    iccg_solver *solver;
+    spk_matrix *a;
+    bool keep_factor;
+} change;
+
+static spk_status analyse(void *context)
+{
+    const change *job = context;
+    iccg_solver *s = job->solver;
+    spk_status status =
+        spki_problem_open(&s->problem, job->a, s->problem.parts, s->transient, &s->options);
+    if (status == SPK_OK)
+        status = spki_choose_plan(&s->problem, &s->options, &s->plan);
+    return status == SPK_OK && !is_empty(s) ? build_preconditioner(s) : status;
+}
+
+spk_status spki_solver_create(spk_matrix *a, const iccg_options *options, bool transient,
+                              iccg_solver **out)
+{
+    const double began = spki_seconds();
+    iccg_solver *s = spki_alloc_zeroed(1, sizeof *s);
+    if (!s)
+        return SPK_OUT_OF_MEMORY;
+    if (options)
+        s->options = *options;
+    s->transient = transient;
+    s->problem.parts = spki_parts_for_solver(spki_entries(&a->crs), &s->options);
+    s->lanczos = spki_alloc(SPKI_SPECTRUM_STEPS, sizeof *s->lanczos);
+    s->lanczos_columns = 1;
+    const spk_status status = s->lanczos
+                                  ? spki_solver_task(s, analyse, &(change){.solver = s, .a = a})
+                                  : SPK_OUT_OF_MEMORY;
+    if (status != SPK_OK) {
+        iccg_destroy(s);
+        return status;
+    }
+    s->setup_seconds = spki_seconds() - began;
+    *out = s;
+    return SPK_OK;
+}
+
+spk_status iccg_create(spk_matrix *a, const iccg_options *options, iccg_solver **out)
+{
+    if (out)
+        *out = NULL;
+    if (!a || !out)
+        return SPKI_FAIL(SPK_INVALID_ARGUMENT, "%s is NULL", a ? "out" : "the matrix");
+    if (a->crs.rows != a->crs.cols)
+        return SPKI_FAIL(SPK_INVALID_ARGUMENT, "the matrix is %d by %d, but CG needs a square one",
+                         a->crs.rows, a->crs.cols);
+    const spk_status status = spki_check_options(options);
+    return status == SPK_OK ? spki_solver_create(a, options, false, out) : status;
+}
+
+/* An old factor cannot serve a piece whose sign has changed. */
+static bool signs_still_agree(const iccg_solver *s)
+{
+    bool differ = false;
+    for (int32_t i = 0; i < s->schedule.n; i++)
+        differ |= (s->factor.scale[i] < 0) != (s->problem.survey.diagonal[i] < 0);
+    return !differ;
+}
+
+static spk_status take_new_values(void *context)
+{
+    const change *job = context;
+    iccg_solver *s = job->solver;
+    const double began = spki_seconds();
+    s->ready = false;
+    spk_status status = spki_problem_refresh(&s->problem);
+    if (status == SPK_OK && !s->backend) {
+        status = build_preconditioner(s);
+    } else if (status == SPK_OK) {
+        const bool keep = job->keep_factor && signs_still_agree(s);
+        if (!keep)
+            spki_factor_compute(&s->factor, &s->problem, &s->schedule);
+        status = s->backend->ops->refill(s->backend, keep);
+        if (status == SPK_OK && s->exact && !keep)
+            status = s->exact->ops->refill(s->exact, false);
+    }
+    s->ready = status == SPK_OK;
+    s->setup_seconds = spki_seconds() - began;
+    return status;
+}
+
+static spk_status update(iccg_solver *solver, bool keep_factor)
+{
+    if (!solver)
+        return SPKI_FAIL(SPK_INVALID_ARGUMENT, "the solver is NULL");
+    change job = {.solver = solver, .keep_factor = keep_factor};
+    return is_empty(solver) ? SPK_OK : spki_solver_task(solver, take_new_values, &job);
+}
+
+spk_status iccg_refactor(iccg_solver *solver)
+{
+    return update(solver, false);
+}
+
+spk_status iccg_keep_factor(iccg_solver *solver)
+{
+    return update(solver, true);
+}
+
+spk_status spki_solver_catch_up(iccg_solver *solver)
+{
+    const bool current =
+        solver->ready && solver->problem.revision == solver->problem.given->revision;
+    return current ? SPK_OK : update(solver, false);
+}
+
+spk_status spki_solver_replan(iccg_solver *solver, spki_verdict verdict)
+{
+    if (verdict == SPKI_NEEDS_DOUBLE)
+        solver->plan.chosen.precision = solver->plan.wanted.precision = ICCG_PRECISION_DOUBLE;
+    else
+        spki_strengthen_plan(&solver->problem, &solver->plan);
+    return build_preconditioner(solver);
+}
+
+typedef struct {
+    iccg_solver *solver;
+    const double *r;
+    double *z;
+} preconditioning;
+
+/* The caller's own method may rely on M^-1 being linear and symmetric to double precision. */
+static spk_status precondition(void *context)
+{
+    const preconditioning *job = context;
+    iccg_solver *s = job->solver;
+    spk_status status = spki_solver_catch_up(s);
+    if (status != SPK_OK)
+        return status;
+    spki_backend *backend = s->backend;
+    if (backend->precision != ICCG_PRECISION_DOUBLE) {
+        iccg_options plan = s->plan.chosen;
+        plan.precision = ICCG_PRECISION_DOUBLE;
+        status = s->exact ? SPK_OK : create_backend(s, &plan, &s->exact);
+        backend = s->exact;
+    }
+    if (status != SPK_OK)
+        return status;
+    backend->ops->precondition(backend, job->r, job->z);
+    return backend->failure;
+}
+
+spk_status iccg_precondition(iccg_solver *solver, const double *r, double *z)
+{
+    if (!solver)
+        return SPKI_FAIL(SPK_INVALID_ARGUMENT, "the solver is NULL");
+    if (is_empty(solver))
+        return SPK_OK;
+    if (!r || !z)
+        return SPKI_FAIL(SPK_INVALID_ARGUMENT, "%s is NULL", r ? "z" : "r");
+    return spki_solver_task(solver, precondition, &(preconditioning){solver, r, z});
+}
+
+spk_status iccg_get_plan(const iccg_solver *solver, iccg_result *result)
+{
+    if (!solver || !result)
+        return SPKI_FAIL(SPK_INVALID_ARGUMENT, "%s is NULL", solver ? "result" : "the solver");
+    const iccg_options *plan = &solver->plan.chosen;
+    const spki_backend *backend = solver->backend;
+    const bool has_order = !spki_factor_of(plan->factor)->has_no_sweeps;
+    *result = (iccg_result){
+        .ordering = has_order ? plan->ordering : ICCG_ORDER_NATURAL,
+        .layout = backend ? backend->layout : plan->layout,
+        .factor = solver->factor.fell_to_ssor ? ICCG_FACTOR_SSOR : plan->factor,
+        .format = backend ? backend->format : ICCG_FORMAT_CRS,
+        .form = backend ? backend->form : plan->form,
+        .precision = plan->precision,
+        .colors = solver->schedule.colors,
+        .stages = solver->schedule.stages,
+        .threads = plan->threads,
+        .tuned = solver->plan.tuned,
+        .null_dimension = spki_null_dimension(&solver->problem.null_space),
+        .shift = solver->factor.shift,
+        .relaxation = solver->factor.fell_to_ssor ? 0 : plan->relaxation,
+        .balance = backend ? spki_schedule_balance(&solver->schedule) : 1,
+        .setup_seconds = solver->setup_seconds,
+    };
+    return SPK_OK;
+}
+
+spki_key spki_iccg_key(const iccg_solver *solver)
+{
+    return solver->plan.key;
+}
+
+void iccg_destroy(iccg_solver *solver)
+{
+    if (!solver)
+        return;
+    drop_preconditioner(solver);
+    spki_problem_free(&solver->problem);
+    free(solver->lanczos);
+    free(solver);
+}

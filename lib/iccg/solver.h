@@ -1,0 +1,38 @@
+/* What an iccg_solver holds. */
+#ifndef SPKI_ICCG_SOLVER_H
+#define SPKI_ICCG_SOLVER_H
+
+#include "lib/iccg/driver.h"
+#include "lib/iccg/plan.h"
+
+struct iccg_solver {
+    iccg_options options; /* as given */
+    bool transient;       /* it will serve one solve */
+    spki_problem problem;
+    spki_plan plan;
+    spki_schedule schedule;
+    spki_factor factor;
+    spki_backend *backend;
+    spki_backend *exact; /* in double, for iccg_precondition(), if `backend` is not */
+    bool ready;          /* false after a failed change, until one succeeds */
+    spki_lanczos_row *lanczos;
+    int lanczos_columns;
+    double setup_seconds;
+};
+
+spk_status spki_solver_create(spk_matrix *a, const iccg_options *options, bool transient,
+                              iccg_solver **out);
+
+/* Runs `task` with the solver's threads standing by. */
+spk_status spki_solver_task(const iccg_solver *solver, spk_status (*task)(void *), void *context);
+
+/* Refactors if the matrix has new values that the solver has not been told of. */
+spk_status spki_solver_catch_up(iccg_solver *solver);
+
+/* Moves to the plan that a verdict asks for. */
+spk_status spki_solver_replan(iccg_solver *solver, spki_verdict verdict);
+
+/* Operation "iccg", whose parameters are the tables' names, "colors" and "threads". */
+spki_key spki_iccg_key(const iccg_solver *solver);
+
+#endif

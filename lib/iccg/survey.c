@@ -1,0 +1,219 @@
+#include "lib/iccg/survey.h"
+
+#include "lib/core/memory.h"
+#include "lib/core/status.h"
+
+/* What one part found. A row or entry of -1 means no fault. */
+typedef struct {
+    uint64_t asymmetry;
+    double least_diagonal, most_diagonal, coupling, wrong_coupling;
+    int64_t loose_ends, negative_rows;
+    int32_t bad_row;
+    int64_t lower_entries, upper_entries, unmatched, bad_entry;
+} findings;
+
+typedef struct {
+    const spki_crs *a;
+    int base, parts;
+    double *diagonal;
+    findings *found;
+} surveying;
+
+/* The same for (i, j) as for (j, i) but for its sign, so a matrix that is symmetric to the bit
+ * sums to zero, and any other almost surely does not. That spares a search for every mirror image.
+ */
+static uint64_t signed_hash(int64_t i, int64_t j, double value)
+{
+    __extension__ typedef unsigned __int128 wide;
+    const union {
+        double value;
+        uint64_t bits;
+    } v = {value};
+    const uint64_t distance = (uint64_t)llabs(j - i);
+    const uint64_t place = ((uint64_t)(i + j) << 32 | distance) * UINT64_C(0x9e3779b97f4a7c15);
+    const wide mixed = (wide)(v.bits ^ place) * UINT64_C(0xd6e8feb86659fd93);
+    return ((uint64_t)(mixed >> 64) ^ (uint64_t)mixed) * (uint64_t)((j > i) - (j < i));
+}
+
+static void survey_rows(void *context, int part)
+{
+    const surveying *job = context;
+    const spki_crs a = *job->a;
+    const spki_range rows = spki_share_rows(&a, part, job->parts);
+    findings f = {.least_diagonal = INFINITY, .bad_row = -1, .bad_entry = -1};
+    for (int64_t i = rows.begin; i < rows.end; i++) {
+        const int64_t begin = a.ptr[i], end = a.ptr[i + 1];
+        double sum = 0, magnitude = 0;
+        int64_t at = begin;
+        for (int64_t e = begin; e < end; e++) {
+            sum += a.val[e];
+            magnitude += fabs(a.val[e]);
+            at += a.col[e] < i;
+            f.asymmetry += signed_hash(i, a.col[e], a.val[e]);
+        }
+        if (at == end || a.col[at] != i || !isfinite(magnitude) ||
+            (a.val[at] == 0 && magnitude > 0)) {
+            f.bad_row = (int32_t)i;
+            break;
+        }
+        const double diagonal = job->diagonal[i] = a.val[at] == 0 ? 1 : a.val[at];
+        const double size = fabs(diagonal), inverse = 1 / size, own = fabs(a.val[at]);
+        f.least_diagonal = size < f.least_diagonal ? size : f.least_diagonal;
+        f.most_diagonal = size > f.most_diagonal ? size : f.most_diagonal;
+        f.negative_rows += diagonal < 0;
+        f.coupling += (magnitude - own) * inverse;
+        f.wrong_coupling += (0.5 * magnitude + (diagonal < 0 ? -0.5 : 0.5) * sum - own) * inverse;
+        f.loose_ends +=
+            !spki_touches_later_row(&a, i) && spki_is_balanced(sum, magnitude, end - begin);
+    }
+    job->found[part] = f;
+}
+
+static spk_status explain_row(const spki_crs *a, int32_t i, int base)
+{
+    double magnitude = 0;
+    for (int64_t e = a->ptr[i]; e < a->ptr[i + 1]; e++) {
+        if (!isfinite(a->val[e]))
+            return SPKI_FAIL(
+                SPK_NOT_FINITE,
+                "the matrix is not finite: row %d, column %d holds %g; check its assembly",
+                i + base, a->col[e] + base, a->val[e]);
+        magnitude += fabs(a->val[e]);
+    }
+    if (spki_find_entry(a, i, i) < 0)
+        return SPKI_FAIL(SPK_INVALID_ARGUMENT,
+                         "row %d has no diagonal entry; every row needs one (rows and columns "
+                         "are counted from %d here)",
+                         i + base, base);
+    if (!isfinite(magnitude))
+        return SPKI_FAIL(SPK_NOT_FINITE,
+                         "the entries of row %d overflow when added; scale the matrix", i + base);
+    return SPKI_FAIL(
+        SPK_NOT_POSITIVE_DEFINITE,
+        "the matrix is not positive definite: row %d has a zero on the diagonal, as in "
+        "a saddle-point system; use MINRES or a direct solver",
+        i + base);
+}
+
+/* Rounding may have happened in single precision, or in sums as large as the diagonal. */
+static bool differ(const surveying *job, int64_t i, int64_t j, double upper, double lower)
+{
+    const double left = fabs(job->diagonal[i]), right = fabs(job->diagonal[j]);
+    return fabs(upper - lower) > (double)FLT_EPSILON * (fabs(upper) + fabs(lower)) +
+                                     4096 * DBL_EPSILON * (left < right ? left : right);
+}
+
+static void compare_triangles(void *context, int part)
+{
+    const surveying *job = context;
+    const spki_crs *a = job->a;
+    const spki_range rows = spki_share_rows(a, part, job->parts);
+    findings f = job->found[part];
+    for (int32_t i = (int32_t)rows.begin; i < rows.end && f.unmatched == 0; i++) {
+        int64_t e = a->ptr[i + 1] - 1;
+        for (; a->col[e] > i; e--) {
+            const int32_t j = a->col[e];
+            const int64_t mirror = spki_find_entry(a, j, i);
+            f.unmatched += mirror < 0;
+            if (mirror >= 0 && f.bad_row < 0 && differ(job, i, j, a->val[e], a->val[mirror])) {
+                f.bad_row = i;
+                f.bad_entry = e;
+            }
+        }
+        f.upper_entries += a->ptr[i + 1] - 1 - e;
+        f.lower_entries += e - a->ptr[i];
+    }
+    job->found[part] = f;
+}
+
+static bool is_diagonal_row(const spki_crs *a, int32_t i)
+{
+    for (int64_t e = a->ptr[i]; e < a->ptr[i + 1]; e++)
+        if (a->col[e] != i && a->val[e] != 0)
+            return false;
+    return true;
+}
+
+static spk_status explain_asymmetry(const spki_crs *a, int32_t i, int64_t e, int base)
+{
+    const int32_t j = a->col[e];
+    const char *cause =
+        is_diagonal_row(a, i) || is_diagonal_row(a, j)
+            ? "a boundary value seems to be imposed on the row alone: clear its column too, moving "
+              "those terms to b"
+            : "look for convection terms, rows scaled on their own, or a wrong index base; a "
+              "matrix "
+              "that is truly unsymmetric needs GMRES or BiCGSTAB";
+    return SPKI_FAIL(SPK_NOT_SYMMETRIC,
+                     "the matrix is not symmetric: entry (%d, %d) is %.9g but entry (%d, %d) is "
+                     "%.9g; %s",
+                     i + base, j + base, a->val[e], j + base, i + base,
+                     a->val[spki_find_entry(a, j, i)], cause);
+}
+
+static spk_status check_symmetry(surveying *job, bool *needs_completing)
+{
+    spki_for_parts(job->parts, compare_triangles, job);
+    int64_t surplus = 0, unmatched = 0;
+    for (const findings *f = job->found; f < job->found + job->parts; f++) {
+        surplus += f->upper_entries - f->lower_entries;
+        unmatched += f->unmatched;
+    }
+    *needs_completing = surplus != 0 || unmatched != 0;
+    for (const findings *f = job->found; f < job->found + job->parts && !*needs_completing; f++)
+        if (f->bad_row >= 0)
+            return explain_asymmetry(job->a, f->bad_row, f->bad_entry, job->base);
+    return SPK_OK;
+}
+
+/* Pieces of either sign are solved together, each as it stands, so long as no edge joins them. */
+static spk_status check_signs(const surveying *job)
+{
+    const spki_crs *a = job->a;
+    for (int32_t i = 0; i < a->rows; i++)
+        for (int64_t e = a->ptr[i]; e < a->ptr[i + 1]; e++)
+            if (a->val[e] != 0 && (job->diagonal[i] < 0) != (job->diagonal[a->col[e]] < 0))
+                return SPKI_FAIL(SPK_NOT_POSITIVE_DEFINITE,
+                                 "the matrix is not positive definite: rows %d and %d are coupled "
+                                 "but their diagonals are %g and %g; use MINRES or a direct solver",
+                                 i + job->base, a->col[e] + job->base, job->diagonal[i],
+                                 job->diagonal[a->col[e]]);
+    return SPK_OK;
+}
+
+static spk_status conclude(surveying *job, spki_survey *survey, bool *needs_completing)
+{
+    const int32_t n = job->a->rows;
+    *survey = (spki_survey){.diagonal = job->diagonal, .least_diagonal = INFINITY};
+    survey->is_stencil = spki_is_stencil(job->a);
+    uint64_t asymmetry = 0;
+    int64_t negative_rows = 0;
+    for (const findings *f = job->found; f < job->found + job->parts; f++) {
+        if (f->bad_row >= 0)
+            return explain_row(job->a, f->bad_row, job->base);
+        asymmetry += f->asymmetry;
+        negative_rows += f->negative_rows;
+        survey->least_diagonal = fmin(survey->least_diagonal, f->least_diagonal);
+        survey->most_diagonal = fmax(survey->most_diagonal, f->most_diagonal);
+        survey->coupling += f->coupling / n;
+        survey->wrong_coupling += f->wrong_coupling / n;
+        survey->loose_ends += f->loose_ends;
+    }
+    const spk_status status = asymmetry != 0 ? check_symmetry(job, needs_completing) : SPK_OK;
+    if (status != SPK_OK || *needs_completing || negative_rows == 0 || negative_rows == n)
+        return status;
+    return check_signs(job);
+}
+
+spk_status spki_survey_matrix(const spki_crs *a, int base, int parts, spki_survey *survey,
+                              bool *needs_completing)
+{
+    surveying job = {a, base, parts, survey->diagonal, spki_alloc(parts, sizeof(findings))};
+    *needs_completing = false;
+    if (!job.found)
+        return SPK_OUT_OF_MEMORY;
+    spki_for_parts(parts, survey_rows, &job);
+    const spk_status status = conclude(&job, survey, needs_completing);
+    free(job.found);
+    return status;
+}

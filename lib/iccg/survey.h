@@ -1,0 +1,45 @@
+/* One pass over a matrix that checks it and gathers the features behind the automatic plan. */
+#ifndef SPKI_ICCG_SURVEY_H
+#define SPKI_ICCG_SURVEY_H
+
+#include <float.h>
+#include <math.h>
+
+#include "lib/sparse/crs.h"
+
+typedef struct {
+    double *diagonal;                     /* supplied by the caller; a row of zeros gets 1 */
+    double least_diagonal, most_diagonal; /* in magnitude */
+
+    /* Means over the rows, of sums of off-diagonal magnitudes over the diagonal's. */
+    double coupling;       /* all of them: 1 for a Laplacian, less where the diagonal dominates */
+    double wrong_coupling; /* those with the diagonal's sign: 0 for an M-matrix */
+
+    bool is_stencil; /* see spki_is_stencil() */
+
+    /* Rows that sum to zero and touch no later row. Every floating piece ends in one. */
+    int64_t loose_ends;
+} spki_survey;
+
+/* Whether a row of `length` entries sums to zero, to within rounding. */
+static inline bool spki_is_balanced(double sum, double magnitude, int64_t length)
+{
+    return fabs(sum) <= (double)(length + 4) * DBL_EPSILON * magnitude;
+}
+
+/* Row i must have its diagonal. */
+static inline bool spki_touches_later_row(const spki_crs *a, int64_t i)
+{
+    for (int64_t e = a->ptr[i + 1] - 1; a->col[e] > i; e--)
+        if (a->val[e] != 0)
+            return true;
+    return false;
+}
+
+/* Fails unless `a` is finite and symmetric, with a diagonal that a definite or semidefinite matrix
+ * could have. If its pattern is lopsided, succeeds with `*needs_completing` set and no verdict on
+ * symmetry. Messages number the rows from `base`. */
+spk_status spki_survey_matrix(const spki_crs *a, int base, int parts, spki_survey *survey,
+                              bool *needs_completing);
+
+#endif

@@ -1,0 +1,196 @@
+#include "lib/ordering/layout.h"
+
+#include <string.h>
+
+#include "lib/core/memory.h"
+#include "lib/core/status.h"
+
+/* A range is levelled a stretch at a time, and a stretch ends once its levels are this wide on
+ * average. That is wide enough for vectors, and keeps a level's rows near each other in cache. */
+enum { WIDE_LEVEL = 512 };
+
+typedef struct {
+    const spki_crs *graph;
+    const spki_schedule *schedule;
+    spki_levels *levels;
+    spki_layout_request request;
+    spki_layout *layout;
+} planning;
+
+static int32_t level_range(const planning *job, spki_range range)
+{
+    const spki_crs g = *job->graph;
+    const int32_t *order = job->schedule->order, *rank = job->schedule->rank;
+    int32_t *level = job->levels->level, *size = job->levels->size + range.begin;
+    int32_t levels = 0, floor = 0, stretch = (int32_t)range.begin;
+    for (int32_t k = stretch; k < range.end; k++) {
+        const int32_t i = order[k];
+        int32_t highest = level[k] = floor - 1;
+        for (int64_t e = g.ptr[i]; e < g.ptr[i + 1]; e++) {
+            const int32_t other = rank[g.col[e]];
+            const int32_t below =
+                level[(uint32_t)(other - stretch) < (uint32_t)(k - stretch) ? other : k];
+            highest = below > highest ? below : highest;
+        }
+        level[k] = ++highest;
+        if (highest == levels)
+            size[levels++] = 0;
+        size[highest]++;
+        if (k + 1 - stretch >= (int64_t)WIDE_LEVEL * (levels - floor)) {
+            stretch = k + 1;
+            floor = levels;
+        }
+    }
+    return levels;
+}
+
+static void level_part(void *context, int part)
+{
+    const planning *job = context;
+    const spki_schedule *s = job->schedule;
+    for (int stage = 0; stage < s->stages; stage++)
+        job->levels->count[(int64_t)stage * s->parts + part] =
+            level_range(job, spki_range_of(s, stage, part));
+}
+
+spk_status spki_find_levels(const spki_crs *graph, const spki_schedule *s, spki_levels *out)
+{
+    out->level = spki_alloc(s->n, sizeof *out->level);
+    out->size = spki_alloc(s->n, sizeof *out->size);
+    out->count = spki_alloc(spki_range_count(s), sizeof *out->count);
+    if (!out->level || !out->size || !out->count)
+        return SPK_OUT_OF_MEMORY;
+    spki_for_parts(s->parts, level_part, &(planning){.graph = graph, .schedule = s, .levels = out});
+    return SPK_OK;
+}
+
+void spki_levels_free(spki_levels *levels)
+{
+    free(levels->level);
+    free(levels->size);
+    free(levels->count);
+    *levels = (spki_levels){0};
+}
+
+/* `lanes` is a power of two. */
+static int32_t whole_slices(int32_t rows, int lanes)
+{
+    return (rows + lanes - 1) & -lanes;
+}
+
+static int64_t padded_range(const spki_schedule *s, const spki_levels *levels, int64_t r, int lanes)
+{
+    int64_t positions = 0;
+    for (int32_t l = 0; l < levels->count[r]; l++)
+        positions += whole_slices(levels->size[s->bound[r] + l], lanes);
+    return positions;
+}
+
+int64_t spki_padded_rows(const spki_schedule *s, const spki_levels *levels, int lanes)
+{
+    int64_t positions = 0;
+    for (int64_t r = 0; r < spki_range_count(s); r++)
+        positions += padded_range(s, levels, r, lanes);
+    return positions;
+}
+
+/* Sorts by the numbers of earlier and later neighbours, a window of rows at a time. */
+static void sort_level(const planning *job, int32_t first, int32_t rows)
+{
+    enum { WINDOW = 512, MOST = 15, KEYS = (MOST + 1) * (MOST + 1) };
+    const spki_crs g = *job->graph;
+    const int32_t *rank = job->schedule->rank;
+    int32_t *row_at = job->layout->row_at;
+    const int64_t coarseness = 1 + spki_entries(&g) / g.rows / (MOST + 1);
+    for (int32_t begin = first; begin < first + rows; begin += WINDOW) {
+        const int32_t count = first + rows - begin < WINDOW ? first + rows - begin : WINDOW;
+        int32_t row[WINDOW], key[WINDOW], sorted[WINDOW], end[KEYS];
+        for (int32_t k = 0; k < count; k++) {
+            const int32_t i = row[k] = row_at[begin + k];
+            int64_t earlier = 0;
+            for (int64_t e = g.ptr[i]; e < g.ptr[i + 1]; e++)
+                earlier += rank[g.col[e]] < rank[i];
+            const int64_t major = earlier / coarseness;
+            const int64_t later = (g.ptr[i + 1] - g.ptr[i] - earlier) / coarseness;
+            const int64_t minor = later < MOST ? later : MOST;
+            /* The minor key runs up and down by turns, so it never jumps. */
+            key[k] = (int32_t)((major < MOST ? major : MOST) * (MOST + 1) +
+                               (major % 2 ? MOST - minor : minor));
+        }
+        spki_sort_by_key(count, NULL, key, KEYS, end, sorted);
+        for (int32_t k = 0; k < count; k++) {
+            row_at[begin + k] = row[sorted[k]];
+            job->layout->position[row[sorted[k]]] = begin + k;
+        }
+    }
+}
+
+static void place_range(const planning *job, int64_t r)
+{
+    const spki_schedule *s = job->schedule;
+    const spki_layout *out = job->layout;
+    const spki_range span = out->span[r];
+    const int level_lanes = job->request.pads_levels ? job->request.lanes : 1;
+    const int32_t levels = job->levels->count[r], *level = job->levels->level;
+    int32_t *next = job->levels->size + s->bound[r];
+    for (int32_t l = 0, start = (int32_t)span.begin; l < levels; l++) {
+        const int32_t size = next[l];
+        next[l] = start;
+        start += whole_slices(size, level_lanes);
+    }
+    memset(out->row_at + span.begin, -1, (size_t)(span.end - span.begin) * sizeof *out->row_at);
+    for (int32_t k = s->bound[r], end = s->bound[r + 1]; k < end; k++) {
+        const int32_t position = next[level[k]]++;
+        out->row_at[position] = s->order[k];
+        out->position[s->order[k]] = position;
+    }
+    for (int32_t l = 0, start = (int32_t)span.begin; job->request.sorts_rows && l < levels; l++) {
+        if (next[l] - start > job->request.lanes)
+            sort_level(job, start, next[l] - start);
+        start = whole_slices(next[l], level_lanes);
+    }
+}
+
+static void place_part(void *context, int part)
+{
+    const planning *job = context;
+    for (int stage = 0; stage < job->schedule->stages; stage++)
+        place_range(job, (int64_t)stage * job->schedule->parts + part);
+}
+
+spk_status spki_lay_out(const spki_crs *graph, const spki_schedule *s, spki_levels *levels,
+                        spki_layout_request request, spki_layout *out)
+{
+    const int64_t ranges = spki_range_count(s);
+    out->span = spki_alloc(ranges, sizeof *out->span);
+    if (!out->span)
+        return SPK_OUT_OF_MEMORY;
+    int64_t positions = 0;
+    for (int64_t k = 0; k < ranges; k++) {
+        const int64_t r = request.sequential ? k % s->stages * s->parts + k / s->stages : k;
+        out->span[r].begin = positions;
+        positions += request.pads_levels
+                         ? padded_range(s, levels, r, request.lanes)
+                         : whole_slices(s->bound[r + 1] - s->bound[r], request.lanes);
+        out->span[r].end = positions;
+    }
+    if (positions > INT32_MAX / 4 * 3)
+        return SPKI_FAIL(SPK_TOO_LARGE,
+                         "padding this ordering's thin levels to whole vectors takes "
+                         "too many rows; use the format \"crs\"");
+    out->positions = (int32_t)positions;
+    out->row_at = spki_alloc(positions, sizeof *out->row_at);
+    out->position = spki_alloc(s->n, sizeof *out->position);
+    if (!out->row_at || !out->position)
+        return SPK_OUT_OF_MEMORY;
+    spki_for_parts(s->parts, place_part, &(planning){graph, s, levels, request, out});
+    return SPK_OK;
+}
+
+void spki_layout_free(spki_layout *layout)
+{
+    free(layout->row_at);
+    free(layout->position);
+    free(layout->span);
+    *layout = (spki_layout){0};
+}

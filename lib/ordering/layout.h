@@ -1,0 +1,44 @@
+/* Where the rows of a schedule lie in memory.
+ *
+ * Within each range the rows are regrouped into levels of independent rows, which leaves the factor
+ * as it is and lets a vector solve several at once.
+ */
+#ifndef SPKI_ORDERING_LAYOUT_H
+#define SPKI_ORDERING_LAYOUT_H
+
+#include "lib/ordering/schedule.h"
+
+typedef struct {
+    int32_t *level; /* of the row of each rank, counted within its range */
+    int32_t *size;  /* of level l of the range that starts at rank b, at [b + l] */
+    int32_t *count; /* of levels in each range */
+} spki_levels;
+
+spk_status spki_find_levels(const spki_crs *graph, const spki_schedule *s, spki_levels *out);
+
+/* The positions needed if each level is padded to whole slices of `lanes`. */
+int64_t spki_padded_rows(const spki_schedule *s, const spki_levels *levels, int lanes);
+
+void spki_levels_free(spki_levels *levels);
+
+typedef struct {
+    int lanes;        /* every range is whole slices of this many positions */
+    bool pads_levels; /* and so is every level, so that the rows of a slice are independent */
+    bool sequential;  /* a part's ranges are contiguous; otherwise a stage's are */
+    bool sorts_rows;  /* within a level, by length, so that slices have little padding */
+} spki_layout_request;
+
+typedef struct {
+    int32_t positions;
+    int32_t *row_at;   /* -1 for padding */
+    int32_t *position; /* of each row */
+    spki_range *span;  /* the positions of each range */
+} spki_layout;
+
+/* Uses up `levels`, which the caller still frees. */
+spk_status spki_lay_out(const spki_crs *graph, const spki_schedule *s, spki_levels *levels,
+                        spki_layout_request request, spki_layout *out);
+
+void spki_layout_free(spki_layout *layout);
+
+#endif

@@ -1,0 +1,19 @@
+/* The orderings. Each takes a graph with a symmetric pattern and at least one row, and runs in time
+ * nearly linear in its size. The caller frees the schedule, after a failure too. */
+#ifndef SPKI_ORDERING_ORDERING_H
+#define SPKI_ORDERING_ORDERING_H
+
+#include "lib/ordering/schedule.h"
+
+typedef struct {
+    const spki_crs *graph;
+    int parts;
+    int colors; /* a wish, for the orderings that take one */
+} spki_ordering_request;
+
+typedef spk_status spki_ordering(const spki_ordering_request *request, spki_schedule *out);
+
+spki_ordering spki_order_natural, spki_order_multicolor, spki_order_cm, spki_order_rcm,
+    spki_order_cmrcm, spki_order_subdomains;
+
+#endif
