@@ -16,6 +16,8 @@ FOUND_PEERS := loop.c $(if $(call has_modules,PETSc mpi),petsc.c) $(if $(call ha
                $(if $(and $(MKL),$(wildcard $(MKL)/include/mkl_spblas.h)),mkl.c)
 ABSENT_PEER_SOURCES := $(addprefix bench/runners/,$(filter-out $(FOUND_PEERS),$(PEERS)))
 
+# Vectorising the plain loop's sum in order only slows it.
+loop_CFLAGS = -fno-tree-vectorize
 petsc_CFLAGS = $(call peer_config,--cflags-only-I,PETSc mpi)
 petsc_LIBS = $(call peer_config,--libs,PETSc mpi)
 rsb_CFLAGS = $(call peer_config,--cflags,librsb)
