@@ -12,7 +12,7 @@ typedef struct {
     /* Table choices are asked for by name, so that one that declines the problem fails. Otherwise
      * they act as a record does, which the library may pass over. */
     bool by_name;
-} spki_problem;
+} spki_sample;
 
 typedef struct {
     const char *operation;
@@ -26,7 +26,7 @@ typedef struct {
 
     /* Fills a zeroed region, for as many threads as OpenMP now offers. Its `data` is closed even
      * after a failure. */
-    spk_status (*open)(const spki_problem *problem, spki_region *region);
+    spk_status (*open)(const spki_sample *problem, spki_region *region);
     void (*close)(void *data);
 } spki_family;
 

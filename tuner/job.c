@@ -16,7 +16,7 @@ typedef struct {
 
 static spk_status search(inquiry *q, char best[SPKI_CHOICES_ROOM])
 {
-    const spki_problem problem = {
+    const spki_sample problem = {
         .workload = q->job->workloads[0], .size = q->job->size, .by_name = true};
     spki_region region = {0};
     const double start = spki_seconds();
@@ -36,10 +36,10 @@ static spk_status hear_witness(const inquiry *q, int index, const char *choices,
                                spki_candidate *outcome)
 {
     const spki_job *job = q->job;
-    const spki_problem problem = {.workload = job->workloads[(index + 1) % job->workload_count],
-                                  .size =
-                                      index % 2 ? job->size * SPKI_REACH : job->size / SPKI_REACH,
-                                  .instance = index + 1};
+    const spki_sample problem = {.workload = job->workloads[(index + 1) % job->workload_count],
+                                 .size =
+                                     index % 2 ? job->size * SPKI_REACH : job->size / SPKI_REACH,
+                                 .instance = index + 1};
     /* Generating a problem cannot be interrupted. */
     if (spki_seconds() + 2 * SPKI_REACH * q->opening_seconds > q->session->deadline)
         return SPKI_FAIL(SPK_STOPPED, "no time is left to confirm the winner");

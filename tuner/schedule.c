@@ -30,7 +30,7 @@ typedef struct {
 /* Only the library knows its shapes, so the workloads are sorted by asking it. */
 static spk_status find_shape(const spki_family *family, int workload, char shape[SPKI_NAME_ROOM])
 {
-    const spki_problem problem = {.workload = workload, .size = family->first_size * SIZE_STEP};
+    const spki_sample problem = {.workload = workload, .size = family->first_size * SIZE_STEP};
     spki_region region = {0};
     const spk_status status = family->open(&problem, &region);
     if (status == SPK_OK)

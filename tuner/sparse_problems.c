@@ -52,7 +52,7 @@ static int side(double length)
     return (int)fmax(2, round(length));
 }
 
-spk_status spki_make_sparse_problem(const spki_problem *problem, spki_system *out)
+spk_status spki_make_sparse_problem(const spki_sample *problem, spki_system *out)
 {
     static const double stretches[] = {1.1, 0.7, 1.6, 0.9};
     const int w = problem->workload;

@@ -7,6 +7,6 @@
 
 enum { SPKI_SPARSE_WORKLOADS = 10 };
 
-spk_status spki_make_sparse_problem(const spki_problem *problem, spki_system *out);
+spk_status spki_make_sparse_problem(const spki_sample *problem, spki_system *out);
 
 #endif

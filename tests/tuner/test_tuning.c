@@ -34,7 +34,7 @@ static spk_status prepare(void *data, const char *choices)
     return status;
 }
 
-static spk_status open_fake(const spki_problem *problem, spki_region *region)
+static spk_status open_fake(const spki_sample *problem, spki_region *region)
 {
     if (problem->size == world.failing_size && problem->by_name)
         return SPKI_FAIL(SPK_OUT_OF_MEMORY, "too large a box");

@@ -1,0 +1,93 @@
+/* Every candidate that the real families offer either declines or passes its check. */
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "spkernels/variants.h"
+#include "tests/autotune/fixtures.h"
+#include "tests/harness.h"
+#include "tuner/family.h"
+
+/* Returns whether the candidate ran. An answer that was never computed must fail the check. */
+static bool try_candidate(const spki_region *region, const char *choices)
+{
+    if (region->prepare(region->data, choices) != SPK_OK)
+        return false;
+    CU_ASSERT_NOT_EQUAL(region->check(region->data), SPK_OK);
+    if (region->run(region->data, INFINITY) != SPK_OK)
+        return false;
+    CHECK_OK(region->check(region->data));
+    return true;
+}
+
+static int try_offers(const spki_region *region)
+{
+    int ran = 0;
+    for (const spki_parameter *p = region->parameters;
+         p < region->parameters + region->parameter_count; p++)
+        for (int i = 0; i < p->count; i++) {
+            char choices[SPKI_CHOICES_ROOM] = "";
+            CHECK_OK(spki_set_choice(choices, p->name, p->values[i]));
+            ran += try_candidate(region, choices);
+        }
+    return ran;
+}
+
+static void try_family(const spki_family *family)
+{
+    for (int workload = 0; workload < family->workloads; workload++) {
+        const spki_sample problem = {.workload = workload, .size = 4000, .by_name = true};
+        spki_region region = {0};
+        REQUIRE_OK(family->open(&problem, &region));
+        CU_ASSERT_STRING_EQUAL(region.key.operation, family->operation);
+        CU_ASSERT(try_candidate(&region, ""));
+        CU_ASSERT(try_offers(&region) >= 2);
+        family->close(region.data);
+    }
+}
+
+TEST(families, spmv_candidates_pass_their_check)
+{
+    try_family(&spki_spmv_family);
+}
+
+TEST(families, iccg_candidates_pass_their_check)
+{
+    try_family(&spki_iccg_family);
+}
+
+TEST(families, a_solve_gives_up_when_told)
+{
+    spki_region region = {0};
+    REQUIRE_OK(spki_iccg_family.open(&(spki_sample){.size = 4000}, &region));
+    CHECK_OK(region.prepare(region.data, ""));
+    CHECK_STATUS(region.run(region.data, 0), SPK_STOPPED);
+    spki_iccg_family.close(region.data);
+}
+
+static bool is_offered(const spki_family *family, const char *table)
+{
+    spki_region region = {0};
+    bool offered = false;
+    REQUIRE_OK(family->open(&(spki_sample){.size = 4000}, &region));
+    for (int i = 0; i < region.parameter_count; i++)
+        offered |= strcmp(region.parameters[i].name, table) == 0;
+    family->close(region.data);
+    return offered;
+}
+
+TEST(families, every_table_is_tuned_and_can_be_pinned)
+{
+    const char *table;
+    for (int t = 0; (table = spk_variant_table(t)); t++) {
+        CU_ASSERT(is_offered(&spki_spmv_family, table) || is_offered(&spki_iccg_family, table));
+        char pin[SPKI_CHOICES_ROOM] = "";
+        CHECK_OK(spki_set_choice(pin, table, spk_variant_name(table, 0)));
+        REQUIRE(setenv("SPK_PIN", pin, 1) == 0);
+        const spki_key key = box_key(1, 1);
+        spki_choice choice;
+        CHECK_OK(spki_lookup(&key, 1, &table, &choice));
+        CU_ASSERT_EQUAL(choice.origin, SPKI_FROM_PIN);
+        CU_ASSERT_EQUAL(unsetenv("SPK_PIN"), 0);
+    }
+}

@@ -1,0 +1,154 @@
+/* Tuning iccg_solve(). The cost is the whole call, set-up and solve, to the default tolerance. */
+#include <math.h>
+#include <string.h>
+
+#include "lib/core/clock.h"
+#include "lib/core/memory.h"
+#include "lib/core/status.h"
+#include "lib/iccg/solver.h"
+#include "spkernels.h"
+#include "tuner/sparse_problems.h"
+
+static const double TOLERANCE = 1e-8;
+
+typedef struct {
+    spki_system system;
+    double *x;
+    bool by_name;
+    const char *default_ordering;
+    iccg_options options;
+    double give_up;
+} solve;
+
+/* Iterations differ too much in cost for a limit on their number to catch a hopeless plan. */
+static int is_out_of_time(void *data, int rhs, int iteration, double residual)
+{
+    (void)rhs, (void)iteration, (void)residual;
+    return spki_seconds() > ((const solve *)data)->give_up;
+}
+
+static bool is_number(const char *parameter)
+{
+    return strcmp(parameter, "colors") == 0 || strcmp(parameter, "threads") == 0;
+}
+
+static bool has_idle_colors(const solve *s, const char *choices)
+{
+    char value[SPKI_NAME_ROOM];
+    if (!spki_find_choice(choices, "colors", value))
+        return false;
+    const char *ordering =
+        spki_find_choice(choices, "ordering", value) ? value : s->default_ordering;
+    return strcmp(ordering, "mc") != 0 && strcmp(ordering, "cmrcm") != 0;
+}
+
+static spk_status prepare(void *data, const char *choices)
+{
+    solve *s = data;
+    if (s->by_name && has_idle_colors(s, choices))
+        return SPKI_FAIL(SPK_INVALID_ARGUMENT, "this ordering takes no number of colours");
+    spki_put_on_trial(choices);
+    memset(s->x, 0, (size_t)s->system.n * sizeof *s->x);
+    s->options = (iccg_options){.monitor = is_out_of_time, .monitor_data = s};
+    spk_status status = SPK_OK;
+    for (spki_setting choice; status == SPK_OK && spki_next_setting(&choices, &choice);)
+        if (s->by_name && !is_number(choice.parameter))
+            status = iccg_options_choose(&s->options, choice.parameter, choice.value);
+    return status;
+}
+
+static spk_status run(void *data, double give_up)
+{
+    solve *s = data;
+    const spki_system *a = &s->system;
+    s->give_up = give_up;
+    return iccg_solve(a->n, a->row_ptr, a->col, a->val, a->b, s->x, &s->options, NULL);
+}
+
+static spk_status check(void *data)
+{
+    const solve *s = data;
+    const double residual = spki_system_residual(&s->system, s->x);
+    /* The library's residual is in double and this one in long double: they differ a little. */
+    if (residual <= 1.05 * TOLERANCE)
+        return SPK_OK;
+    return SPKI_FAIL(SPK_UNSUPPORTED, "it reported success, and the residual is %.3g", residual);
+}
+
+/* The choices that decide the number of iterations come first: the best of the rest depends on
+ * them. */
+static spk_status offer_all(const iccg_result *plan, spki_region *region)
+{
+    const struct {
+        const char *name;
+        int current;
+    } tables[] = {{"ordering", (int)plan->ordering},   {"factor", (int)plan->factor},
+                  {"precision", (int)plan->precision}, {"form", (int)plan->form},
+                  {"format", (int)plan->format},       {"layout", (int)plan->layout}};
+    static const int colors[] = {8, 50, 120};
+    spk_status status = spki_offer_threads(region, plan->threads);
+    for (int i = 0; status == SPK_OK && i < SPKI_COUNT(tables); i++)
+        status = spki_offer_table(region, tables[i].name,
+                                  spk_variant_name(tables[i].name, tables[i].current - 1));
+    for (int i = 0; status == SPK_OK && i < SPKI_COUNT(colors); i++)
+        status = spki_offer_number(region, "colors", colors[i]);
+    return status;
+}
+
+static spk_status describe(solve *s, spki_region *region)
+{
+    const spki_system *a = &s->system;
+    spk_matrix *matrix = NULL;
+    iccg_solver *solver = NULL;
+    iccg_result plan;
+    spki_put_on_trial("");
+    spk_status status = spk_matrix_from_symmetric_crs(a->n, a->row_ptr, a->col, a->val, &matrix);
+    if (status == SPK_OK)
+        status = iccg_create(matrix, NULL, &solver);
+    if (status == SPK_OK)
+        status = iccg_get_plan(solver, &plan);
+    if (status == SPK_OK) {
+        region->key = spki_iccg_key(solver);
+        s->default_ordering = spk_variant_name("ordering", (int)plan.ordering - 1);
+        status = offer_all(&plan, region);
+    }
+    iccg_destroy(solver);
+    spk_matrix_destroy(matrix);
+    return status;
+}
+
+static spk_status open_solve(const spki_sample *problem, spki_region *region)
+{
+    solve *s = spki_alloc_zeroed(1, sizeof *s);
+    if (!s)
+        return SPK_OUT_OF_MEMORY;
+    *region = (spki_region){.data = s, .prepare = prepare, .run = run, .check = check};
+    s->by_name = problem->by_name;
+    const spk_status status = spki_make_sparse_problem(problem, &s->system);
+    if (status != SPK_OK)
+        return status;
+    s->x = spki_alloc(s->system.n, sizeof *s->x);
+    return s->x ? describe(s, region) : SPK_OUT_OF_MEMORY;
+}
+
+static void close_solve(void *data)
+{
+    solve *s = data;
+    spki_put_on_trial(NULL);
+    if (!s)
+        return;
+    spki_system_free(&s->system);
+    free(s->x);
+    free(s);
+}
+
+const spki_family spki_iccg_family = {
+    .operation = "iccg",
+    .workloads = SPKI_SPARSE_WORKLOADS,
+    .first_size = 1 << 14,
+    .last_size = 1 << 24,
+    .delay = 1,
+    .numerical = (const char *const[]){"ordering", "factor", "colors", "precision", NULL},
+    .open = open_solve,
+    .close = close_solve,
+};
