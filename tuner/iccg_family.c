@@ -1,8 +1,6 @@
 /* Tuning iccg_solve(). The cost is the whole call, set-up and solve, to the default tolerance. */
-#include <math.h>
 #include <string.h>
 
-#include "lib/core/clock.h"
 #include "lib/core/memory.h"
 #include "lib/core/status.h"
 #include "lib/iccg/solver.h"
@@ -11,21 +9,18 @@
 
 static const double TOLERANCE = 1e-8;
 
+/* No iteration is so much cheaper than the default's that this many times as many could win. */
+enum { HOPELESS = 5 };
+
 typedef struct {
     spki_system system;
     double *x;
     bool by_name;
     const char *default_ordering;
     iccg_options options;
-    double give_up;
+    bool is_default;
+    int iteration_limit; /* for the others, once the default has run */
 } solve;
-
-/* Iterations differ too much in cost for a limit on their number to catch a hopeless plan. */
-static int is_out_of_time(void *data, int rhs, int iteration, double residual)
-{
-    (void)rhs, (void)iteration, (void)residual;
-    return spki_seconds() > ((const solve *)data)->give_up;
-}
 
 static bool is_number(const char *parameter)
 {
@@ -49,7 +44,8 @@ static spk_status prepare(void *data, const char *choices)
         return SPKI_FAIL(SPK_INVALID_ARGUMENT, "this ordering takes no number of colours");
     spki_put_on_trial(choices);
     memset(s->x, 0, (size_t)s->system.n * sizeof *s->x);
-    s->options = (iccg_options){.monitor = is_out_of_time, .monitor_data = s};
+    s->is_default = !*choices;
+    s->options = (iccg_options){.max_iterations = s->is_default ? 0 : s->iteration_limit};
     spk_status status = SPK_OK;
     for (spki_setting choice; status == SPK_OK && spki_next_setting(&choices, &choice);)
         if (s->by_name && !is_number(choice.parameter))
@@ -57,12 +53,17 @@ static spk_status prepare(void *data, const char *choices)
     return status;
 }
 
-static spk_status run(void *data, double give_up)
+/* A monitor could watch the clock, but would slow Eisenstat's form by making it measure norms. */
+static spk_status run(void *data)
 {
     solve *s = data;
     const spki_system *a = &s->system;
-    s->give_up = give_up;
-    return iccg_solve(a->n, a->row_ptr, a->col, a->val, a->b, s->x, &s->options, NULL);
+    iccg_result result;
+    const spk_status status =
+        iccg_solve(a->n, a->row_ptr, a->col, a->val, a->b, s->x, &s->options, &result);
+    if (s->is_default)
+        s->iteration_limit = HOPELESS * (result.iterations + 2);
+    return status == SPK_NOT_CONVERGED && !s->is_default ? SPK_STOPPED : status;
 }
 
 static spk_status check(void *data)

@@ -5,7 +5,7 @@
 #include "tuner/family.h"
 #include "tuner/workloads.h"
 
-enum { SPKI_SPARSE_WORKLOADS = 10 };
+enum { SPKI_SPARSE_WORKLOADS = 13 };
 
 spk_status spki_make_sparse_problem(const spki_sample *problem, spki_system *out);
 

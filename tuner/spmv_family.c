@@ -47,10 +47,9 @@ static spk_status prepare(void *data, const char *choices)
     return status == SPK_OK ? spk_spmv_prepare(p->a, NULL) : status;
 }
 
-static spk_status run(void *data, double give_up)
+static spk_status run(void *data)
 {
     product *p = data;
-    (void)give_up;
     return spk_spmv(p->a, 1, p->x, 0, p->y);
 }
 

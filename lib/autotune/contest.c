@@ -12,7 +12,9 @@ static const double MIN_SAMPLE = 2e-3; /* seconds; shorter runs are timed in bat
 /* As fractions of the incumbent's time. */
 static const double MARGIN = 0.04;    /* smaller differences do not outlive the process */
 static const double CLEAR_GAP = 0.15; /* one that needs no more than MIN_ROUNDS */
-static const double HOPELESS = 2;     /* a run may be abandoned beyond this */
+
+/* A candidate's first turn is allowed for as this many of the incumbent's. */
+static const double FIRST_TURN = 3;
 
 typedef struct {
     const spki_region *region;
@@ -22,13 +24,13 @@ typedef struct {
 } contest;
 
 /* Doubles a batch of runs until the clock can resolve it and the caches have settled. */
-static spk_status time_batch(const spki_region *region, double deadline, double *seconds)
+static spk_status time_batch(const spki_region *region, double *seconds)
 {
     for (int64_t runs = 1;; runs *= 2) {
         spk_status status = SPK_OK;
         const double start = spki_region_clock(region);
         for (int64_t i = 0; status == SPK_OK && i < runs; i++)
-            status = region->run(region->data, deadline);
+            status = region->run(region->data);
         const double elapsed = spki_region_clock(region) - start;
         *seconds = elapsed / (double)runs;
         if (status != SPK_OK || (elapsed >= MIN_SAMPLE && runs >= region->warm_ups))
@@ -38,28 +40,25 @@ static spk_status time_batch(const spki_region *region, double deadline, double 
 
 /* Prepares a candidate, checks its first run, and adds one sample. Every turn is checked, since a
  * race may show only now and then. A failure sets the verdict. */
-static spk_status take_turn(const contest *c, spki_candidate *candidate, double patience)
+static spk_status take_turn(const spki_region *region, spki_candidate *candidate)
 {
-    const spki_region *region = c->region;
-    const double deadline = c->session->deadline, turn_start = spki_region_clock(region);
+    const double turn_start = spki_region_clock(region);
     spk_status status = region->prepare(region->data, candidate->choices);
     const double start = spki_region_clock(region);
     if (status == SPK_OK)
-        status = region->run(region->data, fmin(start + patience, deadline));
+        status = region->run(region->data);
     double seconds = spki_region_clock(region) - start;
     if (status == SPK_OK && (status = region->check(region->data)) != SPK_OK) {
         candidate->verdict = SPKI_WRONG;
         return status;
     }
     if (status == SPK_OK && (seconds < MIN_SAMPLE || region->warm_ups > 0))
-        status = time_batch(region, deadline, &seconds);
+        status = time_batch(region, &seconds);
     candidate->turn_seconds = spki_region_clock(region) - turn_start;
     if (status == SPK_OK)
         candidate->seconds[candidate->rounds++] = seconds;
-    else if (status != SPK_STOPPED)
-        candidate->verdict = SPKI_DECLINED;
-    else if (spki_region_clock(region) < deadline)
-        candidate->verdict = SPKI_SLOWER;
+    else
+        candidate->verdict = status == SPK_STOPPED ? SPKI_SLOWER : SPKI_DECLINED;
     return status;
 }
 
@@ -109,10 +108,10 @@ static void announce(const contest *c, const spki_candidate *candidate)
         c->session->observe(c->session->data, c->region, candidate);
 }
 
-/* A candidate that has had no turn is expected to take as long as the incumbent. */
 static bool has_time_for(const contest *c, const spki_candidate *candidate)
 {
-    const double expected = (candidate->rounds ? candidate : c->candidates)->turn_seconds;
+    const double expected =
+        candidate->rounds ? candidate->turn_seconds : FIRST_TURN * c->candidates[0].turn_seconds;
     return spki_region_clock(c->region) + expected < c->session->deadline;
 }
 
@@ -121,21 +120,18 @@ static spk_status play_round(const contest *c)
     spki_candidate *incumbent = &c->candidates[0];
     if (!has_time_for(c, incumbent))
         return SPK_STOPPED;
-    const spk_status status = take_turn(c, incumbent, INFINITY);
+    const spk_status status = take_turn(c->region, incumbent);
     if (status != SPK_OK)
         return status;
-    const double patience = HOPELESS * incumbent->seconds[incumbent->rounds - 1] + MIN_SAMPLE;
     for (int i = 1; i < c->count; i++) {
         spki_candidate *challenger = &c->candidates[i];
         if (challenger->verdict != SPKI_UNDECIDED)
             continue;
         if (!has_time_for(c, challenger))
             return SPK_STOPPED;
-        if (take_turn(c, challenger, patience) == SPK_OK)
+        if (take_turn(c->region, challenger) == SPK_OK)
             challenger->verdict =
                 judge(incumbent, challenger, challenger->rounds == SPKI_MAX_ROUNDS);
-        else if (challenger->verdict == SPKI_UNDECIDED)
-            return SPK_STOPPED;
         announce(c, challenger);
     }
     return SPK_OK;

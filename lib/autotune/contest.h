@@ -25,7 +25,7 @@ typedef struct {
 } spki_candidate;
 
 typedef struct {
-    double deadline; /* on the region's clock */
+    double deadline; /* on the region's clock; no turn starts that is expected to pass it */
 
     /* If not NULL, hears each challenger's verdict. For SPKI_DECLINED and SPKI_WRONG,
      * spk_last_error() then has the reason. */

@@ -24,9 +24,9 @@ typedef struct {
      * is not timed, so only one candidate is ever in memory. A failure declines the problem. */
     spk_status (*prepare)(void *data, const char *choices);
 
-    /* The work to time. Once the clock passes `give_up`, it may return SPK_STOPPED. Any other
-     * failure declines the problem. */
-    spk_status (*run)(void *data, double give_up);
+    /* The work to time. It may abandon a hopeless candidate with SPK_STOPPED. Any other failure
+     * declines the problem. */
+    spk_status (*run)(void *data);
 
     /* Fails, with a message, if the last run's answer is wrong. */
     spk_status (*check)(void *data);

@@ -90,13 +90,12 @@ static spk_status fake_prepare(void *data, const char *choices)
     return SPK_OK;
 }
 
-static spk_status fake_run(void *data, double give_up)
+static spk_status fake_run(void *data)
 {
     fake_work *work = data;
     work->unchecked_runs += work->runs_this_turn++ > 0 && !work->checked;
-    const bool stopped = work->now + work->cost > give_up;
-    work->now = stopped ? give_up : work->now + work->cost;
-    return stopped ? SPK_STOPPED : SPK_OK;
+    work->now += fmin(work->cost, 5 * work->seconds);
+    return work->cost > 5 * work->seconds ? SPK_STOPPED : SPK_OK;
 }
 
 static spk_status fake_check(void *data)

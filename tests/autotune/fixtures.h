@@ -29,7 +29,8 @@ spki_record box_record(int64_t size, int threads, const char *choices);
 spk_status save_record(const char *folder, spki_record record);
 
 /* A run takes `seconds` times each value in its choices: "a=0.5,b=3" takes 1.5 times as long as the
- * default. The values "declines" and "wrong" do that, and a wrong run is ten times as fast. */
+ * default. The values "declines" and "wrong" do that, and a wrong run is ten times as fast. A run
+ * gives up at five times `seconds`. */
 typedef struct {
     double seconds;
     double noise; /* each turn is up to this fraction slower or faster */

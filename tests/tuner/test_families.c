@@ -1,5 +1,4 @@
 /* Every candidate that the real families offer either declines or passes its check. */
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -14,7 +13,7 @@ static bool try_candidate(const spki_region *region, const char *choices)
     if (region->prepare(region->data, choices) != SPK_OK)
         return false;
     CU_ASSERT_NOT_EQUAL(region->check(region->data), SPK_OK);
-    if (region->run(region->data, INFINITY) != SPK_OK)
+    if (region->run(region->data) != SPK_OK)
         return false;
     CHECK_OK(region->check(region->data));
     return true;
@@ -56,12 +55,14 @@ TEST(families, iccg_candidates_pass_their_check)
     try_family(&spki_iccg_family);
 }
 
-TEST(families, a_solve_gives_up_when_told)
+TEST(families, a_hopeless_solve_is_abandoned)
 {
     spki_region region = {0};
-    REQUIRE_OK(spki_iccg_family.open(&(spki_sample){.size = 4000}, &region));
-    CHECK_OK(region.prepare(region.data, ""));
-    CHECK_STATUS(region.run(region.data, 0), SPK_STOPPED);
+    const spki_sample flat_grid = {.workload = 2, .size = 60000};
+    REQUIRE_OK(spki_iccg_family.open(&flat_grid, &region));
+    CU_ASSERT(try_candidate(&region, ""));
+    CHECK_OK(region.prepare(region.data, "factor=jacobi"));
+    CHECK_STATUS(region.run(region.data), SPK_STOPPED);
     spki_iccg_family.close(region.data);
 }
 
