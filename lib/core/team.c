@@ -27,6 +27,7 @@ typedef struct spki_crew {
     void (*body)(void *context, const spki_team *team); /* the order; NULL dismisses the crew */
     void *context;
     int team_size, size;
+    int on_offer; /* to the caller: inside the task's own region OpenMP would offer one thread */
 } crew;
 
 /* What the calling thread of a task knows. */
@@ -126,7 +127,7 @@ spk_status spki_with_team(int threads, spk_status (*task)(void *context), void *
 
     /* The mode changes only inside the region: threads that OpenMP starts inherit this one's, and
      * go on to serve the user. */
-    crew c = {0};
+    crew c = {.on_offer = spki_threads_on_offer(0)};
     spk_status status = SPK_OK;
 #pragma omp parallel num_threads(threads) default(none) shared(c, status, task, context)
     {
@@ -207,7 +208,9 @@ void spki_call_user(void (*callback)(void *context), void *context)
 int spki_threads_on_offer(int requested)
 {
     int threads = requested;
-    if (requested <= 0) {
+    if (requested <= 0 && self.crew) {
+        threads = self.crew->on_offer;
+    } else if (requested <= 0) {
         const bool nested = omp_get_active_level() >= omp_get_max_active_levels();
         threads = nested ? 1 : omp_get_max_threads();
     }

@@ -1,4 +1,5 @@
 /* Every candidate that the real families offer either declines or passes its check. */
+#include <omp.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -53,6 +54,14 @@ TEST(families, spmv_candidates_pass_their_check)
 TEST(families, iccg_candidates_pass_their_check)
 {
     try_family(&spki_iccg_family);
+}
+
+TEST(families, a_threaded_solve_is_keyed_on_the_threads_on_offer)
+{
+    spki_region region = {0};
+    REQUIRE_OK(spki_iccg_family.open(&(spki_sample){.size = 100000}, &region));
+    CU_ASSERT_EQUAL(region.key.threads, omp_get_max_threads());
+    spki_iccg_family.close(region.data);
 }
 
 TEST(families, a_hopeless_solve_is_abandoned)
