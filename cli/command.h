@@ -1,0 +1,49 @@
+/* What the subcommands share. Each returns a status with spk_last_error() set, and main() turns
+ * that into a message, the end of the JSON object and an exit code. */
+#ifndef SPK_CLI_COMMAND_H
+#define SPK_CLI_COMMAND_H
+
+#include <stdbool.h>
+
+#include "lib/core/status.h"
+
+typedef enum {
+    FLAG_SWITCH,   /* sets an int to 1 */
+    FLAG_COUNT,    /* an int from 0 */
+    FLAG_POSITIVE, /* an int from 1 */
+    FLAG_REAL,     /* a finite double from 0 */
+    FLAG_PATH,     /* a const char * */
+    FLAG_VARIANT   /* a choice in an iccg_options, from the table that has the flag's name */
+} flag_kind;
+
+/* A list of flags ends with one that has no name. */
+typedef struct {
+    const char *name;
+    flag_kind kind;
+    char letter; /* of the short form, if there is one */
+    void *target;
+    const char *help;
+} flag;
+
+typedef struct {
+    const char *name, *operands, *summary, *details;
+    int least_operands, most_operands;
+    const flag *flags[2]; /* besides --help and --json; either list may be NULL */
+    spk_status (*run)(int count, char *const operands[]);
+} command;
+
+extern const command solve_command, poisson_command, info_command;
+
+/* Reads the flags and runs the command, or prints its help. argv[0] is the command's name. */
+spk_status run_command(const command *c, int argc, char *argv[]);
+
+/* `what` names the number in the message. */
+spk_status parse_count(const char *what, const char *text, int least, int *value);
+
+/* Prints for people: on standard output, or not at all under --json. */
+void say(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+/* Moves say() to standard error, when standard output carries data. */
+void say_on_stderr(void);
+
+#endif

@@ -1,0 +1,155 @@
+/* spk info: the machine, the build, what is tuned and the variants. */
+#include <stdlib.h>
+
+#include "cli/command.h"
+#include "cli/json.h"
+#include "lib/autotune/records.h"
+#include "lib/core/machine.h"
+#include "lib/core/memory.h"
+#include "lib/core/team.h"
+#include "spkernels/variants.h"
+
+#ifdef __clang__
+#define COMPILER "clang " __clang_version__
+#else
+#define COMPILER "gcc " __VERSION__
+#endif
+
+static const char *const libraries[] = {
+    "openmp",
+#ifdef SPKI_HAVE_HWLOC
+    "hwloc",
+#endif
+#ifdef SPKI_HAVE_PAPI
+    "papi",
+#endif
+#ifdef SPKI_HAVE_ZLIB
+    "zlib",
+#endif
+};
+
+static void report_machine(spki_isa isa)
+{
+    const spki_topology *t = spki_get_topology();
+    say("machine     %s, using %s\n", spki_cpu_model(), spki_isa_name(isa));
+    say("            cores %d, hardware threads %d, NUMA nodes %d, OpenMP threads %d\n", t->cores,
+        t->hardware_threads, t->numa_nodes, spki_threads_on_offer(0));
+    say("            caches: L1 %lld KiB, L2 %lld KiB, L3 %lld KiB%s\n",
+        (long long)t->l1_bytes / 1024, (long long)t->l2_bytes / 1024, (long long)t->l3_bytes / 1024,
+        t->from_hwloc ? "" : " (guessed, without hwloc)");
+    json_open("machine", '{');
+    json_string("cpu", spki_cpu_model());
+    json_string("isa", spki_isa_name(isa));
+    json_integer("cores", t->cores);
+    json_integer("hardware_threads", t->hardware_threads);
+    json_integer("numa_nodes", t->numa_nodes);
+    json_integer("threads", spki_threads_on_offer(0));
+    json_integer("l1_bytes", t->l1_bytes);
+    json_integer("l2_bytes", t->l2_bytes);
+    json_integer("l3_bytes", t->l3_bytes);
+    json_bool("from_hwloc", t->from_hwloc);
+    json_close();
+}
+
+static void report_name(const char *name)
+{
+    say(" %s", name);
+    json_string(NULL, name);
+}
+
+static void report_build(void)
+{
+    say("build       libspkernels %s, %s\n            libraries:", spk_version(), COMPILER);
+    json_string("version", spk_version());
+    json_open("build", '{');
+    json_string("compiler", COMPILER);
+    json_open("libraries", '[');
+    for (int i = 0; i < SPKI_COUNT(libraries); i++)
+        report_name(libraries[i]);
+    json_close();
+    say("\n            kernels:");
+    json_open("isas", '[');
+    for (int isa = 0; isa < spki_isa_count; isa++)
+        report_name(spki_isa_name((spki_isa)isa));
+    json_close();
+    json_close();
+    say("\n");
+}
+
+static void report_record(const spki_record *r)
+{
+    say("            %s %s, size %lld, threads %d: ", r->operation, r->shape, (long long)r->size,
+        r->threads);
+    if (r->choices[0])
+        say("%s (%d%% of the default's time)\n", r->choices, r->percent);
+    else
+        say("the default\n");
+    json_open(NULL, '{');
+    json_string("operation", r->operation);
+    json_string("shape", r->shape);
+    json_integer("size", r->size);
+    json_integer("threads", r->threads);
+    json_string("choices", r->choices);
+    json_integer("percent", r->percent);
+    json_close();
+}
+
+static void report_tuning(spki_isa isa)
+{
+    int count;
+    const spki_record *records = spki_compiled_records(&count);
+    bool tuned = false;
+    for (int i = 0; i < count; i++)
+        tuned |= spki_record_is_for(&records[i], isa);
+    say("tuned       %s\n",
+        tuned ? "yes" : "no: no record is for this CPU and instruction set; make tune adds them");
+    json_bool("tuned", tuned);
+    json_open("records", '[');
+    for (int i = 0; i < count; i++)
+        if (spki_record_is_for(&records[i], isa))
+            report_record(&records[i]);
+    json_close();
+
+    const char *pins = getenv("SPK_PIN");
+    if (pins)
+        say("pinned      %s\n", pins);
+    json_string("pins", pins);
+}
+
+static void report_variants(void)
+{
+    json_open("variants", '{');
+    const char *table;
+    for (int t = 0; (table = spk_variant_table(t)); t++) {
+        say("%-11s %s:", t == 0 ? "variants" : "", table);
+        json_open(table, '[');
+        for (int i = 0; spk_variant_name(table, i); i++)
+            report_name(spk_variant_name(table, i));
+        json_close();
+        say("\n");
+    }
+    json_close();
+}
+
+static spk_status run_info(int count, char *const operands[])
+{
+    (void)count;
+    (void)operands;
+    spki_isa isa;
+    const spk_status status = spki_choose_isa(&isa);
+    if (status != SPK_OK)
+        return status;
+    report_machine(isa);
+    report_build();
+    report_tuning(isa);
+    report_variants();
+    return SPK_OK;
+}
+
+const command info_command = {
+    .name = "info",
+    .operands = "",
+    .summary = "show the machine, the build, what is tuned and the variants",
+    .details = "Shows what this process may use of the machine, how the library was built, the\n"
+               "compiled tuning records that serve this CPU, and the name of every variant.",
+    .run = run_info};
