@@ -8,6 +8,8 @@
 #include "lib/io/parts.h"
 #include "lib/io/text.h"
 
+enum { LEAST_PART_BYTES = SPKI_IO_PART_BYTES / 2 };
+
 typedef enum { SOUND, BAD_ROW, BAD_COLUMN, BAD_VALUE, EXTRA_FIELD, EXTRA_ENTRY } fault;
 
 typedef struct {
@@ -20,9 +22,10 @@ typedef struct {
 } part;
 
 typedef struct {
+    spki_input *input;
     const spki_market_header *header;
     spki_triplets *entries, scratch;
-    int part_count;
+    int threads, part_count;
     part parts[SPKI_IO_MAX_PARTS];
 } reader;
 
@@ -133,11 +136,11 @@ static spk_status describe_fault(const spki_input *input, const spki_market_head
 }
 
 /* Cuts the window at ends of lines, and gives each part room for the most it could hold. */
-static spk_status split_window(reader *r, const spki_input *input, int threads)
+static spk_status split_window(reader *r)
 {
+    const spki_input *input = r->input;
     const int64_t bytes = input->end - input->next;
-    const int64_t wanted = 1 + bytes / (SPKI_IO_PART_BYTES / 4);
-    r->part_count = wanted < threads ? (int)wanted : threads;
+    r->part_count = spki_parts_for(bytes, LEAST_PART_BYTES, r->threads);
     const int64_t window = input->drained ? bytes : (int64_t)input->capacity;
     const spk_status status =
         spki_triplets_reserve(&r->scratch, most_entries(r->header, window), true);
@@ -163,7 +166,7 @@ static spk_status split_window(reader *r, const spki_input *input, int threads)
 
 /* Walks the parts in the file's order, so that the fault reported is the first. Sets *total to the
  * number of entries so far. */
-static spk_status tally_parts(reader *r, spki_input *input, int64_t *total)
+static spk_status tally_parts(reader *r, int64_t *total)
 {
     *total = r->entries->count;
     for (int i = 0; i < r->part_count; i++) {
@@ -172,9 +175,9 @@ static spk_status tally_parts(reader *r, spki_input *input, int64_t *total)
             p->entries.capacity = r->header->entries - *total;
             parse_part(r, i); /* again, to find the line of the first entry too many */
         }
-        input->line += p->lines;
+        r->input->line += p->lines;
         if (p->fault != SOUND)
-            return describe_fault(input, r->header, p);
+            return describe_fault(r->input, r->header, p);
         p->place = *total;
         *total += p->entries.count;
         r->entries->has_lower |= p->entries.has_lower;
@@ -184,11 +187,11 @@ static spk_status tally_parts(reader *r, spki_input *input, int64_t *total)
 }
 
 /* The size line is believed as far as the file's size bears it out. A pipe's arrays grow. */
-static spk_status make_room(const reader *r, const spki_input *input, int64_t total)
+static spk_status make_room(const reader *r, int64_t total)
 {
     if (total <= r->entries->capacity)
         return SPK_OK;
-    int64_t capacity = most_entries(r->header, input->stored_bytes);
+    int64_t capacity = most_entries(r->header, r->input->stored_bytes);
     if (capacity < 4 * total)
         capacity = 4 * total;
     if (capacity > r->header->entries)
@@ -199,32 +202,40 @@ static spk_status make_room(const reader *r, const spki_input *input, int64_t to
     return status;
 }
 
-static spk_status take_window(reader *r, spki_input *input, int threads)
+static spk_status take_window(reader *r)
 {
     int64_t total;
-    spk_status status = split_window(r, input, threads);
+    spk_status status = split_window(r);
     if (status != SPK_OK)
         return status;
     spki_for_parts(r->part_count, parse_part, r);
-    status = tally_parts(r, input, &total);
+    status = tally_parts(r, &total);
     if (status == SPK_OK)
-        status = make_room(r, input, total);
+        status = make_room(r, total);
     if (status != SPK_OK)
         return status;
     spki_for_parts(r->part_count, place_part, r);
     r->entries->count = total;
-    input->next = input->end;
+    r->input->next = r->input->end;
     return SPK_OK;
+}
+
+static spk_status take_windows(void *context)
+{
+    reader *r = context;
+    spk_status status = spki_triplets_reserve(r->entries, 0, r->header->indices > 0);
+    while (status == SPK_OK && (status = spki_input_refill(r->input)) == SPK_OK &&
+           r->input->next < r->input->end)
+        status = take_window(r);
+    return status;
 }
 
 spk_status spki_read_body(spki_input *input, const spki_market_header *header, int threads,
                           spki_triplets *entries)
 {
-    reader r = {.header = header, .entries = entries};
-    spk_status status = spki_triplets_reserve(entries, 0, header->indices > 0);
-    while (status == SPK_OK && (status = spki_input_refill(input)) == SPK_OK &&
-           input->next < input->end)
-        status = take_window(&r, input, threads);
+    reader r = {.input = input, .header = header, .entries = entries, .threads = threads};
+    const int team = spki_parts_for(input->stored_bytes, LEAST_PART_BYTES, threads);
+    const spk_status status = spki_with_team(team, take_windows, &r);
     spki_triplets_free(&r.scratch);
     if (status == SPK_OK && entries->count < header->entries) {
         input->line--;

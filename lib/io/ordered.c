@@ -101,22 +101,30 @@ static spk_status scatter(compression *job)
     return SPK_OK;
 }
 
-spk_status spki_triplets_compress(spki_triplets *entries, bool mirrors, spki_crs *a)
+static spk_status compress(void *context)
 {
-    compression job = {.entries = entries, .mirrors = mirrors, .a = a};
-    job.parts = spki_parts_for(entries->count, SPKI_PASS_GRAIN, spki_io_parts());
-    spki_for_parts(job.parts, check_order, &job);
-    if (job.not_by_rows && job.not_by_columns)
+    compression *job = context;
+    spki_triplets *entries = job->entries;
+    spki_crs *a = job->a;
+    spki_for_parts(job->parts, check_order, job);
+    if (job->not_by_rows && job->not_by_columns)
         return SPK_OK;
     a->ptr = spki_alloc(a->rows + 1, sizeof *a->ptr);
     if (!a->ptr)
         return SPK_OUT_OF_MEMORY;
-    if (job.not_by_rows || mirrors)
-        return scatter(&job);
-    spki_for_parts(job.parts, find_row_starts, &job);
+    if (job->not_by_rows || job->mirrors)
+        return scatter(job);
+    spki_for_parts(job->parts, find_row_starts, job);
     a->col = entries->col;
     a->val = entries->val;
     entries->col = NULL;
     entries->val = NULL;
     return SPK_OK;
+}
+
+spk_status spki_triplets_compress(spki_triplets *entries, bool mirrors, spki_crs *a)
+{
+    compression job = {.entries = entries, .mirrors = mirrors, .a = a};
+    job.parts = spki_parts_for(entries->count, SPKI_PASS_GRAIN, spki_io_parts());
+    return spki_with_team(job.parts, compress, &job);
 }

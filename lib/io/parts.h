@@ -1,6 +1,6 @@
 /* Text is parsed and formatted in rounds: each thread takes one part, and the calling thread moves
- * the round's bytes to or from the file. No team stands by between rounds, as a pipe may keep it
- * waiting for long. */
+ * the round's bytes to or from the file. A team stands by between rounds only for a regular file:
+ * a pipe could keep it spinning for long. */
 #ifndef SPKI_IO_PARTS_H
 #define SPKI_IO_PARTS_H
 

@@ -14,6 +14,8 @@
 enum { LINE_BYTES = 64, PART_ENTRIES = SPKI_IO_PART_BYTES / LINE_BYTES };
 
 typedef struct {
+    spki_channel *channel;
+    int threads;
     char header[128];
     const spki_crs *a; /* NULL for an array */
     bool lower_only;
@@ -70,18 +72,19 @@ static void format_part(void *data, int part)
     w->lengths[part] = (size_t)(text - start);
 }
 
-static spk_status write_text(writer *w, spki_channel *channel)
+static spk_status write_text(void *context)
 {
-    const int threads = spki_io_parts();
+    writer *w = context;
+    const int threads = w->threads;
     w->text = spki_alloc(least(w->count, (int64_t)threads * PART_ENTRIES), LINE_BYTES);
     if (!w->text)
         return SPK_OUT_OF_MEMORY;
-    spk_status status = spki_channel_write(channel, w->header, strlen(w->header));
+    spk_status status = spki_channel_write(w->channel, w->header, strlen(w->header));
     for (; status == SPK_OK && w->first < w->count; w->first += (int64_t)threads * PART_ENTRIES) {
         const int parts = (int)least(threads, (w->count - w->first - 1) / PART_ENTRIES + 1);
         spki_for_parts(parts, format_part, w);
         for (int i = 0; status == SPK_OK && i < parts; i++)
-            status = spki_channel_write(channel, w->text + (size_t)i * SPKI_IO_PART_BYTES,
+            status = spki_channel_write(w->channel, w->text + (size_t)i * SPKI_IO_PART_BYTES,
                                         w->lengths[i]);
     }
     free(w->text);
@@ -92,8 +95,10 @@ static spk_status write_file(const char *path, writer *w)
 {
     spki_output output;
     spk_status status = spki_output_open(&output, path);
+    w->channel = &output.channel;
+    w->threads = spki_parts_for(w->count, PART_ENTRIES, spki_io_parts());
     if (status == SPK_OK)
-        status = write_text(w, &output.channel);
+        status = spki_with_team(output.draft[0] ? w->threads : 1, write_text, w);
     return spki_name_file(spki_output_close(&output, status), path, "standard output");
 }
 
