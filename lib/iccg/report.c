@@ -74,5 +74,6 @@ void spki_cg_explain(const spki_cg *cg, int base, bool one_of_many)
         explain_not_finite(cg, base);
     }
     if (one_of_many)
-        spki_set_error("right-hand side %d (counting from 0): %s", cg->number, spk_last_error());
+        spki_set_error("right-hand side %d (counting from %d): %s", cg->number + base, base,
+                       spk_last_error());
 }
