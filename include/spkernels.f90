@@ -10,7 +10,7 @@ module spkernels
     private :: to_c, from_c, length_of
 
     integer(c_int), parameter :: SPK_MAX_ROWS = 1000000000
-    integer(c_int64_t), parameter :: SPK_MAX_ENTRIES = 100000000000_c_int64_t
+    integer(c_int64_t), parameter :: SPK_MAX_ENTRIES = 16000000000_c_int64_t
 
     enum, bind(C)
         enumerator :: SPK_OK = 0, SPK_NOT_CONVERGED, SPK_STAGNATED, SPK_NOT_POSITIVE_DEFINITE, &
@@ -23,8 +23,8 @@ module spkernels
         enumerator :: ICCG_LAYOUT_AUTO = 0, ICCG_LAYOUT_COALESCED, ICCG_LAYOUT_SEQUENTIAL
         enumerator :: ICCG_FACTOR_AUTO = 0, ICCG_FACTOR_IC0, ICCG_FACTOR_DIC, ICCG_FACTOR_SSOR, &
             ICCG_FACTOR_RMIC, ICCG_FACTOR_JACOBI
-        enumerator :: ICCG_FORMAT_AUTO = 0, ICCG_FORMAT_CRS, ICCG_FORMAT_ELL, ICCG_FORMAT_SELL
-        enumerator :: ICCG_FORMAT_SELL_RUNS
+        enumerator :: ICCG_FORMAT_AUTO = 0, ICCG_FORMAT_CRS, ICCG_FORMAT_ELL, ICCG_FORMAT_SELL, &
+            ICCG_FORMAT_SELL_RUNS
         enumerator :: ICCG_FORM_AUTO = 0, ICCG_FORM_PLAIN, ICCG_FORM_EISENSTAT
         enumerator :: ICCG_PRECISION_AUTO = 0, ICCG_PRECISION_DOUBLE, ICCG_PRECISION_MIXED
         enumerator :: ICCG_STOP_ERROR = 0, ICCG_STOP_RTOL, ICCG_STOP_ATOL, ICCG_STOP_REDUCTION, &
