@@ -14,7 +14,7 @@
 enum { LINE_BYTES = 64, PART_ENTRIES = SPKI_IO_PART_BYTES / LINE_BYTES };
 
 typedef struct {
-    spki_channel *channel;
+    spki_output output;
     int threads;
     char header[128];
     const spki_crs *a; /* NULL for an array */
@@ -79,13 +79,13 @@ static spk_status write_text(void *context)
     w->text = spki_alloc(least(w->count, (int64_t)threads * PART_ENTRIES), LINE_BYTES);
     if (!w->text)
         return SPK_OUT_OF_MEMORY;
-    spk_status status = spki_channel_write(w->channel, w->header, strlen(w->header));
+    spk_status status = spki_channel_write(&w->output.channel, w->header, strlen(w->header));
     for (; status == SPK_OK && w->first < w->count; w->first += (int64_t)threads * PART_ENTRIES) {
         const int parts = (int)least(threads, (w->count - w->first - 1) / PART_ENTRIES + 1);
         spki_for_parts(parts, format_part, w);
         for (int i = 0; status == SPK_OK && i < parts; i++)
-            status = spki_channel_write(w->channel, w->text + (size_t)i * SPKI_IO_PART_BYTES,
-                                        w->lengths[i]);
+            status = spki_channel_write(&w->output.channel,
+                                        w->text + (size_t)i * SPKI_IO_PART_BYTES, w->lengths[i]);
     }
     free(w->text);
     return status;
@@ -93,13 +93,11 @@ static spk_status write_text(void *context)
 
 static spk_status write_file(const char *path, writer *w)
 {
-    spki_output output;
-    spk_status status = spki_output_open(&output, path);
-    w->channel = &output.channel;
+    spk_status status = spki_output_open(&w->output, path);
     w->threads = spki_parts_for(w->count, PART_ENTRIES, spki_io_parts());
     if (status == SPK_OK)
-        status = spki_with_team(output.draft[0] ? w->threads : 1, write_text, w);
-    return spki_name_file(spki_output_close(&output, status), path, "standard output");
+        status = spki_with_team(w->output.draft[0] ? w->threads : 1, write_text, w);
+    return spki_name_file(spki_output_close(&w->output, status), path, "standard output");
 }
 
 static spk_status count_lower_triangle(const spk_matrix *matrix, int64_t *count)
