@@ -16,7 +16,8 @@ module spkernels
         enumerator :: SPK_OK = 0, SPK_NOT_CONVERGED, SPK_STAGNATED, SPK_NOT_POSITIVE_DEFINITE, &
             SPK_NOT_SYMMETRIC, SPK_INCONSISTENT, SPK_NOT_FINITE, SPK_INVALID_ARGUMENT, &
             SPK_OUT_OF_MEMORY, SPK_STOPPED, SPK_TOO_LARGE, SPK_IO_ERROR, SPK_BAD_FILE, &
-            SPK_UNSUPPORTED
+            SPK_UNSUPPORTED, SPK_DEVICE_ERROR
+        enumerator :: SPK_DEVICE_AUTO = 0, SPK_DEVICE_CPU, SPK_DEVICE_GPU
         enumerator :: SPK_ONE_BASED = 1, SPK_SYMMETRIC = 2, SPK_COLUMN_MAJOR = 4
         enumerator :: ICCG_ORDER_AUTO = 0, ICCG_ORDER_NATURAL, ICCG_ORDER_MC, ICCG_ORDER_CM, &
             ICCG_ORDER_RCM, ICCG_ORDER_CMRCM, ICCG_ORDER_SUBDOMAINS
@@ -68,7 +69,7 @@ module spkernels
         integer(c_int) :: colors = 0, fill_level = 0
         real(c_double) :: relaxation = 0, drop_tolerance = 0
         type(c_ptr) :: null_space = c_null_ptr
-        integer(c_int) :: null_vectors = 0, null_constants = 0
+        integer(c_int) :: null_vectors = 0, null_constants = 0, device = 0
         integer(c_int64_t) :: reserved(12) = 0
     end type
 
@@ -77,6 +78,7 @@ module spkernels
         real(c_double) :: residual = 0, initial_residual = 0, removed = 0, condition = 0
         integer(c_int) :: ordering = 0, layout = 0, factor = 0, format = 0, form = 0, precision = 0
         integer(c_int) :: colors = 0, stages = 0, threads = 0, tuned = 0, null_dimension = 0
+        integer(c_int) :: device = 0
         real(c_double) :: shift = 0, relaxation = 0, balance = 0
         real(c_double) :: setup_seconds = 0, solve_seconds = 0
         integer(c_int64_t) :: reserved(12) = 0
@@ -185,6 +187,12 @@ module spkernels
             import
             type(spk_matrix), value :: a
             integer(c_int), value :: threads
+        end function
+
+        integer(c_int) function spk_matrix_set_device(a, device) bind(C)
+            import
+            type(spk_matrix), value :: a
+            integer(c_int), value :: device
         end function
 
         integer(c_int) function spk_matrix_get_info(a, info) bind(C)

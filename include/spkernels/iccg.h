@@ -113,6 +113,8 @@ typedef struct iccg_options {
     int null_vectors;
     int null_constants; /* declares the constants on each connected part whose rows sum to zero */
 
+    spk_device device;
+
     int64_t reserved[12];
 } iccg_options;
 
@@ -139,7 +141,8 @@ typedef struct iccg_result {
     int threads;
     int tuned;          /* a tuning record had a part in the choice */
     int null_dimension; /* null vectors found or declared */
-    double shift;       /* the factor is that of A + shift diag(A), after a pivot failed */
+    spk_device device;
+    double shift; /* the factor is that of A + shift diag(A), after a pivot failed */
     double relaxation;
     double balance; /* the mean thread's work over the busiest's, summed over the stages */
 
@@ -188,7 +191,8 @@ spk_status iccg_get_plan(const iccg_solver *solver, iccg_result *result);
 void iccg_destroy(iccg_solver *solver);
 
 /* Sets an option by name, as in iccg_options_choose(&options, "ordering", "cmrcm"). The tables are
- * "ordering", "layout", "factor", "format", "form" and "precision", and each accepts "auto". */
+ * "ordering", "layout", "factor", "format", "form", "precision" and "device", and each accepts
+ * "auto". */
 spk_status iccg_options_choose(iccg_options *options, const char *table, const char *name);
 
 #ifdef __cplusplus

@@ -9,6 +9,7 @@
 #include <stdint.h>
 
 #include "status.h"
+#include "variants.h"
 
 /* Larger matrices are refused with SPK_TOO_LARGE before their arrays are read. */
 #define SPK_MAX_ROWS 1000000000
@@ -83,6 +84,9 @@ spk_status spk_matrix_set_threads(spk_matrix *a, int threads);
 /* Chooses a variant of the "spmv" table by name; NULL or "auto" restores the automatic choice.
  * A variant that declines this matrix is an error, and the matrix stays as it was. */
 spk_status spk_matrix_set_variant(spk_matrix *a, const char *name);
+
+/* Says where spk_spmv() runs, and leaves the variant automatic. */
+spk_status spk_matrix_set_device(spk_matrix *a, spk_device device);
 
 typedef struct spk_matrix_info {
     int rows, cols;

@@ -18,11 +18,12 @@ typedef enum spk_status {
     SPK_NOT_FINITE,   /* a NaN or an infinity in the input, or a solution that overflows */
     SPK_INVALID_ARGUMENT,
     SPK_OUT_OF_MEMORY,
-    SPK_STOPPED,    /* the caller's monitor ended the solve */
-    SPK_TOO_LARGE,  /* past a documented limit on size */
-    SPK_IO_ERROR,   /* a file could not be opened, read or written */
-    SPK_BAD_FILE,   /* a file's contents are malformed */
-    SPK_UNSUPPORTED /* valid, but beyond this library, this build or this machine */
+    SPK_STOPPED,     /* the caller's monitor ended the solve */
+    SPK_TOO_LARGE,   /* past a documented limit on size */
+    SPK_IO_ERROR,    /* a file could not be opened, read or written */
+    SPK_BAD_FILE,    /* a file's contents are malformed */
+    SPK_UNSUPPORTED, /* valid, but beyond this library, this build or this machine */
+    SPK_DEVICE_ERROR /* the GPU or its driver failed */
 } spk_status;
 
 /* This thread's last failure: cause, place and remedy. Never NULL; the text lasts until the

@@ -7,6 +7,13 @@
 extern "C" {
 #endif
 
+/* Where work runs. A GPU must first be enabled: see spkernels/cuda.h. */
+typedef enum spk_device {
+    SPK_DEVICE_AUTO = 0, /* the CPU, unless a tune on this GPU found it faster, transfers counted */
+    SPK_DEVICE_CPU,
+    SPK_DEVICE_GPU
+} spk_device;
+
 /* The name of each table ("spmv", "ordering", ...) for index = 0, 1, ...; NULL past the last. */
 const char *spk_variant_table(int index);
 

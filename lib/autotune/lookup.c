@@ -9,7 +9,8 @@
 
 /* What SPK_PIN may name. The tables themselves are in later layers; a test keeps the two in step.
  */
-static const char pinnable[] = "spmv ordering layout factor format form precision colors threads";
+static const char pinnable[] =
+    "spmv ordering layout factor format form precision colors threads device block";
 
 static bool is_pinnable(const char *parameter)
 {

@@ -38,6 +38,7 @@ const char *spk_status_name(spk_status status)
         [SPK_IO_ERROR] = "input or output error",
         [SPK_BAD_FILE] = "bad file",
         [SPK_UNSUPPORTED] = "unsupported",
+        [SPK_DEVICE_ERROR] = "device error",
     };
     return (size_t)status < sizeof names / sizeof *names ? names[status] : "unknown status";
 }

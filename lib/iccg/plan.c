@@ -3,6 +3,7 @@
 #include "lib/core/machine.h"
 #include "lib/core/memory.h"
 #include "lib/core/status.h"
+#include "lib/iccg/offload.h"
 #include "lib/iccg/tables.h"
 #include "lib/sparse/pack.h"
 
@@ -48,6 +49,8 @@ static bool allows_eisenstat(const spki_plan *plan)
 static void fill_in_defaults(const spki_problem *problem, spki_plan *plan)
 {
     iccg_options *o = &plan->chosen;
+    if (o->device == SPK_DEVICE_GPU)
+        spki_get_device()->iccg->fill_in(problem, o);
     o->threads = o->threads ? o->threads : problem->parts;
     o->colors = o->colors ? o->colors : DEFAULT_COLORS;
     o->factor = o->factor ? o->factor : default_factor(problem);
@@ -85,7 +88,7 @@ static spk_status check_legal(const spki_problem *problem, const spki_plan *plan
     return SPK_OK;
 }
 
-enum { COLORS = SPKI_ICCG_TABLES, THREADS, PARAMETERS };
+enum { COLORS = SPKI_ICCG_TABLES, THREADS, DEVICE, PARAMETERS };
 
 static spk_status read_count(const char *parameter, const char *text, int *count)
 {
@@ -127,7 +130,8 @@ spk_status spki_choose_plan(const spki_problem *problem, const iccg_options *opt
     plan->key.size = spki_entries(problem->a);
     plan->key.threads =
         options->reproducible ? problem->parts : spki_threads_on_offer(options->threads);
-    const char *parameters[PARAMETERS] = {[COLORS] = "colors", [THREADS] = "threads"};
+    const char *parameters[PARAMETERS] = {
+        [COLORS] = "colors", [THREADS] = "threads", [DEVICE] = "device"};
     for (int table = 0; table < SPKI_ICCG_TABLES; table++)
         parameters[table] = spki_iccg_table_name(table);
     spki_choice found[PARAMETERS];
@@ -140,6 +144,9 @@ spk_status spki_choose_plan(const spki_problem *problem, const iccg_options *opt
     status = apply(found, true, &plan->key, &plan->wanted, &pinned);
     if (status != SPK_OK)
         return SPKI_FAIL(status, "SPK_PIN: %s", spk_last_error());
+    status = spki_place_plan(plan, PARAMETERS, parameters, found);
+    if (status != SPK_OK)
+        return status;
 
     plan->chosen = plan->wanted;
     if (apply(found, false, &plan->key, &plan->chosen, &recorded) == SPK_OK && recorded) {

@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "lib/core/clock.h"
+#include "lib/core/device.h"
 #include "lib/core/memory.h"
 #include "lib/core/status.h"
 #include "lib/iccg/solver.h"
@@ -152,7 +153,23 @@ static spk_status report_failure(spk_status status, iccg_result *results, int fi
 
 static spk_status run(request *job)
 {
-    const spk_status status = spki_solver_task(job->solver, solve_all, job);
+    const int64_t n = job->solver->problem.a->rows, last = job->count - 1;
+    const int64_t b_span = last < 0 || n == 0 ? 0 : last * job->ldb + n;
+    const int64_t x_span = b_span == 0 ? 0 : last * job->ldx + n;
+    double *b_copy, *x_copy = NULL, *x = job->x;
+    spk_status status = spki_solver_fetch(job->solver, job->b, b_span, &b_copy);
+    if (status == SPK_OK)
+        status = spki_solver_fetch(job->solver, x, x_span, &x_copy);
+    if (status == SPK_OK) {
+        job->b = b_copy ? b_copy : job->b;
+        job->x = x_copy ? x_copy : x;
+        status = spki_solver_task(job->solver, solve_all, job);
+        const spk_status written = spki_put_back(x, x_span, x_copy);
+        status = written == SPK_OK ? status : written;
+        job->reported = written == SPK_OK ? job->reported : 0;
+    }
+    free(b_copy);
+    free(x_copy);
     return report_failure(status, job->results, job->reported, job->count);
 }
 

@@ -4,6 +4,7 @@
 #include "lib/core/clock.h"
 #include "lib/core/memory.h"
 #include "lib/core/status.h"
+#include "lib/iccg/offload.h"
 #include "lib/iccg/tables.h"
 
 static bool is_empty(const iccg_solver *s)
@@ -29,6 +30,8 @@ static void drop_preconditioner(iccg_solver *s)
 static spk_status create_backend(iccg_solver *s, const iccg_options *plan, spki_backend **out)
 {
     const spki_setup setup = {&s->problem, &s->schedule, &s->factor, s->plan.key.isa};
+    if (plan->device == SPK_DEVICE_GPU)
+        return spki_get_device()->iccg->create(&setup, plan, &s->plan.key, out);
     return spki_cpu_backend_create(&setup, plan, out);
 }
 
@@ -179,6 +182,13 @@ spk_status spki_solver_replan(iccg_solver *solver, spki_verdict verdict)
     return build_preconditioner(solver);
 }
 
+spk_status spki_solver_fetch(const iccg_solver *solver, const double *array, int64_t count,
+                             double **copy)
+{
+    *copy = NULL;
+    return solver->plan.chosen.device == SPK_DEVICE_GPU ? SPK_OK : spki_fetch(array, count, copy);
+}
+
 typedef struct {
     iccg_solver *solver;
     const double *r;
@@ -214,7 +224,19 @@ spk_status iccg_precondition(iccg_solver *solver, const double *r, double *z)
         return SPK_OK;
     if (!r || !z)
         return SPKI_FAIL(SPK_INVALID_ARGUMENT, "%s is NULL", r ? "z" : "r");
-    return spki_solver_task(solver, precondition, &(preconditioning){solver, r, z});
+    const int32_t n = solver->problem.a->rows;
+    double *r_copy, *z_copy = NULL;
+    spk_status status = spki_solver_fetch(solver, r, n, &r_copy);
+    if (status == SPK_OK)
+        status = spki_solver_fetch(solver, z, n, &z_copy);
+    preconditioning job = {solver, r_copy ? r_copy : r, z_copy ? z_copy : z};
+    if (status == SPK_OK)
+        status = spki_solver_task(solver, precondition, &job);
+    if (status == SPK_OK)
+        status = spki_put_back(z, n, z_copy);
+    free(r_copy);
+    free(z_copy);
+    return status;
 }
 
 spk_status iccg_get_plan(const iccg_solver *solver, iccg_result *result)
@@ -236,6 +258,7 @@ spk_status iccg_get_plan(const iccg_solver *solver, iccg_result *result)
         .threads = plan->threads,
         .tuned = solver->plan.tuned,
         .null_dimension = spki_null_dimension(&solver->problem.null_space),
+        .device = plan->device,
         .shift = solver->factor.shift,
         .relaxation = solver->factor.fell_to_ssor ? 0 : plan->relaxation,
         .balance = backend ? spki_schedule_balance(&solver->schedule) : 1,

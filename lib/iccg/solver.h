@@ -32,6 +32,10 @@ spk_status spki_solver_catch_up(iccg_solver *solver);
 /* Moves to the plan that a verdict asks for. */
 spk_status spki_solver_replan(iccg_solver *solver, spki_verdict verdict);
 
+/* spki_fetch(), unless the solver runs on the device. */
+spk_status spki_solver_fetch(const iccg_solver *solver, const double *array, int64_t count,
+                             double **copy);
+
 /* Operation "iccg", whose parameters are the tables' names, "colors" and "threads". */
 spki_key spki_iccg_key(const iccg_solver *solver);
 

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "lib/core/device.h"
 #include "lib/core/memory.h"
 #include "lib/core/status.h"
 #include "lib/iccg/sweeps.h"
@@ -107,6 +108,8 @@ spk_status iccg_options_choose(iccg_options *options, const char *table, const c
                          !options ? "options"
                          : table  ? "name"
                                   : "table");
+    if (strcmp(table, "device") == 0)
+        return spki_parse_device(name, &options->device);
     const int t = find_table(table);
     if (t < 0)
         return SPKI_FAIL(SPK_INVALID_ARGUMENT,

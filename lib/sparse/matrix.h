@@ -5,6 +5,7 @@
 #include <stdatomic.h>
 
 #include "lib/sparse/assemble.h"
+#include "lib/sparse/offload.h"
 #include "spkernels/matrix.h"
 
 struct spk_matrix {
@@ -18,6 +19,7 @@ struct spk_matrix {
     atomic_int references;
     const struct spki_spmv_variant *spmv_variant; /* the caller's choice, or NULL */
     struct spki_spmv *_Atomic spmv;               /* packed by the first product */
+    spki_offload offload;
 };
 
 typedef struct {

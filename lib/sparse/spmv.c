@@ -48,7 +48,10 @@ typedef struct spki_spmv {
 
 const char *spki_spmv_variant_name(int index)
 {
-    return index >= 0 && index < SPKI_COUNT(variants) ? variants[index].name : NULL;
+    if (index < SPKI_COUNT(variants))
+        return index >= 0 ? variants[index].name : NULL;
+    const spki_device *device = spki_get_device();
+    return device ? device->spmv->variant_name(index - SPKI_COUNT(variants)) : NULL;
 }
 
 static spk_status find_variant(const spki_crs *a, const char *name, const variant **out)
@@ -166,6 +169,7 @@ static void destroy(spki_spmv *plan)
 void spki_spmv_forget(spk_matrix *a)
 {
     destroy(atomic_exchange(&a->spmv, NULL));
+    spki_offload_forget(&a->offload);
 }
 
 /* Threads that make the first product together each pack, and all use the first to finish. */
@@ -196,8 +200,14 @@ spk_status spk_spmv_prepare(const spk_matrix *a, spk_spmv_plan *plan)
 {
     if (!a)
         return SPKI_FAIL(SPK_INVALID_ARGUMENT, "the matrix is NULL");
+    spki_device_matrix *offloaded;
+    spk_status status = spki_offload_prepare(a, SPKI_SPMV_FROM_HOST, &offloaded);
+    if (offloaded && plan)
+        *plan = offloaded->plan;
+    if (status != SPK_OK || offloaded)
+        return status;
     const spki_spmv *p;
-    const spk_status status = prepared(a, &p);
+    status = prepared(a, &p);
     if (status != SPK_OK || !plan)
         return status;
     *plan = (spk_spmv_plan){.threads = p->parts, .tuned = p->tuned};
@@ -213,13 +223,17 @@ spk_status spk_matrix_set_variant(spk_matrix *a, const char *name)
 {
     if (!a)
         return SPKI_FAIL(SPK_INVALID_ARGUMENT, "the matrix is NULL");
+    if (spki_offload_find(name) >= 0)
+        return spki_offload_set_variant(a, spki_offload_find(name));
     spk_status status = SPK_OK;
     if (name && strcmp(name, "auto") != 0)
         status = find_variant(&a->crs, name, &a->spmv_variant);
     else
         a->spmv_variant = NULL;
-    if (status == SPK_OK)
+    if (status == SPK_OK) {
+        a->offload.variant = 0;
         spki_spmv_forget(a);
+    }
     return status;
 }
 
@@ -253,6 +267,21 @@ static void multiply_share(void *context, int part)
             p->y[i] = p->beta == 0 ? 0 : p->beta * p->y[i];
 }
 
+spk_status spki_spmv_from_host(const spk_matrix *a, double alpha, const double *x, double beta,
+                               double *y)
+{
+    multiplication job = {.product = {&a->crs, alpha, beta, x, y}};
+    spki_device_matrix *offloaded;
+    spk_status status = spki_offload_prepare(a, SPKI_SPMV_FROM_HOST, &offloaded);
+    if (offloaded)
+        return spki_get_device()->spmv->multiply(offloaded, &job.product);
+    if (status == SPK_OK)
+        status = prepared(a, &job.plan);
+    if (status == SPK_OK)
+        spki_for_parts(job.plan->parts, multiply_share, &job);
+    return status;
+}
+
 spk_status spk_spmv(const spk_matrix *a, double alpha, const double *x, double beta, double *y)
 {
     if (!a)
@@ -261,9 +290,7 @@ spk_status spk_spmv(const spk_matrix *a, double alpha, const double *x, double b
         return SPKI_FAIL(SPK_INVALID_ARGUMENT, "%s is NULL", !y && a->crs.rows > 0 ? "y" : "x");
     if (spki_overlap(x, a->crs.cols, y, a->crs.rows))
         return SPKI_FAIL(SPK_INVALID_ARGUMENT, "x and y overlap: give y an array of its own");
-    multiplication job = {.product = {&a->crs, alpha, beta, x, y}};
-    const spk_status status = prepared(a, &job.plan);
-    if (status == SPK_OK)
-        spki_for_parts(job.plan->parts, multiply_share, &job);
-    return status;
+    if (spki_on_device(x) || spki_on_device(y))
+        return spki_offload_resident(a, &(spki_product){&a->crs, alpha, beta, x, y});
+    return spki_spmv_from_host(a, alpha, x, beta, y);
 }

@@ -1,0 +1,53 @@
+/* The accelerator, if another library has handed one over. The core knows it by this table alone.
+ */
+#ifndef SPKI_CORE_DEVICE_H
+#define SPKI_CORE_DEVICE_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "spkernels/status.h"
+#include "spkernels/variants.h"
+
+/* What has tuning records of its own on a device. Their times include every transfer. */
+typedef enum {
+    SPKI_SPMV_FROM_HOST,
+    SPKI_SPMV_ON_DEVICE, /* with vectors that are there already */
+    SPKI_ICCG_FROM_HOST,
+    SPKI_DEVICE_JOBS
+} spki_device_job;
+
+typedef struct {
+    /* The operation in a job's records. It names the model, so no record serves another. */
+    const char *(*operation)(spki_device_job job);
+
+    /* Whether an address is in the device's memory. */
+    bool (*holds)(const void *address);
+
+    /* Between any two memories. It returns once the copy is done. */
+    spk_status (*copy)(void *to, const void *from, size_t bytes);
+
+    const struct spki_device_spmv *spmv; /* lib/sparse/offload.h */
+    const struct spki_device_iccg *iccg; /* lib/iccg/offload.h */
+} spki_device;
+
+void spki_set_device(const spki_device *device);
+
+/* NULL if there is none. */
+const spki_device *spki_get_device(void);
+
+/* Fails unless the value is one of the enumeration's, and what it asks for is at hand. */
+spk_status spki_check_device(spk_device device);
+
+spk_status spki_parse_device(const char *name, spk_device *device);
+
+bool spki_on_device(const void *address);
+
+/* For work on the CPU: a copy of an array that is on the device, or NULL for one that is not. */
+spk_status spki_fetch(const double *array, int64_t count, double **copy);
+
+/* Writes such a copy back. Accepts NULL. */
+spk_status spki_put_back(double *array, int64_t count, const double *copy);
+
+#endif
