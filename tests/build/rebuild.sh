@@ -3,7 +3,7 @@
 set -eu
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
-unset BUILD MAKEFLAGS
+unset BUILD MAKEFLAGS MAKELEVEL
 
 fail() {
     echo "failed: $*" >&2
