@@ -1,0 +1,45 @@
+#!/bin/sh
+# From a results file to a solve's plan, through `make tune`. Nothing is timed.
+set -eu
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+unset BUILD MAKEFLAGS SPK_PIN SPK_TUNE_PATH
+export SPK_ISA=baseline OMP_NUM_THREADS=2
+
+# plans ORDERING N: the model problem on N^3 cells is solved in this ordering.
+plans() {
+    build/bin/spk poisson "$2" --json | grep -q "\"ordering\": \"$1\"" && return
+    echo "failed: poisson $2 did not get the ordering $1" >&2
+    exit 1
+}
+
+# results FOLDER ORDERING: a record that serves 20^3 cells and not 30^3.
+results() {
+    mkdir "$1"
+    printf 'spkernels-tuning 1\n%s baseline iccg grid 2 50000 25000 100000 90 ordering=%s\n' \
+        "$cpu" "$2" >"$1/written.tune"
+}
+
+make -s dist ARCHIVE="$work/source.tar.gz"
+cd "$work"
+tar -xzf source.tar.gz --strip-components=1
+./configure --without-cunit --without-fortran CFLAGS=-O0 >log
+make -j"$(nproc)" >log
+cpu=$(build/bin/spk info --json | sed 's/.*"cpu": "\([^"]*\)".*/\1/')
+default=$(build/bin/spk poisson 30 --json | sed 's/.*"ordering": "\([^"]*\)".*/\1/')
+
+results tuning mc
+results mine cm
+make tune TUNE_SECONDS=0 >log
+plans mc 20
+plans "$default" 30
+(export SPK_TUNE_PATH=mine && plans cm 20)
+
+echo damage >>tuning/written.tune
+make tune >log 2>&1 && exit 1
+grep -q 'written.tune:3:' log
+make >log
+plans mc 20
+
+make untune >log
+build/bin/spk info --json | grep -q '"tuned": false'
