@@ -32,7 +32,7 @@ SPK_CFLAGS = -std=c11 -g -fPIC -fno-semantic-interposition -fopenmp -fno-math-er
 
 # Only kernels may fuse a multiply with an add: all else rounds the same way on every machine.
 COMPILE = $(CC) $(SPK_CPPFLAGS) $(SPK_CFLAGS) -O2 -ffp-contract=off $(CFLAGS)
-COMPILE_KERNEL = $(CC) $(SPK_CPPFLAGS) $(SPK_CFLAGS) -O3 -ffp-contract=fast $(CFLAGS)
+COMPILE_KERNEL = $(CC) $(SPK_CPPFLAGS) $(SPK_CFLAGS) -O3 -ffp-contract=fast $(CFLAGS) $(KERNEL_CFLAGS)
 
 $(OBJ)/%.o: %.c $(VALUES)/COMPILE
 	$(call step,CC) $(COMPILE) -MMD -MP -c $< -o $@
