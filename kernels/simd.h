@@ -81,6 +81,22 @@ INLINE vec vec_splat(real x)
     return x - (vec){0};
 }
 
+INLINE vec vec_splat_lane(vec v, int lane)
+{
+#if defined(SIMD_AVX512)
+    return BY_PRECISION(_mm512_permutexvar_ps(_mm512_set1_epi32(lane), v),
+                        _mm512_permutexvar_pd(_mm512_set1_epi32(lane), v));
+#elif defined(SIMD_AVX2)
+    /* A double is two adjacent 32-bit lanes. */
+    return (vec)_mm256_permutevar8x32_ps(
+        (__m256)v,
+        BY_PRECISION(_mm256_set1_epi32(lane),
+                     _mm256_set1_epi64x(lane * INT64_C(0x200000002) + INT64_C(0x100000000))));
+#else
+    return vec_splat(v[lane]);
+#endif
+}
+
 /* a b + c, fused where the instruction set can. */
 INLINE vec vec_fma(vec a, vec b, vec c)
 {

@@ -27,7 +27,7 @@ INLINE cursor cursor_at(spki_storage storage, spki_stream stream)
     if (storage == SPKI_ELL) {
         c.width = c.index[0];
         c.rows = c.index[1];
-        c.index += SPKI_ELL_HEADER_WORDS;
+        c.index += SPKI_HEADER_WORDS;
     }
     return c;
 }
@@ -67,7 +67,7 @@ INLINE void sell_product(cursor *c, int vectors, real *const x[], vec sum[])
 {
     spki_slice slice;
     memcpy(&slice, c->index, sizeof slice);
-    const int32_t *index = c->index + SPKI_SLICE_WORDS;
+    const int32_t *index = c->index + SPKI_HEADER_WORDS;
     const real *value = c->value;
     for (int k = 0; k < slice.runs; k++, value += LANES, index++) {
         const vec a = vec_load(value);
@@ -88,6 +88,45 @@ INLINE void sell_product(cursor *c, int vectors, real *const x[], vec sum[])
     c->value = value;
 }
 
+/* Several sums for each vector, since the columns are too quick to wait for one. */
+INLINE void panel_columns(cursor *c, int32_t columns, int vectors, real *const x[], vec sum[])
+{
+    const int ways = MOST_VECTORS / vectors;
+    const int32_t *index = c->index;
+    const real *value = c->value;
+    vec partial[MOST_VECTORS] = {0};
+    int32_t k = 0;
+    for (; k < columns % ways; k++)
+        FOR_VECTORS (v, vectors)
+            sum[v] =
+                vec_fma(vec_load(value + (int64_t)k * LANES), vec_splat(x[v][index[k]]), sum[v]);
+    for (; k < columns; k += ways) {
+        FOR_VECTORS (w, MOST_VECTORS) {
+            const int64_t column = k + w / vectors;
+            partial[w] = vec_fma(vec_load(value + column * LANES),
+                                 vec_splat(x[w % vectors][index[column]]), partial[w]);
+        }
+    }
+    FOR_VECTORS (w, MOST_VECTORS)
+        sum[w % vectors] += partial[w];
+    c->index += columns;
+    c->value += (int64_t)columns * LANES;
+}
+
+INLINE spki_panel panel_header(cursor *c)
+{
+    spki_panel panel;
+    memcpy(&panel, c->index, sizeof panel);
+    c->index += SPKI_HEADER_WORDS;
+    return panel;
+}
+
+INLINE void panel_product(cursor *c, int vectors, real *const x[], vec sum[])
+{
+    const spki_panel panel = panel_header(c);
+    panel_columns(c, panel.outside + panel.inside, vectors, x, sum);
+}
+
 /* sum[v] = (the slice at `c`) x[v], and `c` moves to the next slice. */
 INLINE void slice_product(spki_storage storage, cursor *c, int vectors, real *const x[], vec sum[])
 {
@@ -97,25 +136,15 @@ INLINE void slice_product(spki_storage storage, cursor *c, int vectors, real *co
         crs_product(c, vectors, x, sum);
     else if (storage == SPKI_ELL)
         ell_product(c, vectors, x, sum);
+    else if (storage == SPKI_PANEL)
+        panel_product(c, vectors, x, sum);
     else
         sell_product(c, vectors, x, sum);
 }
 
-/* One slice of a triangular solve: y[v] -= (the slice at `c`) x[v], stored at x[v] + at as well.
- * In CRS a row may depend on those packed before it, which in a backward sweep are the higher
- * lanes; in the other storages the rows of a slice are independent. */
-INLINE void slice_solve(spki_storage storage, bool backward, cursor *c, int vectors,
-                        real *const x[], int64_t at, vec y[])
+/* The rows of a CRS slice are solved one by one, in the order that they are packed. */
+INLINE void crs_solve(bool backward, cursor *c, int vectors, real *const x[], int64_t at, vec y[])
 {
-    if (storage != SPKI_CRS) {
-        vec sum[MOST_VECTORS];
-        slice_product(storage, c, vectors, x, sum);
-        FOR_VECTORS (v, vectors) {
-            y[v] -= sum[v];
-            vec_store(x[v] + at, y[v]);
-        }
-        return;
-    }
     FOR_VECTORS (v, vectors)
         vec_store(x[v] + at, y[v]);
     for (int k = 0; k < LANES; k++) {
@@ -126,6 +155,40 @@ INLINE void slice_solve(spki_storage storage, bool backward, cursor *c, int vect
     }
     FOR_VECTORS (v, vectors)
         y[v] = vec_load(x[v] + at);
+}
+
+/* A panel's own triangle is solved by substitution, without leaving the register. */
+INLINE void panel_solve(cursor *c, int vectors, real *const x[], int64_t at, vec y[])
+{
+    const spki_panel panel = panel_header(c);
+    vec sum[MOST_VECTORS] = {0};
+    panel_columns(c, panel.outside, vectors, x, sum);
+    FOR_VECTORS (v, vectors)
+        y[v] -= sum[v];
+    for (int k = 0; k < panel.inside; k++, c->index++, c->value += LANES)
+        FOR_VECTORS (v, vectors)
+            y[v] = vec_fma(-vec_load(c->value), vec_splat_lane(y[v], (int)(*c->index - at)), y[v]);
+    FOR_VECTORS (v, vectors)
+        vec_store(x[v] + at, y[v]);
+}
+
+/* One slice of a triangular solve: y[v] -= (the slice at `c`) x[v], stored at x[v] + at as well. In
+ * ELL and SELL the rows of a slice must be independent. */
+INLINE void slice_solve(spki_storage storage, bool backward, cursor *c, int vectors,
+                        real *const x[], int64_t at, vec y[])
+{
+    if (storage == SPKI_CRS) {
+        crs_solve(backward, c, vectors, x, at, y);
+    } else if (storage == SPKI_PANEL) {
+        panel_solve(c, vectors, x, at, y);
+    } else {
+        vec sum[MOST_VECTORS];
+        slice_product(storage, c, vectors, x, sum);
+        FOR_VECTORS (v, vectors) {
+            y[v] -= sum[v];
+            vec_store(x[v] + at, y[v]);
+        }
+    }
 }
 
 #endif

@@ -25,8 +25,9 @@ static inline int64_t spki_entries(const spki_crs *a)
  *   CRS    for each row: its length, then its columns        row by row
  *   ELL    width, rows, then `width` columns of `rows`       the same shape
  *   SELL   for each slice: an spki_slice, then its columns   one vector for each column of a slice
+ *   PANEL  for each slice: an spki_panel, then its columns   the same
  */
-typedef enum { SPKI_CRS, SPKI_ELL, SPKI_SELL, SPKI_STORAGES } spki_storage;
+typedef enum { SPKI_CRS, SPKI_ELL, SPKI_SELL, SPKI_PANEL, SPKI_STORAGES } spki_storage;
 
 typedef struct {
     const int32_t *index;
@@ -43,7 +44,15 @@ typedef struct {
     int32_t gathers;
 } spki_slice;
 
-enum { SPKI_SLICE_WORDS = sizeof(spki_slice) / sizeof(int32_t), SPKI_ELL_HEADER_WORDS = 2 };
+/* A panel is a slice stored dense over the union of its rows' columns, so every lane multiplies the
+ * same element of x. In a triangle, the columns that are the slice's own rows come last, in the
+ * order of elimination. */
+typedef struct {
+    int32_t outside, inside;
+} spki_panel;
+
+/* Each of the three headers is this long. */
+enum { SPKI_HEADER_WORDS = 2 };
 
 static inline int spki_window_words(int lanes)
 {

@@ -47,10 +47,11 @@ typedef enum iccg_factor {
 /* How the triangular sweeps store the factor. */
 typedef enum iccg_format {
     ICCG_FORMAT_AUTO = 0,
-    ICCG_FORMAT_CRS,      /* "crs": compressed rows */
-    ICCG_FORMAT_ELL,      /* "ell": rows padded to one length */
-    ICCG_FORMAT_SELL,     /* "sell": slices one vector high, each padded to its longest row */
-    ICCG_FORMAT_SELL_RUNS /* "sell-runs": the same, loading runs of consecutive columns directly */
+    ICCG_FORMAT_CRS,       /* "crs": compressed rows */
+    ICCG_FORMAT_ELL,       /* "ell": rows padded to one length */
+    ICCG_FORMAT_SELL,      /* "sell": slices one vector high, each padded to its longest row */
+    ICCG_FORMAT_SELL_RUNS, /* "sell-runs": the same, loading runs of consecutive columns directly */
+    ICCG_FORMAT_PANEL      /* "panel": slices stored dense over the columns that their rows share */
 } iccg_format;
 
 typedef enum iccg_form {

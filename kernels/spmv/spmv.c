@@ -2,7 +2,8 @@
  *
  * CRS needs no packing, and wins on rows of very uneven length. ELL wins nowhere on a CPU but has
  * the simplest loop. SELL wins whenever neighbouring rows are alike, and by most when their columns
- * form runs, which need neither indices nor gathers.
+ * form runs, which need neither indices nor gathers. Panels win where neighbouring rows share their
+ * columns, as the unknowns of one finite-element node do.
  */
 #include "kernels/spmv/spmv.h"
 
@@ -55,7 +56,12 @@ static void sell(const spki_product *product, spki_stream packed, int32_t begin,
     sliced(SPKI_SELL, product, packed, begin, end);
 }
 
+static void panel(const spki_product *product, spki_stream packed, int32_t begin, int32_t end)
+{
+    sliced(SPKI_PANEL, product, packed, begin, end);
+}
+
 const spki_spmv_kernels SPKI_KERNELS(spki_spmv) = {
     .lanes = LANES,
-    .run = {[SPKI_CRS] = crs, [SPKI_ELL] = ell, [SPKI_SELL] = sell},
+    .run = {[SPKI_CRS] = crs, [SPKI_ELL] = ell, [SPKI_SELL] = sell, [SPKI_PANEL] = panel},
 };

@@ -12,6 +12,7 @@ static const struct {
     [ICCG_FORMAT_ELL] = {"ell", &spki_format_ell},
     [ICCG_FORMAT_SELL] = {"sell", &spki_format_sell},
     [ICCG_FORMAT_SELL_RUNS] = {"sell-runs", &spki_format_sell_runs},
+    [ICCG_FORMAT_PANEL] = {"panel", &spki_format_panel},
 };
 
 static const spki_pass_kernels *const kernels[2][spki_isa_count] = {
@@ -49,37 +50,28 @@ typedef struct {
     _Atomic spk_status status;
 } packing;
 
-static spk_status pack_portion(const packing *job, int part, spki_portion portion)
-{
-    const spki_sweeps *sweeps = job->sweeps;
-    const spki_schedule *s = sweeps->setup.schedule;
-    spk_status status = SPK_OK;
-    for (int k = 0; k < s->stages && status == SPK_OK; k++) {
-        const int64_t r = range_number(s, portion == SPKI_LATER ? s->stages - 1 - k : k, part);
-        const spki_range span = sweeps->layout.span[r];
-        if (span.begin < span.end)
-            status = spki_pack_pattern(&job->packed->pack[part], formats[sweeps->format].format,
-                                       &job->view, portion, (int32_t)span.begin, (int32_t)span.end,
-                                       &sweeps->mark[portion][r]);
-    }
-    return status;
-}
-
 static void pack_part(void *context, int part)
 {
     packing *job = context;
-    spki_sweeps *sweeps = job->sweeps;
-    const bool is_factor = job->packed == &sweeps->factor;
-    spk_status status = pack_portion(job, part, is_factor ? SPKI_EARLIER : SPKI_WHOLE);
-    if (is_factor) {
-        status = status == SPK_OK ? pack_portion(job, part, SPKI_LATER) : status;
+    const spki_sweeps *sweeps = job->sweeps;
+    const spki_schedule *s = sweeps->setup.schedule;
+    spki_pack *pack = &job->packed->pack[part];
+    spk_status status = SPK_OK;
+    pack->expected_entries = spki_entries(job->view.a) / s->parts;
+    for (int stage = 0; stage < s->stages && status == SPK_OK; stage++) {
+        const int64_t r = range_number(s, stage, part);
+        if (sweeps->layout.span[r].begin < sweeps->layout.span[r].end)
+            status = spki_pack_pattern(pack, formats[sweeps->format].format, &job->view,
+                                       sweeps->layout.span[r], &job->packed->mark[r]);
+    }
+    if (status == SPK_OK)
+        status = spki_pack_allocate(pack, sweeps->single);
+    if (status != SPK_OK)
+        job->status = status;
+    if (job->packed == &sweeps->factor) {
         spki_sweeps_clear(sweeps, part, sweeps->excess);
         spki_sweeps_clear(sweeps, part, sweeps->weight);
     }
-    if (status == SPK_OK)
-        status = spki_pack_allocate(&job->packed->pack[part], sweeps->single);
-    if (status != SPK_OK)
-        job->status = status;
 }
 
 static void free_packed(spki_packed *packed, int parts)
@@ -87,26 +79,29 @@ static void free_packed(spki_packed *packed, int parts)
     for (int part = 0; packed->pack && part < parts; part++)
         spki_pack_free(&packed->pack[part]);
     free(packed->pack);
+    free(packed->mark);
     free(packed->slot);
     *packed = (spki_packed){0};
 }
 
-static spk_status pack_pattern(spki_sweeps *sweeps, const spki_crs *a, spki_packed *packed)
+static spk_status pack_pattern(spki_sweeps *sweeps, const spki_crs *a, const int32_t *rank,
+                               spki_packed *packed)
 {
     const spki_schedule *s = sweeps->setup.schedule;
     const spki_layout *layout = &sweeps->layout;
     packed->pack = spki_alloc_zeroed(s->parts, sizeof *packed->pack);
+    packed->mark = spki_alloc(spki_range_count(s), sizeof *packed->mark);
     packed->slot = spki_alloc(spki_entries(a), sizeof *packed->slot);
     packing job = {.sweeps = sweeps,
                    .packed = packed,
                    .view = {.a = a,
                             .row_at = layout->row_at,
                             .position = layout->position,
-                            .rank = s->rank,
+                            .rank = rank,
                             .width = layout->positions,
                             .lanes = sweeps->kernels->lanes,
                             .slot = packed->slot}};
-    if (packed->pack && packed->slot)
+    if (packed->pack && packed->mark && packed->slot)
         spki_for_parts(s->parts, pack_part, &job);
     else
         job.status = SPK_OUT_OF_MEMORY;
@@ -115,30 +110,44 @@ static spk_status pack_pattern(spki_sweeps *sweeps, const spki_crs *a, spki_pack
     return spki_pack_failure(job.status);
 }
 
-/* Slices pay unless thin levels leave them mostly empty. */
-static iccg_format choose_format(const spki_sweeps *sweeps, const spki_levels *levels, bool stencil)
+/* By the cycles that each format spends on an entry, roughly. Slices of independent rows pay unless
+ * thin levels leave them mostly empty; panels pay where neighbouring rows share their columns. */
+static spk_status choose_format(spki_sweeps *sweeps, spki_levels *levels)
 {
-    const spki_schedule *s = sweeps->setup.schedule;
-    if (spki_padded_rows(s, levels, sweeps->kernels->lanes) > 3 * (int64_t)s->n / 2)
-        return ICCG_FORMAT_CRS;
-    return stencil ? ICCG_FORMAT_SELL_RUNS : ICCG_FORMAT_SELL;
+    const spki_setup *setup = &sweeps->setup;
+    const int lanes = sweeps->kernels->lanes;
+    const bool stencil = setup->problem->survey.is_stencil;
+    const double density =
+        setup->schedule->keeps_neighbors ? spki_panel_density(setup->factor->entries, lanes) : 1;
+    const double panel = 2.5 / density, crs = 1.6, slice = stencil ? 3.5 / lanes : 1.1;
+    sweeps->format = panel < crs ? ICCG_FORMAT_PANEL : ICCG_FORMAT_CRS;
+    if (panel <= slice)
+        return SPK_OK;
+    const spk_status status = spki_find_levels(setup->factor->entries, setup->schedule, levels);
+    if (status == SPK_OK && slice * (double)spki_padded_rows(setup->schedule, levels, lanes) <
+                                fmin(panel, crs) * setup->schedule->n)
+        sweeps->format = stencil ? ICCG_FORMAT_SELL_RUNS : ICCG_FORMAT_SELL;
+    return status;
 }
 
 static spk_status lay_out(spki_sweeps *sweeps, const iccg_options *plan)
 {
     const spki_setup *setup = &sweeps->setup;
     spki_levels levels = {0};
-    spk_status status = spki_find_levels(setup->factor->entries, setup->schedule, &levels);
-    if (status == SPK_OK) {
-        const bool stencil = setup->problem->survey.is_stencil;
-        sweeps->format = plan->format ? plan->format : choose_format(sweeps, &levels, stencil);
-        const spki_layout_request request = {.lanes = sweeps->kernels->lanes,
-                                             .pads_levels = sweeps->format != ICCG_FORMAT_CRS,
-                                             .sequential = plan->layout == ICCG_LAYOUT_SEQUENTIAL,
-                                             .sorts_rows = sweeps->format == ICCG_FORMAT_SELL};
-        status =
-            spki_lay_out(setup->problem->a, setup->schedule, &levels, request, &sweeps->layout);
-    }
+    sweeps->format = plan->format;
+    spk_status status = plan->format ? SPK_OK : choose_format(sweeps, &levels);
+    if (sweeps->format == ICCG_FORMAT_PANEL)
+        spki_levels_free(&levels);
+    else if (status == SPK_OK && !levels.level)
+        status = spki_find_levels(setup->factor->entries, setup->schedule, &levels);
+    const spki_storage storage = formats[sweeps->format].format->storage;
+    const spki_layout_request request = {.lanes = sweeps->kernels->lanes,
+                                         .pads_levels = storage == SPKI_ELL || storage == SPKI_SELL,
+                                         .sequential = plan->layout == ICCG_LAYOUT_SEQUENTIAL,
+                                         .sorts_rows = sweeps->format == ICCG_FORMAT_SELL};
+    if (status == SPK_OK)
+        status = spki_lay_out(setup->problem->a, setup->schedule, levels.level ? &levels : NULL,
+                              request, &sweeps->layout);
     spki_levels_free(&levels);
     return status;
 }
@@ -152,24 +161,21 @@ spk_status spki_sweeps_create(spki_sweeps *sweeps, const spki_setup *setup,
     const spk_status status = lay_out(sweeps, plan);
     if (status != SPK_OK)
         return status;
-    for (int portion = 0; portion < SPKI_COUNT(sweeps->mark); portion++) {
-        sweeps->mark[portion] = spki_alloc(spki_range_count(setup->schedule), sizeof(spki_mark));
-        if (!sweeps->mark[portion])
-            return SPK_OUT_OF_MEMORY;
-    }
     sweeps->excess = spki_alloc(sweeps->layout.positions, spki_real_size(sweeps));
     sweeps->weight = spki_alloc(sweeps->layout.positions, spki_real_size(sweeps));
     if (!sweeps->excess || !sweeps->weight)
         return SPK_OUT_OF_MEMORY;
-    return pack_pattern(sweeps, setup->factor->entries, &sweeps->factor);
+    /* Coalesced positions follow the order of elimination, and save looking up a second array. */
+    const bool in_order = plan->layout == ICCG_LAYOUT_COALESCED || setup->schedule->parts == 1;
+    return pack_pattern(sweeps, setup->factor->entries,
+                        in_order ? sweeps->layout.position : setup->schedule->rank,
+                        &sweeps->factor);
 }
 
 void spki_sweeps_free(spki_sweeps *sweeps)
 {
     free_packed(&sweeps->factor, sweeps->setup.schedule->parts);
     free_packed(&sweeps->matrix, sweeps->setup.schedule->parts);
-    for (int portion = 0; portion < SPKI_COUNT(sweeps->mark); portion++)
-        free(sweeps->mark[portion]);
     free(sweeps->excess);
     free(sweeps->weight);
     spki_layout_free(&sweeps->layout);
@@ -177,30 +183,79 @@ void spki_sweeps_free(spki_sweeps *sweeps)
 
 /* ---- Values ---- */
 
-static void fill_values(const spki_sweeps *sweeps, const spki_packed *packed, const spki_crs *a,
-                        int part, spki_range ranks)
+static inline double rounding_error(bool single, double exact)
 {
-    spki_pack_values(&packed->pack[part], a, packed->slot, sweeps->setup.factor->scale,
-                     sweeps->setup.schedule->order, (int32_t)ranks.begin, (int32_t)ranks.end);
+    return single ? (double)(float)exact - exact : 0;
+}
+
+/* Stores row i of S A |S|, and returns the sum of its rounding errors. */
+static inline double fill_row(bool single, void *origin, const spki_crs *a, const int32_t *slot,
+                              const double *scale, int32_t i)
+{
+    const double left = scale[i];
+    double error = 0;
+    for (int64_t e = a->ptr[i]; e < a->ptr[i + 1]; e++) {
+        /* The scales are multiplied first, so that (i, j) and (j, i) round alike. */
+        const double exact = left * fabs(scale[a->col[e]]) * a->val[e];
+        spki_set_real(single, origin, slot[e], exact);
+        error += rounding_error(single, exact);
+    }
+    return error;
+}
+
+/* A grid of constant coefficients rounds to single precision the same way in every row, which would
+ * shift the smallest eigenvalues by a good part of their size. So each diagonal takes up the errors
+ * of its row, and passes its own on to the next. */
+static inline double diffuse_error(bool single, double exact, double row_error, double *carried)
+{
+    if (!single)
+        return exact;
+    const double wanted = exact - row_error - *carried;
+    *carried = rounding_error(true, wanted);
+    return wanted;
+}
+
+static inline __attribute__((always_inline)) void
+fill_range(bool single, bool is_factor, const spki_sweeps *sweeps, int part, spki_range ranks)
+{
+    const spki_setup *setup = &sweeps->setup;
+    const spki_packed packed = is_factor ? sweeps->factor : sweeps->matrix;
+    const spki_crs a = is_factor ? *setup->factor->entries : *setup->problem->a;
+    const double *scale = setup->factor->scale, *diagonal = setup->problem->survey.diagonal;
+    const int32_t *order = setup->schedule->order, *position = sweeps->layout.position;
+    void *origin = packed.pack[part].origin;
+    double carried = 0;
+    for (int64_t k = ranks.begin; k < ranks.end; k++) {
+        const int32_t i = order[k];
+        const double own = scale[i] * fabs(scale[i]) * diagonal[i];
+        const double error =
+            fill_row(single, origin, &a, packed.slot, scale, i) - rounding_error(single, own);
+        if (is_factor) {
+            spki_set_real(single, sweeps->excess, position[i],
+                          diffuse_error(single, own - 2, error, &carried));
+            spki_set_real(single, sweeps->weight, position[i],
+                          1 / (fabs(scale[i]) * sweeps->weight_unit));
+        } else if (single) {
+            spki_set_real(single, origin, packed.slot[spki_find_entry(&a, i, i)],
+                          diffuse_error(single, own, error, &carried));
+        }
+    }
+}
+
+static inline void fill_part(bool is_factor, const spki_sweeps *sweeps, int part)
+{
+    const spki_schedule *s = sweeps->setup.schedule;
+    for (int stage = 0; stage < s->stages; stage++) {
+        if (sweeps->single)
+            fill_range(true, is_factor, sweeps, part, spki_range_of(s, stage, part));
+        else
+            fill_range(false, is_factor, sweeps, part, spki_range_of(s, stage, part));
+    }
 }
 
 static void fill_factor_part(void *context, int part)
 {
-    const spki_sweeps *sweeps = context;
-    const spki_schedule *s = sweeps->setup.schedule;
-    const double *scale = sweeps->setup.factor->scale;
-    const double *diagonal = sweeps->setup.problem->survey.diagonal, unit = sweeps->weight_unit;
-    for (int stage = 0; stage < s->stages; stage++) {
-        const spki_range ranks = spki_range_of(s, stage, part);
-        fill_values(sweeps, &sweeps->factor, sweeps->setup.factor->entries, part, ranks);
-        for (int64_t k = ranks.begin; k < ranks.end; k++) {
-            const int32_t i = s->order[k], position = sweeps->layout.position[i];
-            const double size = fabs(scale[i]);
-            spki_set_real(sweeps->single, sweeps->excess, position,
-                          scale[i] * size * diagonal[i] - 2);
-            spki_set_real(sweeps->single, sweeps->weight, position, 1 / (size * unit));
-        }
-    }
+    fill_part(true, context, part);
 }
 
 void spki_sweeps_fill_factor(spki_sweeps *sweeps)
@@ -211,18 +266,14 @@ void spki_sweeps_fill_factor(spki_sweeps *sweeps)
 
 static void fill_matrix_part(void *context, int part)
 {
-    const spki_sweeps *sweeps = context;
-    const spki_schedule *s = sweeps->setup.schedule;
-    for (int stage = 0; stage < s->stages; stage++)
-        fill_values(sweeps, &sweeps->matrix, sweeps->setup.problem->a, part,
-                    spki_range_of(s, stage, part));
+    fill_part(false, context, part);
 }
 
 spk_status spki_sweeps_fill_matrix(spki_sweeps *sweeps)
 {
     spk_status status = SPK_OK;
     if (!sweeps->matrix.pack)
-        status = pack_pattern(sweeps, sweeps->setup.problem->a, &sweeps->matrix);
+        status = pack_pattern(sweeps, sweeps->setup.problem->a, NULL, &sweeps->matrix);
     if (status == SPK_OK)
         spki_for_parts(sweeps->setup.schedule->parts, fill_matrix_part, sweeps);
     return status;
@@ -230,29 +281,24 @@ spk_status spki_sweeps_fill_matrix(spki_sweeps *sweeps)
 
 /* ---- Running ---- */
 
-static spki_portion portion_of(spki_pass_kind kind)
-{
-    if (kind == SPKI_PLAIN_PRODUCT)
-        return SPKI_WHOLE;
-    return spki_is_backward(kind) ? SPKI_LATER : SPKI_EARLIER;
-}
-
 void spki_sweeps_run(const spki_sweeps *sweeps, spki_pass_kind kind, const spki_pass *pass,
                      const spki_team *team, spki_sums sums[])
 {
     const spki_schedule *s = sweeps->setup.schedule;
-    const spki_portion portion = portion_of(kind);
-    const spki_pack *pack = portion == SPKI_WHOLE ? sweeps->matrix.pack : sweeps->factor.pack;
+    const bool is_sweep = kind != SPKI_PLAIN_PRODUCT;
+    const spki_direction direction = spki_is_backward(kind) ? SPKI_BACKWARD : SPKI_FORWARD;
+    const spki_packed *packed = is_sweep ? &sweeps->factor : &sweeps->matrix;
     spki_pass_kernel *kernel = sweeps->kernels->run[formats[sweeps->format].format->storage][kind];
     const spki_range mine = spki_share(s->parts, team->rank, team->size);
     for (int k = 0; k < s->stages; k++) {
-        if (k > 0 && portion != SPKI_WHOLE)
+        if (k > 0 && is_sweep)
             spki_team_barrier(team);
         for (int part = (int)mine.begin; part < mine.end; part++) {
-            const int64_t r = range_number(s, portion == SPKI_LATER ? s->stages - 1 - k : k, part);
+            const int64_t r =
+                range_number(s, direction == SPKI_BACKWARD ? s->stages - 1 - k : k, part);
             const spki_range span = sweeps->layout.span[r];
             if (span.begin < span.end)
-                kernel(pass, spki_pack_stream(&pack[part], sweeps->mark[portion][r]),
+                kernel(pass, spki_pack_stream(&packed->pack[part], packed->mark[r], direction),
                        (int32_t)span.begin, (int32_t)span.end, &sums[part]);
         }
     }

@@ -12,7 +12,8 @@
 /* One matrix in one pack for each part. */
 typedef struct {
     spki_pack *pack;
-    uint32_t *slot;
+    spki_mark *mark; /* of each range */
+    int32_t *slot;
 } spki_packed;
 
 typedef struct {
@@ -22,7 +23,6 @@ typedef struct {
     bool single;
     spki_layout layout;
     spki_packed factor, matrix; /* the matrix only for the plain form */
-    spki_mark *mark[3];         /* of each range, for each spki_portion */
     void *excess, *weight;      /* see spki_pass */
     double weight_unit;         /* by which the weights were divided */
 } spki_sweeps;

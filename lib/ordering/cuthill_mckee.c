@@ -5,7 +5,7 @@
 
 enum { UNPLACED = -1, CANDIDATE = -2 };
 
-static int32_t first_of_least_degree(const spki_crs *g)
+int32_t spki_least_connected_row(const spki_crs *g)
 {
     int32_t best = 0;
     for (int32_t i = 1; i < g->rows; i++)
@@ -35,7 +35,7 @@ static int find_levels(const spki_crs *g, int32_t *level, int32_t *candidate, in
     for (int32_t i = 0; i < g->rows; i++)
         level[i] = UNPLACED;
     int32_t candidates = 1, first_unplaced = 0;
-    candidate[0] = first_of_least_degree(g);
+    candidate[0] = spki_least_connected_row(g);
     level[candidate[0]] = CANDIDATE;
     for (int levels = 1;; levels++) {
         int32_t count = 0;

@@ -130,6 +130,14 @@ static void place_range(const planning *job, int64_t r)
     const spki_schedule *s = job->schedule;
     const spki_layout *out = job->layout;
     const spki_range span = out->span[r];
+    memset(out->row_at + span.begin, -1, (size_t)(span.end - span.begin) * sizeof *out->row_at);
+    for (int32_t k = s->bound[r]; !job->levels && k < s->bound[r + 1]; k++) {
+        const int32_t position = (int32_t)span.begin + k - s->bound[r];
+        out->row_at[position] = s->order[k];
+        out->position[s->order[k]] = position;
+    }
+    if (!job->levels)
+        return;
     const int level_lanes = job->request.pads_levels ? job->request.lanes : 1;
     const int32_t levels = job->levels->count[r], *level = job->levels->level;
     int32_t *next = job->levels->size + s->bound[r];
@@ -138,7 +146,6 @@ static void place_range(const planning *job, int64_t r)
         next[l] = start;
         start += whole_slices(size, level_lanes);
     }
-    memset(out->row_at + span.begin, -1, (size_t)(span.end - span.begin) * sizeof *out->row_at);
     for (int32_t k = s->bound[r], end = s->bound[r + 1]; k < end; k++) {
         const int32_t position = next[level[k]]++;
         out->row_at[position] = s->order[k];

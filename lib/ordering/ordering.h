@@ -1,5 +1,6 @@
-/* The orderings. Each takes a graph with a symmetric pattern and at least one row, and runs in time
- * nearly linear in its size. The caller frees the schedule, after a failure too. */
+/* The orderings. Each takes a graph with a symmetric pattern, a full diagonal and at least one row,
+ * and runs in time nearly linear in its size. The caller frees the schedule, after a failure too.
+ */
 #ifndef SPKI_ORDERING_ORDERING_H
 #define SPKI_ORDERING_ORDERING_H
 
@@ -15,5 +16,8 @@ typedef spk_status spki_ordering(const spki_ordering_request *request, spki_sche
 
 spki_ordering spki_order_natural, spki_order_multicolor, spki_order_cm, spki_order_rcm,
     spki_order_cmrcm, spki_order_subdomains;
+
+/* The first row of least degree. */
+int32_t spki_least_connected_row(const spki_crs *g);
 
 #endif

@@ -17,7 +17,7 @@ spk_status spki_schedule_allocate(spki_schedule *s)
 
 spk_status spki_schedule_uncut(const spki_crs *graph, int parts, spki_schedule *s)
 {
-    *s = (spki_schedule){.n = graph->rows, .stages = 1, .parts = parts};
+    *s = (spki_schedule){.n = graph->rows, .stages = 1, .parts = parts, .keeps_neighbors = true};
     if (spki_schedule_allocate(s) != SPK_OK)
         return SPK_OUT_OF_MEMORY;
     for (int32_t i = 0; i < graph->rows; i++)

@@ -6,6 +6,9 @@
  * last. So there are three stages whatever the number of parts, and nearly every row keeps the
  * earlier and later neighbours that it has in the natural order, along with its convergence. With
  * two parts this is van der Vorst's twisted factorisation.
+ *
+ * Slabs need a numbering in which neighbours are near. Where the caller's is not one, a
+ * breadth-first search supplies it.
  */
 #include "lib/core/memory.h"
 #include "lib/ordering/ordering.h"
@@ -14,29 +17,75 @@ typedef enum { FIRST, INTERIOR, LAST, STAGES } stage;
 
 typedef struct {
     const spki_crs *graph;
+    int32_t *sequence; /* the rows in search order, or NULL for the caller's */
+    int32_t *reach;    /* no neighbour of sequence[k] comes after sequence[reach[k]] */
     int slabs;
     spki_schedule *schedule;
     int32_t separator_rows[SPKI_MAX_PARTS]; /* or -1 if an edge passes over the next slab */
 } slicing;
 
-/* A slab's separator is the rows that touch the next slab. */
-static int32_t last_neighbor(const spki_crs *g, int64_t row)
+static int32_t reach_of(const slicing *job, int64_t k)
 {
-    return g->ptr[row + 1] > g->ptr[row] ? g->col[g->ptr[row + 1] - 1] : 0;
+    return job->sequence ? job->reach[k] : job->graph->col[job->graph->ptr[k + 1] - 1];
 }
 
+/* A mesh numbered with any care has edges that span at most about n^(2/3) rows. */
+static bool is_scattered(const spki_crs *g)
+{
+    enum { SAMPLES = 128, LEAST_ROWS = 4096 };
+    if (g->rows < LEAST_ROWS)
+        return false;
+    int far = 0;
+    for (int32_t k = 0; k < SAMPLES; k++) {
+        const int32_t i = spki_sample(k, g->rows);
+        far += g->col[g->ptr[i + 1] - 1] - g->col[g->ptr[i]] > g->rows / 5;
+    }
+    return far > SAMPLES / 8;
+}
+
+/* `sequence` has room for n + 1. It starts from a row of few neighbours, likely at a corner. */
+static void search(const spki_crs *graph, int32_t *sequence, int32_t *reach, bool *seen)
+{
+    const spki_crs g = *graph;
+    int32_t queued = 0, unseen = 0;
+    for (int32_t k = 0; k < g.rows; k++) {
+        if (k == queued) {
+            while (seen[unseen])
+                unseen++;
+            sequence[queued++] = k == 0 ? spki_least_connected_row(graph) : unseen;
+            seen[sequence[k]] = true;
+        }
+        if (k + 16 < queued) {
+            __builtin_prefetch(g.ptr + sequence[k + 16]);
+            __builtin_prefetch(g.col + g.ptr[sequence[k + 8]]);
+        }
+        for (int64_t e = g.ptr[sequence[k]], end = g.ptr[sequence[k] + 1]; e < end; e++) {
+            const int32_t j = sequence[queued] = g.col[e];
+            queued += !seen[j];
+            seen[j] = true;
+        }
+        reach[k] = queued - 1;
+    }
+}
+
+static spki_range slab_rows(const slicing *job, int slab)
+{
+    return job->sequence ? spki_share(job->graph->rows, slab, job->slabs)
+                         : spki_share_rows(job->graph, slab, job->slabs);
+}
+
+/* A slab's separator is the rows that touch the next slab. */
 static void count_separator(void *context, int slab)
 {
     slicing *job = context;
-    const spki_crs *g = job->graph;
-    const spki_range rows = spki_share_rows(g, slab, job->slabs);
+    const spki_range rows = slab_rows(job, slab);
     int32_t count = 0, farthest = 0;
-    for (int64_t i = rows.begin; i < rows.end && slab + 1 < job->slabs; i++) {
-        const int32_t j = last_neighbor(g, i);
-        count += j >= rows.end;
-        farthest = j > farthest ? j : farthest;
+    for (int64_t k = rows.begin; k < rows.end && slab + 1 < job->slabs; k++) {
+        const int32_t reach = reach_of(job, k);
+        count += reach >= rows.end;
+        farthest = reach > farthest ? reach : farthest;
     }
-    const bool too_far = count > 0 && farthest >= spki_share_rows(g, slab + 1, job->slabs).end;
+    const bool too_far = count > 0 && farthest >= slab_rows(job, slab + 1).end;
     job->separator_rows[slab] = too_far ? -1 : count;
 }
 
@@ -64,41 +113,67 @@ static void order_slab(void *context, int slab)
 {
     const slicing *job = context;
     const spki_schedule *s = job->schedule;
-    const spki_range rows = spki_share_rows(job->graph, slab, job->slabs);
+    const spki_range rows = slab_rows(job, slab);
     const bool has_separator = job->separator_rows[slab] > 0;
+    /* A search alone is better taken in reverse, so that every row has a later neighbour. */
+    const bool ascends = slab % 2 == 0 && (job->slabs > 1 || !job->sequence);
     int64_t interior = spki_range_of(s, stage_number(job, INTERIOR), slab).begin;
     int64_t separator =
         has_separator ? spki_range_of(s, stage_number(job, separator_stage(slab)), slab).begin : 0;
-    for (int64_t k = 0; k < rows.end - rows.begin; k++) {
-        const int64_t i = slab % 2 == 0 ? rows.begin + k : rows.end - 1 - k;
-        const bool separates = has_separator && last_neighbor(job->graph, i) >= rows.end;
-        const int64_t rank = separates ? separator++ : interior++;
-        s->order[rank] = (int32_t)i;
+    for (int64_t step = 0; step < rows.end - rows.begin; step++) {
+        const int64_t k = ascends ? rows.begin + step : rows.end - 1 - step;
+        const int32_t i = job->sequence ? job->sequence[k] : (int32_t)k;
+        const int64_t rank =
+            has_separator && reach_of(job, k) >= rows.end ? separator++ : interior++;
+        s->order[rank] = i;
         s->rank[i] = (int32_t)rank;
     }
 }
 
-spk_status spki_order_subdomains(const spki_ordering_request *request, spki_schedule *out)
+static spk_status cut_slabs(slicing *job, int parts)
 {
-    slicing job = {.graph = request->graph, .slabs = request->parts, .schedule = out};
-    while (!slabs_are_separated(&job))
-        job.slabs -= (job.slabs + 3) / 4;
-
-    *out = (spki_schedule){.n = job.graph->rows, .parts = request->parts};
-    out->stages = job.slabs < STAGES ? job.slabs : STAGES;
+    spki_schedule *out = job->schedule;
+    job->slabs = parts;
+    while (!slabs_are_separated(job))
+        job->slabs -= (job->slabs + 3) / 4;
+    *out =
+        (spki_schedule){.n = job->graph->rows, .parts = parts, .keeps_neighbors = !job->sequence};
+    out->stages = job->slabs < STAGES ? job->slabs : STAGES;
     if (spki_schedule_allocate(out) != SPK_OK)
         return SPK_OUT_OF_MEMORY;
     int32_t *size = out->bound + 1;
-    for (int slab = 0; slab < job.slabs; slab++) {
-        const spki_range rows = spki_share_rows(job.graph, slab, job.slabs);
-        const int32_t separator = job.separator_rows[slab];
-        size[stage_number(&job, INTERIOR) * out->parts + slab] =
+    for (int slab = 0; slab < job->slabs; slab++) {
+        const spki_range rows = slab_rows(job, slab);
+        const int32_t separator = job->separator_rows[slab];
+        size[stage_number(job, INTERIOR) * parts + slab] =
             (int32_t)(rows.end - rows.begin) - separator;
         if (separator > 0)
-            size[stage_number(&job, separator_stage(slab)) * out->parts + slab] = separator;
+            size[stage_number(job, separator_stage(slab)) * parts + slab] = separator;
     }
     for (int64_t r = 0; r < spki_range_count(out); r++)
         out->bound[r + 1] += out->bound[r];
-    spki_for_parts(job.slabs, order_slab, &job);
+    spki_for_parts(job->slabs, order_slab, job);
     return SPK_OK;
+}
+
+spk_status spki_order_subdomains(const spki_ordering_request *request, spki_schedule *out)
+{
+    const int64_t n = request->graph->rows;
+    slicing job = {.graph = request->graph, .schedule = out};
+    if (is_scattered(job.graph)) {
+        job.sequence = spki_alloc(2 * n + 1, sizeof *job.sequence);
+        bool *seen = spki_alloc_zeroed(n, sizeof *seen);
+        if (job.sequence && seen) {
+            job.reach = job.sequence + n + 1;
+            search(job.graph, job.sequence, job.reach, seen);
+        }
+        free(seen);
+        if (!job.reach) {
+            free(job.sequence);
+            return SPK_OUT_OF_MEMORY;
+        }
+    }
+    const spk_status status = cut_slabs(&job, request->parts);
+    free(job.sequence);
+    return status;
 }

@@ -11,37 +11,46 @@ bool spki_ell_explodes(const spki_crs *a)
     return longest * a->rows > MOST_GROWTH * spki_entries(a) + HARMLESS_SLOTS;
 }
 
-static bool pack_ell(spki_packer *packer)
+static bool measure_width(spki_packer *packer)
+{
+    packer->widest = packer->longest > packer->widest ? packer->longest : packer->widest;
+    return true;
+}
+
+static bool claim_range(spki_packer *packer, int64_t rows)
+{
+    /* A cursor moves on by a slice even where there are no columns to read. */
+    const int64_t slots = (packer->widest > 0 ? packer->widest : 1) * rows;
+    int32_t *header = spki_claim_index(packer, SPKI_HEADER_WORDS + slots);
+    if (!header)
+        return false;
+    header[0] = packer->widest;
+    header[1] = (int32_t)rows;
+    packer->range_index = header + SPKI_HEADER_WORDS;
+    packer->range_place = spki_claim_values(packer, slots);
+    return true;
+}
+
+static bool pack_slice(spki_packer *packer)
 {
     const int lanes = packer->view->lanes;
     const int64_t rows = (int64_t)packer->slices * lanes;
-    int32_t width = 0;
-    for (int32_t slice = 0; slice < packer->slices; slice++) {
-        if (!spki_stage(packer, slice))
-            return false;
-        width = packer->longest > width ? packer->longest : width;
-    }
-    /* A cursor moves on by a slice even where there are no columns to read. */
-    const int64_t slots = (width > 0 ? width : 1) * rows;
-    int32_t *index = spki_claim_index(packer, SPKI_ELL_HEADER_WORDS + slots);
-    if (!index)
+    if (packer->number == 0 && !claim_range(packer, rows))
         return false;
-    *index++ = width;
-    *index++ = (int32_t)rows;
-    const int64_t first = spki_claim_values(packer, slots);
-    for (int32_t slice = 0; slice < packer->slices; slice++) {
-        if (!spki_stage(packer, slice))
-            return false;
-        for (int l = 0; l < lanes; l++) {
-            const spki_lane *lane = &packer->lane[l];
-            int32_t column = 0;
-            for (int32_t k = 0; k < width; k++) {
-                const int64_t at = k * rows + (int64_t)slice * lanes + l;
-                index[at] = column = k < lane->length ? spki_place(lane, k, first + at) : column;
-            }
+    const int64_t slice =
+        packer->direction == SPKI_FORWARD ? packer->number : packer->slices - 1 - packer->number;
+    for (int l = 0; l < lanes; l++) {
+        const spki_lane lane = packer->lane[l];
+        int32_t column = 0;
+        for (int32_t k = 0; k < packer->widest; k++) {
+            const int64_t at = k * rows + slice * lanes + l;
+            if (k < lane.length)
+                column = spki_place(&lane, k, packer->range_place + at);
+            packer->range_index[at] = column;
         }
     }
     return true;
 }
 
-const spki_format spki_format_ell = {.storage = SPKI_ELL, .pack = pack_ell};
+const spki_format spki_format_ell = {
+    .storage = SPKI_ELL, .measure = measure_width, .pack = pack_slice};

@@ -15,49 +15,60 @@ typedef struct {
     const spki_crs *a;
     const int32_t *row_at;   /* the row at each position, or -1; NULL keeps the numbering */
     const int32_t *position; /* its inverse */
-    const int32_t *rank;     /* the order of elimination, which defines the triangles */
+    const int32_t *rank;     /* splits rows into earlier and later entries; NULL keeps them whole */
     int32_t width;           /* the elements of x that may be loaded */
     int lanes;
-    uint32_t *slot; /* receives each entry's place among its pack's values */
+
+    /* Receives the place of each entry's value, counted from its pack's origin. The diagonal of a
+     * split row is given place 0, which no kernel reads. */
+    int32_t *slot;
 } spki_view;
 
-typedef enum {
-    SPKI_WHOLE,
-    SPKI_EARLIER, /* pack this triangle first */
-    SPKI_LATER    /* packed last row first, for a backward sweep */
-} spki_portion;
+/* Whole rows and earlier entries go forward. Later entries grow downwards from the origin, so that
+ * reading upwards meets the last slice first, as a backward sweep does. */
+typedef enum { SPKI_FORWARD, SPKI_BACKWARD, SPKI_DIRECTIONS } spki_direction;
 
-/* The streams of one thread's ranges, one after another. */
 typedef struct {
     int32_t *index;
-    int64_t index_count, index_room;
-    void *value;
-    int64_t value_count;
+    int64_t words, room, values;
+} spki_strand;
+
+/* The streams of one thread's ranges. */
+typedef struct {
+    int64_t expected_entries; /* a hint, which saves the strands from growing */
+    spki_strand strand[SPKI_DIRECTIONS];
+    void *values, *origin;
     bool single; /* float values, otherwise double */
 } spki_pack;
 
 /* Where a range starts in its pack. */
 typedef struct {
-    int64_t index, value;
+    int64_t words[SPKI_DIRECTIONS], values[SPKI_DIRECTIONS];
 } spki_mark;
 
 typedef struct spki_packer spki_packer;
 
+/* The functions return false if memory ran out. */
 typedef struct {
     spki_storage storage;
-    bool (*pack)(spki_packer *packer); /* false if memory ran out */
+    bool (*measure)(spki_packer *packer); /* optional: sees every slice of a range beforehand */
+    bool (*pack)(spki_packer *packer);    /* one slice */
 } spki_format;
 
-extern const spki_format spki_format_crs, spki_format_ell, spki_format_sell, spki_format_sell_runs;
+extern const spki_format spki_format_crs, spki_format_ell, spki_format_sell, spki_format_sell_runs,
+    spki_format_panel;
 
 /* Whether padding every row to the longest would take several times the room of the matrix. */
 bool spki_ell_explodes(const spki_crs *a);
 
+/* The entries for each column of a panel of consecutive rows, from 1 to `lanes`. Sampled. */
+double spki_panel_density(const spki_crs *a, int lanes);
+
 /* These two may run on any thread, so they set no message; spki_pack_failure() does. */
 
-/* Appends the pattern of positions [begin, end). */
+/* Adds the pattern of a range of positions. */
 spk_status spki_pack_pattern(spki_pack *pack, const spki_format *format, const spki_view *view,
-                             spki_portion portion, int32_t begin, int32_t end, spki_mark *mark);
+                             spki_range positions, spki_mark *mark);
 
 /* After the last range: allocates the values, all zero. */
 spk_status spki_pack_allocate(spki_pack *pack, bool single);
@@ -65,12 +76,7 @@ spk_status spki_pack_allocate(spki_pack *pack, bool single);
 /* Sets the message for a status from the two above, and returns the status. */
 spk_status spki_pack_failure(spk_status status);
 
-/* Fills in the values of rows[begin..end), or of rows [begin, end) if `rows` is NULL. Unless
- * `scale` is NULL, entry (i, j) is stored as scale[i] a_ij |scale[j]|. */
-void spki_pack_values(const spki_pack *pack, const spki_crs *a, const uint32_t *slot,
-                      const double *scale, const int32_t *rows, int32_t begin, int32_t end);
-
-spki_stream spki_pack_stream(const spki_pack *pack, spki_mark mark);
+spki_stream spki_pack_stream(const spki_pack *pack, spki_mark mark, spki_direction direction);
 
 int64_t spki_pack_bytes(const spki_pack *pack);
 

@@ -1,4 +1,4 @@
-/* What a format's builder works with: one range of rows, staged a slice at a time. */
+/* What a format's builder works with: one direction of a range of rows, a slice at a time. */
 #ifndef SPKI_SPARSE_PACKER_H
 #define SPKI_SPARSE_PACKER_H
 
@@ -11,43 +11,47 @@ typedef struct {
 
 typedef struct {
     const spki_staged *entry;
+    int32_t *slot; /* of the row's first entry */
     int32_t length;
-    uint32_t *slot; /* of the row's first entry */
 } spki_lane;
 
+enum { SPKI_SCRATCH_WORDS = 7 };
+
 struct spki_packer {
-    spki_pack *pack;
     const spki_view *view;
-    spki_portion portion;
-    int32_t begin, end, slices;
+    spki_direction direction;
+    spki_strand strand;
+    int32_t slices; /* in the range */
 
     /* The staged slice. */
+    int32_t number, first; /* within the range; and its first position */
     spki_lane lane[SPKI_MAX_LANES];
     int32_t longest, entries;
-    spki_staged *staged;
-    int64_t staged_room;
-    void *scratch; /* SPKI_SCRATCH_BYTES for each entry of the longest lane */
+    int32_t *scratch; /* SPKI_SCRATCH_WORDS for each entry, and for one more */
+
+    /* For a format that claims the whole range at once. */
+    int32_t widest;
+    int32_t *range_index;
+    int64_t range_place;
 };
 
-enum { SPKI_SCRATCH_BYTES = 12 };
-
-/* Stages slice number `slice`, counted in the order of packing. False if memory ran out. */
-bool spki_stage(spki_packer *packer, int32_t slice);
-
-/* Appends `words` to the index stream and returns the first, or NULL if memory ran out. */
+/* Takes the next `words` of the index stream, and returns the lowest; NULL if memory ran out. */
 int32_t *spki_claim_index(spki_packer *packer, int64_t words);
 
+/* Likewise for the values, whose places are negative going backward. */
 static inline int64_t spki_claim_values(spki_packer *packer, int64_t count)
 {
-    packer->pack->value_count += count;
-    return packer->pack->value_count - count;
+    packer->strand.values += count;
+    return packer->direction == SPKI_FORWARD ? packer->strand.values - count
+                                             : -packer->strand.values;
 }
 
 /* Sends entry k of a lane to a place in the value stream, and returns its column. */
 static inline int32_t spki_place(const spki_lane *lane, int32_t k, int64_t place)
 {
-    lane->slot[lane->entry[k].offset] = (uint32_t)place;
-    return lane->entry[k].position;
+    const spki_staged entry = lane->entry[k];
+    lane->slot[entry.offset] = (int32_t)place;
+    return entry.position;
 }
 
 #endif

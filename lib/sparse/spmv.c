@@ -20,13 +20,14 @@ typedef struct spki_spmv_variant {
     bool (*declines)(const spki_crs *a);
 } variant;
 
-enum { CRS, ELL, SELL, SELL_RUNS };
+enum { CRS, ELL, SELL, SELL_RUNS, PANEL };
 
 static const variant variants[] = {
     [CRS] = {.name = "crs"},
     [ELL] = {.name = "ell", .format = &spki_format_ell, .declines = spki_ell_explodes},
     [SELL] = {.name = "sell", .format = &spki_format_sell},
     [SELL_RUNS] = {.name = "sell-runs", .format = &spki_format_sell_runs},
+    [PANEL] = {.name = "panel", .format = &spki_format_panel},
 };
 
 static const spki_spmv_kernels *const kernels[] = {SPKI_EACH_ISA(SPKI_LIST_ADDRESS, spki_spmv)};
@@ -128,15 +129,18 @@ static void pack_share(void *context, int part)
 {
     const packing *job = context;
     share *s = &job->plan->share[part];
+    const spki_crs *a = job->view.a;
     spki_mark mark;
-    s->status = spki_pack_pattern(&s->pack, job->plan->variant->format, &job->view, SPKI_WHOLE,
-                                  s->begin, s->end, &mark);
+    s->pack.expected_entries = a->ptr[s->end] - a->ptr[s->begin];
+    s->status = spki_pack_pattern(&s->pack, job->plan->variant->format, &job->view,
+                                  (spki_range){s->begin, s->end}, &mark);
     if (s->status == SPK_OK)
         s->status = spki_pack_allocate(&s->pack, false);
     if (s->status != SPK_OK)
         return;
-    spki_pack_values(&s->pack, job->view.a, job->view.slot, NULL, NULL, s->begin, s->end);
-    s->stream = spki_pack_stream(&s->pack, mark);
+    for (int64_t e = a->ptr[s->begin]; e < a->ptr[s->end]; e++)
+        ((double *)s->pack.origin)[job->view.slot[e]] = a->val[e];
+    s->stream = spki_pack_stream(&s->pack, mark, SPKI_FORWARD);
 }
 
 static spk_status pack(const spki_crs *a, spki_spmv *plan)
