@@ -37,7 +37,7 @@ static bool is_scattered(const spki_crs *g)
         return false;
     int far = 0;
     for (int32_t k = 0; k < SAMPLES; k++) {
-        const int32_t i = spki_sample(k, g->rows);
+        const int32_t i = spki_golden_sample(k, g->rows);
         far += g->col[g->ptr[i + 1] - 1] - g->col[g->ptr[i]] > g->rows / 5;
     }
     return far > SAMPLES / 8;

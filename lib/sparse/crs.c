@@ -55,7 +55,7 @@ bool spki_is_stencil(const spki_crs *a)
     const int32_t samples = rows / 8 < MOST_SAMPLES ? rows / 8 : MOST_SAMPLES;
     int32_t repeats = 0;
     for (int32_t k = 0; k < samples; k++) {
-        const int32_t row = MOST_UNKNOWNS_A_NODE + spki_sample(k, rows);
+        const int32_t row = MOST_UNKNOWNS_A_NODE + spki_golden_sample(k, rows);
         int32_t shift = 1;
         while (shift <= MOST_UNKNOWNS_A_NODE && !repeats_shifted(a, row, shift))
             shift++;

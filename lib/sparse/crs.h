@@ -18,7 +18,7 @@ int64_t spki_find_entry(const spki_crs *a, int32_t row, int32_t col);
 
 /* The k-th sample of [0, count), in golden-ratio steps: an even stride could fall on the same face
  * of a grid each time. */
-static inline int32_t spki_sample(int32_t k, int32_t count)
+static inline int32_t spki_golden_sample(int32_t k, int32_t count)
 {
     const uint64_t fraction = (uint32_t)((uint64_t)(k + 1) * 2654435769U);
     return (int32_t)(fraction * (uint64_t)count >> 32);

@@ -40,7 +40,7 @@ double spki_panel_density(const spki_crs *a, int lanes)
     const int32_t samples = slices / 4 < MOST_SAMPLES ? slices / 4 : MOST_SAMPLES;
     int64_t entries = 1, columns = 1;
     for (int32_t k = 0; k < samples; k++) {
-        const int64_t *ptr = a->ptr + (int64_t)spki_sample(k, slices) * lanes;
+        const int64_t *ptr = a->ptr + (int64_t)spki_golden_sample(k, slices) * lanes;
         /* Of very long rows, the first few columns speak for the rest. */
         const int64_t share = MOST_ENTRIES / lanes, total = ptr[lanes] - ptr[0];
         column_set set = empty_set(room, (int32_t)(total < MOST_ENTRIES ? total : MOST_ENTRIES));
