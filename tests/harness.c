@@ -3,6 +3,7 @@
 
 #include <CUnit/Basic.h>
 #include <errno.h>
+#include <stdarg.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -34,13 +35,99 @@ long test_allocation_count(void)
     return allocations;
 }
 
+static char current_case[256];
+
+void test_case(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    (void)vsnprintf(current_case, sizeof current_case, format, arguments);
+    va_end(arguments);
+}
+
+__attribute__((format(printf, 4, 5))) static int record(int holds, const char *file, unsigned line,
+                                                        const char *format, ...)
+{
+    char message[2048] = "";
+    va_list arguments;
+    va_start(arguments, format);
+    if (!holds) {
+        const int used = *current_case ? sprintf(message, "[%s] ", current_case) : 0;
+        (void)vsnprintf(message + used, sizeof message - (size_t)used, format, arguments);
+    }
+    va_end(arguments);
+    return CU_assertImplementation(holds, line, message, file, "", CU_FALSE);
+}
+
 int test_status(spk_status status, spk_status expected, const char *call, const char *file,
                 unsigned line)
 {
-    char message[2048];
-    (void)snprintf(message, sizeof message, "%s gave \"%s\", not \"%s\". Last error: %s", call,
-                   spk_status_name(status), spk_status_name(expected), spk_last_error());
-    return CU_assertImplementation(status == expected, line, message, file, "", CU_FALSE);
+    return record(status == expected, file, line, "%s gave \"%s\", not \"%s\". Last error: %s",
+                  call, spk_status_name(status), spk_status_name(expected), spk_last_error());
+}
+
+void test_check(int holds, const char *condition, const char *file, unsigned line)
+{
+    record(holds, file, line, "%s", condition);
+}
+
+void test_at_most(double value, double most, const char *what, const char *file, unsigned line)
+{
+    record(value <= most, file, line, "%s is %.6g, above %.6g", what, value, most);
+}
+
+void test_message(const char *words, const char *file, unsigned line)
+{
+    record(strstr(spk_last_error(), words) != NULL, file, line, "no \"%s\" in: %s", words,
+           spk_last_error());
+}
+
+/* What the end of a test undoes: a block to free, and perhaps a variable to set back to it. */
+typedef struct loan {
+    struct loan *earlier;
+    void *block;
+    const char *variable;
+} loan;
+
+static loan *loans;
+
+static void lend(void *block, const char *variable)
+{
+    loan *latest = malloc(sizeof *latest);
+    if (!latest)
+        abort();
+    *latest = (loan){loans, block, variable};
+    loans = latest;
+}
+
+void *test_scratch(size_t bytes)
+{
+    void *block = calloc(bytes > 0 ? bytes : 1, 1);
+    if (!block)
+        abort();
+    lend(block, NULL);
+    return block;
+}
+
+void test_setenv(const char *name, const char *value)
+{
+    const char *outer = getenv(name);
+    lend(outer ? strdup(outer) : NULL, name);
+    REQUIRE(setenv(name, value, 1) == 0);
+}
+
+static void end_test(void)
+{
+    while (loans) {
+        loan *latest = loans;
+        if (latest->variable && latest->block)
+            (void)setenv(latest->variable, latest->block, 1);
+        else if (latest->variable)
+            (void)unsetenv(latest->variable);
+        loans = latest->earlier;
+        free(latest->block);
+        free(latest);
+    }
 }
 
 void test_pass(void)
@@ -57,6 +144,7 @@ void test_abort(const char *condition, const char *file, unsigned line)
 static void start_test(void)
 {
     test_fail_allocation(0);
+    *current_case = '\0';
 }
 
 void test_register(const char *suite, const char *name, CU_TestFunc run)
@@ -66,7 +154,7 @@ void test_register(const char *suite, const char *name, CU_TestFunc run)
         CU_initialize_registry();
     CU_pSuite group = CU_get_suite(suite);
     if (!group)
-        group = CU_add_suite_with_setup_and_teardown(suite, NULL, NULL, start_test, NULL);
+        group = CU_add_suite_with_setup_and_teardown(suite, NULL, NULL, start_test, end_test);
     CU_add_test(group, name, run);
 }
 

@@ -36,6 +36,23 @@ void test_register(const char *suite, const char *name, CU_TestFunc run);
 /* CU_ASSERT_FATAL, in a form that compilers and analysers know does not return. */
 #define REQUIRE(condition) ((condition) ? test_pass() : test_abort(#condition, __FILE__, __LINE__))
 
+/* These show the case that test_case() last named, and the numbers or the message. A NaN fails. */
+#define CHECK(condition) test_check(condition, #condition, __FILE__, __LINE__)
+#define CHECK_AT_MOST(value, most) test_at_most(value, most, #value, __FILE__, __LINE__)
+#define CHECK_MESSAGE(words) test_message(words, __FILE__, __LINE__)
+
+void test_case(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+/* A zeroed array that lasts until the test ends. */
+#define TEST_ARRAY(type, count) ((type *)test_scratch((size_t)(count) * sizeof(type)))
+
+/* Sets an environment variable until the test ends. */
+void test_setenv(const char *name, const char *value);
+
+void test_check(int holds, const char *condition, const char *file, unsigned line);
+void test_at_most(double value, double most, const char *what, const char *file, unsigned line);
+void test_message(const char *words, const char *file, unsigned line);
+void *test_scratch(size_t bytes) __attribute__((returns_nonnull));
 int test_status(spk_status status, spk_status expected, const char *call, const char *file,
                 unsigned line);
 void test_pass(void);

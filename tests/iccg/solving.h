@@ -1,0 +1,45 @@
+/* Solves that also check what every solve promises, whatever its status. */
+#ifndef SPKI_TESTS_ICCG_SOLVING_H
+#define SPKI_TESTS_ICCG_SOLVING_H
+
+#include "tests/sparse/matrices.h"
+
+/* Sides of a square grid: one solved serially, and one large enough for threads and for mixed
+ * precision. */
+enum { SMALL = 20, LARGE = 110 };
+
+#define EACH_SIDE(m) for (int(m) = SMALL; (m) <= LARGE; (m) += LARGE - SMALL)
+
+/* The same problem as other callers would pose it: renumbered, negated, or in other units. */
+enum { AS_GIVEN, SHUFFLED, NEGATED, TINY, HUGE_AND_SHUFFLED, GUISES };
+
+typedef struct {
+    spk_status status;
+    iccg_result result;
+    double *x;
+} solution;
+
+/* iccg_solve(), checking that the result is all set, that its residual is the true one, that
+ * success meets the tolerance, and that an error leaves x alone. `guess` may be NULL. */
+solution solved(const spki_system *s, iccg_options options, const double *guess);
+
+/* The same under default options and in a guise, with x brought back to the given numbering. */
+solution solved_as(int guise, const spki_system *s);
+
+/* Checks the status in every guise. */
+void check_every_guise(const spki_system *s, spk_status expected);
+
+/* A handle on a matrix of its own. */
+iccg_solver *solver_for(const spki_system *s, iccg_options options);
+
+/* Checks that the handle solves `s`, and returns x. */
+double *check_run(iccg_solver *solver, const spki_system *s);
+
+/* Elastic bars among side^3 nodes, with no support and a balanced load. `modes` gets the six rigid
+ * motions, neither normalised nor orthogonal. */
+spki_system floating_truss(int side, double **modes);
+
+/* Kershaw's definite matrix, on which IC(0) meets a negative pivot, `copies` times over. */
+spki_system kershaw(int copies);
+
+#endif
