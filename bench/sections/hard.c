@@ -68,7 +68,7 @@ static void check_stagnation(const bench_settings *settings, const bench_problem
 }
 
 /* The Laplacian of a star. */
-static spki_system make_arrow(int n)
+static spk_matrix *make_arrow(int n)
 {
     int64_t *edge_ptr = bench_alloc((int64_t)n + 1, sizeof *edge_ptr);
     int *edge_to = bench_alloc(n, sizeof *edge_to);
@@ -76,38 +76,51 @@ static spki_system make_arrow(int n)
         edge_ptr[i] = i;
     spki_system arrow;
     bench_require(spki_make_laplacian(n, edge_ptr, edge_to, 1, &arrow));
+    spk_matrix *matrix = bench_matrix_of(&arrow);
+    spki_system_free(&arrow);
     free(edge_ptr);
     free(edge_to);
-    return arrow;
+    return matrix;
+}
+
+typedef struct {
+    spk_matrix *matrix;
+    iccg_options options;
+} setup;
+
+static void set_up(void *data)
+{
+    const setup *s = data;
+    iccg_solver *solver;
+    bench_require(iccg_create(s->matrix, &s->options, &solver));
+    iccg_destroy(solver);
 }
 
 /* Linear growth gives 4, and somewhat more as the problem leaves the cache; quadratic gives 16. */
-static void check_arrow(const bench_settings *settings, const spki_system arrows[2],
-                        const char *ordering)
+static void check_arrow(const bench_settings *settings, setup setups[2], const char *ordering)
 {
-    iccg_options options = settings->options;
-    bench_require(iccg_options_choose(&options, "ordering", ordering));
-    bench_solve solves[] = {bench_solve_for(&arrows[0], &options),
-                            bench_solve_for(&arrows[1], &options)};
-    double seconds[2];
-    if (bench_time_solves(settings, "arrow", solves, 2, seconds)) {
-        char what[80];
-        (void)snprintf(what, sizeof what, "%s: time for 4n rows, over %s for n", ordering,
-                       bench_show_seconds(seconds[0]).text);
-        judge("arrow", what, seconds[1] / seconds[0], 10);
+    bench_call calls[2];
+    for (int i = 0; i < 2; i++) {
+        bench_require(iccg_options_choose(&setups[i].options, "ordering", ordering));
+        calls[i] = (bench_call){.run = set_up, .data = &setups[i]};
     }
-    free(solves[0].x);
-    free(solves[1].x);
+    double seconds[2];
+    bench_time_in_turn(calls, 2, settings->rounds, seconds);
+    char what[80];
+    (void)snprintf(what, sizeof what, "%s: set-up for 4n rows, over %s for n", ordering,
+                   bench_show_seconds(seconds[0]).text);
+    judge("arrow", what, seconds[1] / seconds[0], 10);
 }
 
 static void check_arrows(const bench_settings *settings)
 {
-    spki_system arrows[] = {make_arrow(ARROW_ROWS), make_arrow(4 * ARROW_ROWS)};
-    check_arrow(settings, arrows, "auto");
+    setup setups[] = {{make_arrow(ARROW_ROWS), settings->options},
+                      {make_arrow(4 * ARROW_ROWS), settings->options}};
+    check_arrow(settings, setups, "auto");
     for (int i = 0; spk_variant_name("ordering", i); i++)
-        check_arrow(settings, arrows, spk_variant_name("ordering", i));
-    spki_system_free(&arrows[0]);
-    spki_system_free(&arrows[1]);
+        check_arrow(settings, setups, spk_variant_name("ordering", i));
+    spk_matrix_destroy(setups[0].matrix);
+    spk_matrix_destroy(setups[1].matrix);
 }
 
 static void check_crowding(const bench_settings *settings, const bench_problem *problem, void *data)
