@@ -19,7 +19,7 @@ static const char *choice(const char *table, unsigned value)
 void bench_describe_plan(const iccg_result *plan, char *text, size_t size)
 {
     (void)snprintf(text, size, "%s %s/%d %s %s %s %s, %d thr%s%s", choice("factor", plan->factor),
-                   choice("ordering", plan->ordering), plan->colors, choice("layout", plan->layout),
+                   choice("ordering", plan->ordering), plan->stages, choice("layout", plan->layout),
                    choice("format", plan->format), choice("form", plan->form),
                    choice("precision", plan->precision), plan->threads,
                    plan->shift > 0 ? ", shifted" : "", plan->replans ? ", replanned" : "");

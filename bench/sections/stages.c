@@ -22,8 +22,8 @@ static void print_ordering(const char *problem, spk_matrix *matrix, iccg_options
     bench_require(iccg_get_plan(solver, &plan));
     char description[160];
     bench_describe_plan(&plan, description, sizeof description);
-    (void)printf(" %7d %8d %8.2f  %s\n", plan.colors,
-                 plan.threads > 1 ? SWEEPS_PER_ITERATION * plan.colors : 0, plan.balance,
+    (void)printf(" %7d %8d %8.2f  %s\n", plan.stages,
+                 plan.threads > 1 ? SWEEPS_PER_ITERATION * plan.stages : 0, plan.balance,
                  description);
     iccg_destroy(solver);
 }
