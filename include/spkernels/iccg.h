@@ -20,12 +20,15 @@ extern "C" {
 /* The order of elimination, which decides both convergence and parallelism. */
 typedef enum iccg_ordering {
     ICCG_ORDER_AUTO = 0,
-    ICCG_ORDER_NATURAL,   /* "natural": the caller's numbering */
-    ICCG_ORDER_MC,        /* "mc": multicolour, in about `colors` colours */
-    ICCG_ORDER_CM,        /* "cm": Cuthill-McKee levels */
-    ICCG_ORDER_RCM,       /* "rcm": the same, reversed */
-    ICCG_ORDER_CMRCM,     /* "cmrcm": RCM levels dealt cyclically to `colors` colours */
-    ICCG_ORDER_SUBDOMAINS /* "subdomains": one for each thread, with separators between them */
+    ICCG_ORDER_NATURAL,    /* "natural": the caller's numbering */
+    ICCG_ORDER_MC,         /* "mc": multicolour, in about `colors` colours */
+    ICCG_ORDER_CM,         /* "cm": Cuthill-McKee levels */
+    ICCG_ORDER_RCM,        /* "rcm": the same, reversed */
+    ICCG_ORDER_CMRCM,      /* "cmrcm": RCM levels dealt cyclically to `colors` colours */
+    ICCG_ORDER_SUBDOMAINS, /* "subdomains": one for each thread, with separators between them */
+    ICCG_ORDER_PIPELINE,   /* "pipeline": two subdomains, each a wavefront of tiles for many threads
+                            */
+    ICCG_ORDER_BMC         /* "bmc": block multicolour, vectorised across the blocks of a colour */
 } iccg_ordering;
 
 /* Where rows lie in memory. It does not change the preconditioner. */

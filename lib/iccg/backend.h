@@ -26,10 +26,11 @@ typedef struct {
 } spki_residual;
 
 typedef struct {
-    spki_residual b;   /* once its part in the null space is gone */
-    double unit;       /* the power of two */
-    double removed;    /* that part */
-    double undeclared; /* as much of it as lies outside the declared null space */
+    spki_residual b;          /* once its part in the null space is gone */
+    double unit;              /* the power of two */
+    double removed;           /* that part */
+    double undeclared;        /* as much of it as lies outside the declared null space */
+    double undeclared_scaled; /* a lower bound on that over the diagonal, in the unit of b.scaled */
     struct {
         bool found, in_guess;
         int32_t row;
@@ -73,7 +74,7 @@ typedef struct {
 
     void (*finish)(spki_backend *self, int column, double *x);
 
-    /* z = M^-1 r. Called on double-precision back ends only. */
+    /* z = M^-1 r. */
     void (*precondition)(spki_backend *self, const double *r, double *z);
 
     /* Takes in the problem's new values and, unless `keep_factor`, the factor's. */
@@ -106,5 +107,8 @@ typedef struct {
  */
 spk_status spki_cpu_backend_create(const spki_setup *setup, const iccg_options *plan,
                                    spki_backend **out);
+
+/* For a factor with no sweeps. */
+spk_status spki_jacobi_backend_create(const spki_setup *setup, spki_backend **out);
 
 #endif

@@ -5,6 +5,7 @@
 #include "lib/core/fpmode.h"
 #include "lib/core/memory.h"
 #include "lib/iccg/iterate.h"
+#include "lib/iccg/scalars.h"
 #include "lib/iccg/sweeps.h"
 
 typedef struct {
@@ -150,8 +151,7 @@ static void true_residual(spki_backend *backend, const spki_columns *columns, bo
             continue;
         job.to = spki_iterate_spare(&col->iterate);
         spki_for_parts(parts_of(job.self), fold_part, &job);
-        (void)spki_remove_null_part(&problem->null_space, job.to);
-        col->iterate.x = job.to;
+        spki_iterate_move(&col->iterate, problem, job.to);
         col->has_correction = false;
     }
     spki_iterate_residuals(iterates, columns->count, problem, exact, out);
@@ -182,21 +182,6 @@ static void run_pass(const cpu *self, spki_pass_kind kind, const spki_pass *pass
     spki_sweeps_run(&self->sweeps, kind, pass, team, sums);
 }
 
-static double total(const cpu *self, const spki_sums *sums, int c, int which)
-{
-    double sum = 0;
-    for (int part = 0; part < parts_of(self); part++)
-        sum += sums[part].of[c][which];
-    return sum;
-}
-
-/* The exact minimum along p. It equals CG's rho / curvature until a reload changes r. */
-static double step_length(const cpu *self, int c)
-{
-    const double curvature = total(self, self->direction_sums, c, 0);
-    return curvature > 0 ? total(self, self->direction_sums, c, 1) / curvature : 0;
-}
-
 static void iterate_once(void *context, const spki_team *team)
 {
     const task *job = context;
@@ -213,14 +198,14 @@ static void iterate_once(void *context, const spki_team *team)
     }
     spki_team_barrier(team);
     for (int c = 0; c < job->count; c++)
-        pass.coefficient[c] = step_length(self, c);
+        pass.coefficient[c] = spki_step_length(self->direction_sums, parts_of(self), c);
     run_pass(self, update, &pass, team, self->update_sums);
 }
 
 static double rho_of(const cpu *self, const column *col, int c)
 {
     const double shrinkage = col->first_gain / col->gain;
-    return total(self, self->update_sums, c, 0) * shrinkage * shrinkage;
+    return spki_total(self->update_sums, parts_of(self), c, 0) * shrinkage * shrinkage;
 }
 
 static void advance(spki_backend *backend, const spki_columns *columns, int steps, bool measure,
@@ -242,11 +227,10 @@ static void advance(spki_backend *backend, const spki_columns *columns, int step
             const column *col = job.column[c];
             const double rho = rho_of(self, col, c);
             const double unit = self->sweeps.weight_unit * col->iterate.unit / col->gain;
-            out[step][c] = (spki_step){
-                .alpha = step_length(self, c),
-                .rho = rho,
-                .beta = last[c].rho > 0 ? rho / last[c].rho : 0,
-                .norm = job.measure ? sqrt(total(self, self->update_sums, c, 1)) * unit : -1};
+            const double square = spki_total(self->update_sums, parts_of(self), c, 1);
+            out[step][c] =
+                spki_next_step(&last[c], spki_step_length(self->direction_sums, parts_of(self), c),
+                               rho, job.measure ? sqrt(square) * unit : -1);
         }
     }
 }
@@ -306,7 +290,11 @@ static void precondition(spki_backend *backend, const double *r, double *z)
     task job = task_for(backend, &(spki_columns){1, {0}});
     job.from = r;
     job.to = z;
-    job.column[0]->gain = 1;
+    const spki_sweeps *sweeps = &job.self->sweeps;
+    double largest = 0; /* only single precision lacks the range for r as it is */
+    for (int32_t i = 0; sweeps->single && i < sweeps->setup.schedule->n; i++)
+        largest = fmax(largest, fabs(r[i] * sweeps->setup.factor->scale[i]));
+    job.column[0]->gain = largest > DBL_MIN ? 1 / largest : 1;
     spki_team_run(parts_of(job.self), sweep_both_ways, &job);
 }
 

@@ -5,16 +5,14 @@
 #include "lib/iccg/driver.h"
 
 #include <limits.h>
-#include <stdio.h>
-#include <stdlib.h>
 
 /* How far rho falls between updates: as far as each precision can be trusted. */
-#define SINGLE_DROP (getenv("DROP") ? atof(getenv("DROP")) : 1e-4)
+#define SINGLE_DROP 1e-4
 #define DOUBLE_DROP 1e-22
 #define DROP_AFTER_RESTART 1e-2
 
-/* The residual over the diagonal must meet the tolerance too, this much more loosely. */
-#define SCALED_SLACK 30
+/* Single precision loses its way on a preconditioned condition number above this. */
+#define SINGLE_CONDITION 3e4
 
 typedef struct {
     spki_backend *backend;
@@ -26,8 +24,9 @@ typedef struct {
 
 /* ---- Verdicts ---- */
 
-static void set_targets(const iccg_options *o, spki_cg *cg, const spki_residual *first)
+static void set_targets(const spki_cg_rules *rules, spki_cg *cg, const spki_residual *first)
 {
+    const iccg_options *o = rules->options;
     const spki_rhs *rhs = &cg->rhs;
     const bool defaulted = o->rtol == 0 && o->atol == 0 && o->reduction == 0;
     const double allowed[] = {
@@ -39,10 +38,10 @@ static void set_targets(const iccg_options *o, spki_cg *cg, const spki_residual 
         cg->loosest = allowed[stop] > allowed[cg->loosest] ? stop : cg->loosest;
     cg->target = allowed[cg->loosest];
     cg->scaled_target =
-        rhs->b.norm > 0 ? SCALED_SLACK * cg->target / rhs->b.norm * rhs->b.scaled : 0;
+        rhs->b.norm > 0 ? rules->scaled_slack * cg->target / rhs->b.norm * rhs->b.scaled : 0;
     /* What no x can remove from the residual uses up part of the tolerance, or makes it hopeless.
      */
-    if (rhs->undeclared < cg->target) {
+    if (rhs->undeclared < cg->target && rhs->undeclared_scaled <= cg->scaled_target) {
         const double used = rhs->undeclared / cg->target;
         cg->target *= sqrt((1 - used) * (1 + used));
     } else if (rhs->undeclared > 0) {
@@ -87,13 +86,19 @@ static bool is_better(const spki_cg *cg, const spki_residual *now)
     return now->norm <= cg->kept.norm;
 }
 
+/* From here on a singular matrix's curvature is rounding error, and x is worth having. */
+static bool is_nearly_solved(const spki_cg *cg)
+{
+    return cg->kept.norm <= fmax(fmax(cg->target, 100 * cg->kept.noise), 1e-6 * cg->rhs.b.norm);
+}
+
 static void judge(const run *r, spki_cg *cg, const spki_residual *now)
 {
     if (!isfinite(now->norm)) {
         give_up(r, cg, SPK_NOT_FINITE);
         return;
     }
-    cg->norm = now->norm;
+    cg->gained = now->norm < 0.9 * cg->kept.norm;
     cg->norm_met = now->norm <= cg->target;
     const bool solved = cg->norm_met && now->scaled <= cg->scaled_target;
     /* CG lowers the error in the energy norm at every step, even while the residual rises. */
@@ -107,10 +112,8 @@ static void judge(const run *r, spki_cg *cg, const spki_residual *now)
         finish(cg, SPK_OK, cg->loosest);
     else if (cg->alarm == SPKI_TOLD_TO_STOP)
         fail(cg, SPK_STOPPED, ICCG_STOP_MONITOR);
-    else if (cg->alarm == SPKI_BROKE_DOWN) /* among rounding errors, curvature means nothing */
-        give_up(r, cg,
-                cg->norm_met || cg->kept.norm <= 100 * cg->kept.noise ? SPK_STAGNATED
-                                                                      : SPK_NOT_POSITIVE_DEFINITE);
+    else if (cg->alarm == SPKI_BROKE_DOWN)
+        give_up(r, cg, is_nearly_solved(cg) ? SPK_STAGNATED : SPK_NOT_POSITIVE_DEFINITE);
     else if (cg->iterations >= r->limit)
         fail(cg, SPK_NOT_CONVERGED, ICCG_STOP_MAX_ITERATIONS);
     else if (cg->alarm == SPKI_TOO_SLOW)
@@ -119,26 +122,49 @@ static void judge(const run *r, spki_cg *cg, const spki_residual *now)
 
 /* ---- Reliable updates ---- */
 
-/* Carries the recurrence on from a true residual with this rho. If that is far from the
- * recurrence's own, the direction is stale too, and CG restarts; restarts that gain little are
- * setbacks. */
+/* However little rho falls, the true residual is looked at at ever longer intervals. */
+static bool is_overdue(const spki_cg *cg)
+{
+    return cg->iterations - cg->loaded_at >= 100 + 2 * (int64_t)(cg->loaded_at - cg->plan_began);
+}
+
+/* Whether the recurrence has parted from the true residual, so that its direction is stale too. The
+ * norm tells nothing once it is met, since a penalty row's rounding error may be all of it. */
+static bool has_drifted(const run *r, const spki_cg *cg, const spki_residual *now, double rho)
+{
+    return !(rho <= (r->single ? 4 : 1.5) * cg->last.rho) ||
+           (!cg->norm_met && (now->norm < now->noise || now->norm > 100 * cg->norm));
+}
+
+static int count_setbacks(const run *r, const spki_cg *cg, bool drifted, double rho)
+{
+    if (!r->single)
+        return drifted && (rho > 0.25 * cg->rho_loaded || !(cg->gained || cg->norm_met));
+    if (is_overdue(cg))
+        return 1 + (spki_spectrum_condition(&cg->spectrum) > SINGLE_CONDITION);
+    return drifted && rho > 1e-6 * cg->rho_loaded;
+}
+
+/* Carries the recurrence on from a true residual with this rho, or restarts it there. */
 static void resume(const run *r, spki_cg *cg, const spki_residual *now, double rho)
 {
     const bool first = cg->iterations == cg->plan_began;
-    const bool drifted = !first && !(rho <= 4 * cg->last.rho);
-    if (getenv("TRACE"))
-        fprintf(stderr, "it %d true %.3e rho %.3e drift %.4f noise %.1e\n", cg->iterations,
-                now->norm / cg->rhs.b.norm, rho, rho / cg->last.rho, now->noise / cg->rhs.b.norm);
-    cg->setbacks += drifted && rho > (r->single ? 1e-6 : 0.25) * cg->rho_loaded;
+    const bool drifted = !first && has_drifted(r, cg, now, rho);
+    cg->setbacks += first ? 0 : count_setbacks(r, cg, drifted, rho);
     if (!(rho > 0) || cg->setbacks >= (r->single ? 2 : 3)) {
         give_up(r, cg, isfinite(rho) ? SPK_STAGNATED : SPK_NOT_FINITE);
         return;
     }
     cg->last.beta = first || drifted ? 0 : cg->last.beta * rho / cg->last.rho;
-    cg->last.rho = cg->rho_loaded = cg->rho_peak = rho;
+    cg->last.rho = cg->rho_loaded = cg->rho_peak = cg->rho_low = rho;
     cg->rho_first = first ? rho : cg->rho_first;
     cg->rho_update = r->single ? SINGLE_DROP : drifted ? DROP_AFTER_RESTART : DOUBLE_DROP;
+    /* Never far below the noise, where the recurrence would converge all by itself. */
+    cg->rho_update =
+        fmax(cg->rho_update,
+             fmin(DROP_AFTER_RESTART, cg->norm_met ? 0 : pow(0.1 * now->noise / now->norm, 2)));
     cg->loaded_at = cg->iterations;
+    cg->norm = now->norm;
     cg->norm_over_root_rho = now->norm / sqrt(rho);
     const double shortfall = cg->scaled_target / now->scaled;
     cg->rho_goal =
@@ -239,6 +265,7 @@ static void take_step(const run *r, spki_cg *cg, const spki_step *step)
     spki_spectrum_add(&cg->spectrum, step->alpha, cg->last.beta);
     cg->last = *step;
     cg->rho_peak = step->rho > cg->rho_peak ? step->rho : cg->rho_peak;
+    cg->rho_low = step->rho < cg->rho_low ? step->rho : cg->rho_low;
     if (step->norm >= 0 && step->rho > 0)
         cg->norm_over_root_rho = step->norm / sqrt(step->rho);
     cg->norm = cg->norm_over_root_rho * sqrt(step->rho);
@@ -254,8 +281,10 @@ static bool wants_check(const run *r, const spki_cg *cg)
 {
     const bool looks_solved =
         (cg->norm_met || cg->norm <= cg->target) && cg->last.rho <= cg->rho_goal;
-    return cg->alarm != SPKI_ROUTINE || cg->last.rho <= cg->rho_update * cg->rho_peak ||
-           (looks_solved && cg->iterations >= r->rules->options->min_iterations);
+    /* On a singular matrix, a rise from the depths may be the start of a divergence. */
+    const bool rebounds = cg->rho_low < 1e-10 * cg->rho_loaded && cg->last.rho > 4 * cg->rho_low;
+    return cg->alarm != SPKI_ROUTINE || cg->last.rho <= cg->rho_update * cg->rho_peak || rebounds ||
+           is_overdue(cg) || (looks_solved && cg->iterations >= r->rules->options->min_iterations);
 }
 
 /* The norm costs Eisenstat's form a second product, so it is measured only near the end, and now
@@ -306,38 +335,50 @@ static void advance(const run *r, const spki_columns *active)
         check(r, &due);
 }
 
-static void begin(const run *r)
+/* Returns whether the column has a first residual to go on from. */
+static bool start(const run *r, int column, spki_residual *first)
 {
     spki_backend *backend = r->backend;
+    spki_cg *cg = &r->cg[column];
+    backend->ops->start(backend, column, cg->b, cg->guess, &cg->rhs);
+    if (cg->rhs.not_finite.found) {
+        fail(cg, SPK_NOT_FINITE, ICCG_STOP_ERROR);
+        return false;
+    }
+    *first = cg->rhs.b;
+    if (cg->guess && first->norm > 0 && backend->failure == SPK_OK)
+        backend->ops->true_residual(backend, &(spki_columns){1, {column}}, false, first);
+    if (!(first->norm <= 1e100 * cg->rhs.b.norm)) { /* the guess would only overflow the sums */
+        backend->ops->start(backend, column, cg->b, cg->guess = NULL, &cg->rhs);
+        *first = cg->rhs.b;
+    }
+    cg->verdict = SPKI_ITERATING;
+    cg->alarm = SPKI_ROUTINE;
+    cg->plan_began = cg->iterations;
+    cg->setbacks = cg->spectrum.rows = 0;
+    cg->kept = (spki_residual){INFINITY, INFINITY, 0};
+    return backend->failure == SPK_OK;
+}
+
+static void begin(const run *r)
+{
     spki_columns started = {0};
     spki_residual first[SPKI_MAX_COLUMNS];
-    for (int c = 0; c < r->count && backend->failure == SPK_OK; c++) {
+    for (int c = 0; c < r->count; c++) {
         spki_cg *cg = &r->cg[c];
-        const spki_columns alone = {1, {c}};
-        backend->ops->start(backend, c, cg->b, cg->guess, &cg->rhs);
-        if (cg->rhs.not_finite.found) {
-            fail(cg, SPK_NOT_FINITE, ICCG_STOP_ERROR);
-            continue;
-        }
         spki_residual *now = &first[started.count];
+        if (cg->verdict == SPKI_FINISHED || !start(r, c, now))
+            continue;
         started.column[started.count++] = c;
-        *now = cg->rhs.b;
-        if (cg->guess && now->norm > 0)
-            backend->ops->true_residual(backend, &alone, false, now);
-        cg->verdict = SPKI_ITERATING;
-        cg->alarm = SPKI_ROUTINE;
-        cg->plan_began = cg->iterations;
-        cg->setbacks = cg->spectrum.rows = 0;
-        cg->kept = (spki_residual){INFINITY, INFINITY, 0};
         if (!cg->begun) {
-            set_targets(r->rules->options, cg, now);
+            set_targets(r->rules, cg, now);
             cg->norm = now->norm;
             announce(r, cg);
         }
         sharpen(r, c, now);
         judge(r, cg, now);
     }
-    if (backend->failure == SPK_OK)
+    if (r->backend->failure == SPK_OK)
         reload(r, &started, first);
 }
 

@@ -24,7 +24,8 @@ typedef struct {
     spk_status status;
     iccg_stop stop;
     int iterations;
-    bool has_x; /* the back end's kept x is to be returned */
+    bool has_x;     /* the back end's kept x is to be returned */
+    bool delivered; /* and already has been */
     spki_rhs rhs;
     spki_residual kept;
 
@@ -36,9 +37,9 @@ typedef struct {
     /* The recurrence. */
     spki_step last;
     double norm, norm_over_root_rho; /* the recurrence's residual, measured or inferred */
-    double rho_first, rho_loaded, rho_peak, rho_update, rho_goal;
+    double rho_first, rho_loaded, rho_peak, rho_low, rho_update, rho_goal;
     int plan_began, loaded_at, setbacks;
-    bool norm_met;
+    bool norm_met, gained; /* by the latest true residual */
     enum { SPKI_ROUTINE, SPKI_AT_LIMIT, SPKI_TOLD_TO_STOP, SPKI_BROKE_DOWN, SPKI_TOO_SLOW } alarm;
 } spki_cg;
 
@@ -46,9 +47,11 @@ typedef struct {
     const iccg_options *options;
     int32_t n;
     int patience; /* iterations that cost as much as a stronger plan; zero if there is none */
+    double scaled_slack; /* the residual over the diagonal must meet the tolerance times this */
 } spki_cg_rules;
 
-/* Runs from each column's guess until all have finished or one needs another plan, and says which.
+/* Runs each unfinished column from its guess until all have finished or one needs another plan, and
+ * says which.
  */
 spki_verdict spki_cg_run(spki_backend *backend, const spki_cg_rules *rules, spki_cg columns[],
                          int count);

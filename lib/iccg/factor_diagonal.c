@@ -52,8 +52,6 @@ static void lower_diagonal(void *context, int part, spki_range ranks)
     const double relaxation = attempt->factor->relaxation, grown = 1 + attempt->shift;
     influence *of = (influence *)attempt->factor->work;
     double *scale = attempt->factor->scale;
-    const char *dyn = getenv("DYN");
-    const double alpha = dyn ? atof(dyn) : 0;
     for (int64_t k = ranks.begin; k < ranks.end; k++) {
         const int32_t i = order[k];
         const double size = fabs(diagonal[i]);
@@ -66,10 +64,7 @@ static void lower_diagonal(void *context, int part, spki_range ranks)
                 later += a.val[e];
         }
         const double inverse = 1 / spki_accept_pivot(attempt, pivot, size, later != 0);
-        double w = relaxation;
-        if (alpha > 0 && later != 0)
-            w = fmin(w, 2 * (1 - alpha) / (fabs(later) * inverse) - 1);
-        of[i] = (influence){(1 - w) * inverse, w * later * inverse};
+        of[i] = (influence){(1 - relaxation) * inverse, relaxation * later * inverse};
         scale[i] = copysign(sqrt(inverse), diagonal[i]);
     }
 }

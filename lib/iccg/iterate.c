@@ -2,7 +2,6 @@
 
 #include <string.h>
 
-#include "kernels/row.h"
 #include "lib/core/memory.h"
 
 /* Rows that stay in cache while each column has its turn; and a cap on the parts, for the stack. */
@@ -60,6 +59,18 @@ void spki_iterate_finish(const spki_iterate *it, const spki_problem *problem, do
     copy(problem, it->kept, x);
 }
 
+void spki_iterate_move(spki_iterate *it, const spki_problem *problem, double *spare)
+{
+    (void)spki_remove_null_part(&problem->null_space, spare);
+    it->x = spare;
+}
+
+double *spki_iterate_make_writable(spki_iterate *it, const spki_problem *problem)
+{
+    it->residual = copy(problem, it->residual, it->residual_room);
+    return copy(problem, it->x, spki_iterate_spare(it));
+}
+
 /* ---- True residuals ---- */
 
 typedef struct {
@@ -74,15 +85,31 @@ typedef struct {
     squares sum[MOST_PARTS][SPKI_MAX_COLUMNS];
 } measuring;
 
-static void subtract_product(const spki_crs *matrix, const spki_iterate *it, spki_range rows)
+typedef double pair __attribute__((vector_size(16)));
+
+/* Returns the sum of the squares of the rows' likely rounding errors, over epsilon. */
+static double subtract_product(const spki_crs *matrix, const spki_iterate *it, spki_range rows)
 {
     const spki_crs a = *matrix;
-    const double *x = it->x, *b = it->b;
-    double *r = it->residual_room;
+    const double *x = it->x, *b = it->b, unit = it->unit;
+    double *r = it->residual_room, noise = 0;
     for (int64_t i = rows.begin; i < rows.end; i++) {
-        const int64_t e = a.ptr[i];
-        r[i] = b[i] - spki_row_product(a.ptr[i + 1] - e, a.col + e, a.val + e, x);
+        const int64_t end = a.ptr[i + 1];
+        pair sum = {0}, size = {0};
+        int64_t e = a.ptr[i];
+        for (; e + 1 < end; e += 2) {
+            const pair terms =
+                (pair){a.val[e], a.val[e + 1]} * (pair){x[a.col[e]], x[a.col[e + 1]]};
+            sum += terms;
+            size += (pair){fabs(terms[0]), fabs(terms[1])};
+        }
+        const double last = e < end ? a.val[e] * x[a.col[e]] : 0;
+        r[i] = b[i] - (sum[0] + sum[1] + last);
+        const double error =
+            (size[0] + size[1] + fabs(last)) * unit * (0.25 + (double)(end - a.ptr[i]) / 32);
+        noise += error * error;
     }
+    return noise;
 }
 
 /* As if in twice the precision: Ogita, Rump and Oishi's compensated dot product. */
@@ -120,18 +147,13 @@ static void add_squares(const spki_iterate *it, const double *diagonal, spki_ran
 
 /* A residual within the rounding of b_i is nothing that x could mend. On a penalty row it would yet
  * outweigh all the others, so the recurrence is not told of it. */
-static void settle_noise(const spki_iterate *it, const double *diagonal, spki_range rows,
-                         squares *sum)
+static void drop_noise(const spki_iterate *it, spki_range rows)
 {
-    const double unit = it->unit, *x = it->x, *b = it->b;
-    double *r = it->residual_room, noise = 0;
-#pragma omp simd reduction(+ : noise)
-    for (int64_t i = rows.begin; i < rows.end; i++) {
-        const double largest_term = diagonal[i] * x[i] * unit;
-        noise += largest_term * largest_term;
+    const double *b = it->b;
+    double *r = it->residual_room;
+#pragma omp simd
+    for (int64_t i = rows.begin; i < rows.end; i++)
         r[i] = fabs(r[i]) <= DBL_EPSILON * fabs(b[i]) ? 0 : r[i];
-    }
-    sum->noise += noise;
 }
 
 static void measure_share(void *context, int part)
@@ -146,10 +168,12 @@ static void measure_share(void *context, int part)
         for (int c = 0; c < job->count; c++) {
             const spki_iterate *it = job->its[c];
             if (it->x)
-                (job->exact ? subtract_product_exactly : subtract_product)(a, it, block);
+                sum[c].noise += subtract_product(a, it, block);
+            if (it->x && job->exact)
+                subtract_product_exactly(a, it, block);
             add_squares(it, diagonal, block, &sum[c]);
             if (it->x)
-                settle_noise(it, diagonal, block, &sum[c]);
+                drop_noise(it, block);
         }
     }
     memcpy(job->sum[part], sum, sizeof sum);
@@ -273,15 +297,19 @@ void spki_iterate_start(spki_iterate *it, const spki_problem *problem, const dou
         (void)spki_remove_null_part(space, it->b_room);
         out->removed = hypot(declared, rest);
         out->undeclared = space->constants_declared || rest < 1e-12 * declared ? 0 : rest;
+        if (space->pieces > 0)
+            out->undeclared_scaled =
+                out->undeclared / it->unit / space->most_diagonal * it->scaled_unit;
     }
     spki_iterate_residuals(&it, 1, problem, false, &out->b);
+    if (out->undeclared <= 4 * DBL_EPSILON * out->b.norm &&
+        out->undeclared_scaled <= 4 * DBL_EPSILON * out->b.scaled)
+        out->undeclared = out->undeclared_scaled = 0;
     if (out->b.norm <= 4 * DBL_EPSILON * out->removed)
         out->b = (spki_residual){0};
     if (!guess || out->b.norm == 0)
         return;
     it->x = guess;
-    if (spki_null_dimension(space) > 0) {
-        it->x = copy(problem, guess, it->x_room[0]);
-        (void)spki_remove_null_part(space, it->x_room[0]);
-    }
+    if (spki_null_dimension(space) > 0)
+        spki_iterate_move(it, problem, copy(problem, guess, spki_iterate_spare(it)));
 }

@@ -25,6 +25,13 @@ static inline double *spki_iterate_spare(const spki_iterate *it)
     return it->x_room[it->kept == it->x_room[0]];
 }
 
+/* Makes the spare x the current one, less its part in the null space. */
+void spki_iterate_move(spki_iterate *it, const spki_problem *problem, double *spare);
+
+/* Brings x into the spare, which it returns, and the residual into its room, to be updated there.
+ */
+double *spki_iterate_make_writable(spki_iterate *it, const spki_problem *problem);
+
 /* The true residuals of several iterates, in one pass over the matrix. */
 void spki_iterate_residuals(spki_iterate *const its[], int count, const spki_problem *problem,
                             bool exact, spki_residual out[]);

@@ -165,6 +165,13 @@ spk_status spki_null_space_declare(spki_null_space *space, int32_t n, int parts,
     return SPK_OK;
 }
 
+/* What the caller declares need hold only as well as single precision or a printed file keeps it.
+ */
+static bool vanishes(double sum, double magnitude)
+{
+    return fabs(sum) <= 4 * (double)FLT_EPSILON * magnitude;
+}
+
 /* A wrong declaration would quietly solve another system, so A v must vanish in every row. */
 static spk_status check_declared(const spki_null_space *space, const spki_crs *a, const double *v)
 {
@@ -177,7 +184,7 @@ static spk_status check_declared(const spki_null_space *space, const spki_crs *a
             sum += a->val[e] * v[a->col[e]];
             magnitude += fabs(a->val[e]);
         }
-        if (fabs(sum) > 4 * (double)FLT_EPSILON * magnitude * size)
+        if (!vanishes(sum, magnitude * size))
             return SPKI_FAIL(
                 SPK_INVALID_ARGUMENT,
                 "a declared null vector is not one: in row %d (counting from 0), A v is "
@@ -191,8 +198,8 @@ static spk_status check_declared(const spki_null_space *space, const spki_crs *a
 /* ---- Floating pieces ---- */
 
 /* Whether row i leaves its piece floating. Queues its unseen neighbours, labelling them `piece`. */
-static bool visit(const spki_crs *a, int32_t i, int32_t piece, int32_t *label, int32_t *queue,
-                  int32_t *queued)
+static bool visit(const spki_crs *a, bool declared, int32_t i, int32_t piece, int32_t *label,
+                  int32_t *queue, int32_t *queued)
 {
     double sum = 0, magnitude = 0;
     bool floats = true;
@@ -208,11 +215,12 @@ static bool visit(const spki_crs *a, int32_t i, int32_t piece, int32_t *label, i
             queue[(*queued)++] = j;
         }
     }
-    return floats && spki_is_balanced(sum, magnitude, a->ptr[i + 1] - a->ptr[i]);
+    return floats && (declared ? vanishes(sum, magnitude)
+                               : spki_is_balanced(sum, magnitude, a->ptr[i + 1] - a->ptr[i]));
 }
 
 /* Searches outwards from each row in turn, giving up at the first sign of ground. */
-static int32_t label_pieces(const spki_crs *a, int32_t *label, int32_t *queue)
+static int32_t label_pieces(const spki_crs *a, bool declared, int32_t *label, int32_t *queue)
 {
     int32_t pieces = 0;
     for (int32_t i = 0; i < a->rows; i++)
@@ -223,7 +231,8 @@ static int32_t label_pieces(const spki_crs *a, int32_t *label, int32_t *queue)
         int32_t visited = 0, queued = 1;
         queue[0] = seed;
         label[seed] = pieces;
-        while (visited < queued && visit(a, queue[visited], pieces, label, queue, &queued))
+        while (visited < queued &&
+               visit(a, declared, queue[visited], pieces, label, queue, &queued))
             visited++;
         pieces += visited == queued;
         for (int32_t k = 0; visited < queued && k < queued; k++)
@@ -246,12 +255,12 @@ static int32_t list_stretches(int32_t n, const int32_t *label, spki_stretch *str
     return count;
 }
 
-static spk_status find_pieces(spki_null_space *space, const spki_crs *a)
+static spk_status find_pieces(spki_null_space *space, const spki_crs *a, const double *diagonal)
 {
     int32_t *label = spki_alloc(2 * (int64_t)a->rows, sizeof *label);
     if (!label)
         return SPK_OUT_OF_MEMORY;
-    const int32_t pieces = label_pieces(a, label, label + a->rows);
+    const int32_t pieces = label_pieces(a, space->constants_declared, label, label + a->rows);
     space->piece = spki_alloc_zeroed(pieces, sizeof *space->piece);
     space->stretch = spki_alloc(list_stretches(a->rows, label, NULL), sizeof *space->stretch);
     if (space->piece && space->stretch) {
@@ -260,6 +269,10 @@ static spk_status find_pieces(spki_null_space *space, const spki_crs *a)
         for (const spki_stretch *s = space->stretch; s < space->stretch + space->stretches; s++)
             space->piece[s->piece].rows += s->end - s->begin;
     }
+    space->most_diagonal = 0;
+    for (int32_t i = 0; i < a->rows && pieces > 0; i++)
+        if (label[i] >= 0 && fabs(diagonal[i]) > space->most_diagonal)
+            space->most_diagonal = fabs(diagonal[i]);
     free(label);
     return space->piece && space->stretch ? SPK_OK : SPK_OUT_OF_MEMORY;
 }
@@ -277,7 +290,9 @@ spk_status spki_null_space_find(spki_null_space *space, const spki_crs *a,
                                 const spki_survey *survey)
 {
     forget_pieces(space);
-    spk_status status = survey->loose_ends > 0 ? find_pieces(space, a) : SPK_OK;
+    spk_status status = survey->loose_ends > 0 || space->constants_declared
+                            ? find_pieces(space, a, survey->diagonal)
+                            : SPK_OK;
     for (int64_t k = 0; k < space->declared.count && status == SPK_OK; k++) {
         const double *v = space->declared.vectors + k * space->n;
         status = check_declared(space, a, v);

@@ -31,6 +31,7 @@ typedef struct {
     spki_basis declared;
     spki_basis rest; /* what the declared vectors add to the constants */
     int32_t pieces, stretches;
+    double most_diagonal; /* in magnitude, on any piece */
     spki_piece *piece;
     spki_stretch *stretch;
 } spki_null_space;

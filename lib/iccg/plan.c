@@ -3,78 +3,23 @@
 #include "lib/core/machine.h"
 #include "lib/core/memory.h"
 #include "lib/core/status.h"
+#include "lib/iccg/defaults.h"
 #include "lib/iccg/offload.h"
 #include "lib/iccg/tables.h"
 #include "lib/sparse/pack.h"
 
-enum {
-    SOLVER_GRAIN = 1 << 14, /* entries that repay a thread */
-    REPRODUCIBLE_PARTS = 8,
-    DEFAULT_COLORS = 20
-};
-
-int spki_parts_for_solver(int64_t entries, const iccg_options *options)
-{
-    if (!options->reproducible)
-        return spki_parts_for(entries, SOLVER_GRAIN, options->threads);
-    int parts = 1;
-    while (parts < REPRODUCIBLE_PARTS &&
-           entries >= 2 * (int64_t)SOLVER_GRAIN * parts * parts * parts)
-        parts *= 2;
-    return parts;
-}
-
-static bool is_diffusion(const spki_survey *survey)
-{
-    return survey->wrong_coupling < 0.1 * survey->coupling;
-}
-
-static const char *shape_of(const spki_survey *survey)
-{
-    if (is_diffusion(survey))
-        return survey->is_stencil ? "grid" : "mesh";
-    return "stiff";
-}
-
-static iccg_factor default_factor(const spki_problem *problem)
-{
-    return is_diffusion(&problem->survey) ? ICCG_FACTOR_RMIC : ICCG_FACTOR_SSOR;
-}
-
-static bool allows_eisenstat(const spki_plan *plan)
-{
-    return spki_factor_of(plan->chosen.factor)->keeps_off_diagonals || plan->is_triangle_free;
-}
-
 static void fill_in_defaults(const spki_problem *problem, spki_plan *plan)
 {
-    iccg_options *o = &plan->chosen;
-    if (o->device == SPK_DEVICE_GPU)
-        spki_get_device()->iccg->fill_in(problem, o);
-    o->threads = o->threads ? o->threads : problem->parts;
-    o->colors = o->colors ? o->colors : DEFAULT_COLORS;
-    o->factor = o->factor ? o->factor : default_factor(problem);
-    o->ordering = o->ordering ? o->ordering : ICCG_ORDER_SUBDOMAINS;
-    o->layout = o->layout ? o->layout : ICCG_LAYOUT_COALESCED;
-    plan->is_triangle_free =
-        o->factor == ICCG_FACTOR_IC0 && !spki_has_triangle(problem->a, problem->parts);
-    if (!o->form)
-        o->form = allows_eisenstat(plan) ? ICCG_FORM_EISENSTAT : ICCG_FORM_PLAIN;
-    if (!o->precision)
-        o->precision = is_diffusion(&problem->survey) && spki_entries(problem->a) > 20000
-                           ? ICCG_PRECISION_MIXED
-                           : ICCG_PRECISION_DOUBLE;
-    if (o->factor != ICCG_FACTOR_RMIC)
-        o->relaxation = 0;
-    else if (o->relaxation == 0)
-        o->relaxation = 0.99;
+    if (plan->chosen.device == SPK_DEVICE_GPU)
+        spki_get_device()->iccg->fill_in(problem, &plan->chosen);
+    spki_fill_in_defaults(problem, plan);
 }
 
 /* The one place that says which plans are legal. */
 static spk_status check_legal(const spki_problem *problem, const spki_plan *plan)
 {
     const iccg_options *o = &plan->chosen;
-    if (o->form == ICCG_FORM_EISENSTAT && !allows_eisenstat(plan))
+    if (o->form == ICCG_FORM_EISENSTAT && !spki_allows_eisenstat(plan))
         return SPKI_FAIL(
             SPK_UNSUPPORTED,
             "Eisenstat's form needs a factor whose off-diagonals are the matrix's, and "
@@ -121,12 +66,12 @@ static spk_status apply(const spki_choice found[], bool pins, const spki_key *ke
     return status;
 }
 
-spk_status spki_choose_plan(const spki_problem *problem, const iccg_options *options,
+spk_status spki_choose_plan(const spki_problem *problem, const iccg_options *options, bool one_off,
                             spki_plan *plan)
 {
-    *plan = (spki_plan){.wanted = *options};
+    *plan = (spki_plan){.wanted = *options, .one_off = one_off};
     plan->wanted.threads = 0;
-    plan->key = (spki_key){.operation = "iccg", .shape = shape_of(&problem->survey)};
+    plan->key = (spki_key){.operation = "iccg", .shape = spki_shape_of(&problem->survey)};
     plan->key.size = spki_entries(problem->a);
     plan->key.threads =
         options->reproducible ? problem->parts : spki_threads_on_offer(options->threads);
@@ -162,6 +107,8 @@ spk_status spki_choose_plan(const spki_problem *problem, const iccg_options *opt
 
 void spki_strengthen_plan(const spki_problem *problem, spki_plan *plan)
 {
-    (void)problem;
-    plan->patience = 0;
+    plan->chosen = plan->wanted;
+    plan->strength++;
+    plan->tuned = false;
+    fill_in_defaults(problem, plan);
 }

@@ -11,6 +11,8 @@ typedef struct {
     iccg_options chosen;   /* with nothing left automatic but the format; `threads` is the parts */
     bool is_triangle_free; /* known only if the factor is IC(0) */
     bool tuned;
+    bool one_off; /* set-up will serve a single solve */
+    int strength; /* how far it has climbed from the first automatic factor */
     int patience; /* see spki_cg_rules */
     spki_key key;
 } spki_plan;
@@ -18,10 +20,7 @@ typedef struct {
 /* Fails on options that make no sense whatever the matrix. NULL is valid. */
 spk_status spki_check_options(const iccg_options *options);
 
-/* The parts for passes over a matrix of this many entries, and for its plan by default. */
-int spki_parts_for_solver(int64_t entries, const iccg_options *options);
-
-spk_status spki_choose_plan(const spki_problem *problem, const iccg_options *options,
+spk_status spki_choose_plan(const spki_problem *problem, const iccg_options *options, bool one_off,
                             spki_plan *plan);
 
 /* Moves to the plan to try when this one is too slow. Only if its patience is not zero. */

@@ -32,8 +32,46 @@ static spk_status reserve(iccg_solver *s, int columns)
     return s->backend->ops->reserve(s->backend, columns);
 }
 
+static double *x_of(const request *job, const spki_cg *cg)
+{
+    return job->x + (int64_t)cg->number * job->ldx;
+}
+
+static spki_cg fresh_column(const request *job, int number)
+{
+    spki_cg cg = {.b = job->b + (int64_t)number * job->ldb, .number = number};
+    cg.guess = job->options->use_initial_guess ? x_of(job, &cg) : NULL;
+    return cg;
+}
+
+static void deliver(const request *job, spki_cg *cg, int column)
+{
+    if (cg->has_x && !cg->delivered)
+        job->solver->backend->ops->finish(job->solver->backend, column, x_of(job, cg));
+    cg->delivered = true;
+}
+
 /* A one-off solve carries its progress into a new plan. A handle starts again from the caller's
- * guess, so that repeating the call, now on the new plan, gives the same bits. */
+ * guesses, so that repeating the call, now on the new plan, gives the same bits. */
+static spk_status prepare_to_replan(const request *job, spki_cg cg[], int count, double **progress)
+{
+    const iccg_solver *s = job->solver;
+    if (s->transient && isfinite(cg->kept.norm)) {
+        *progress = *progress ? *progress : spki_alloc(s->schedule.n, sizeof **progress);
+        if (!*progress)
+            return SPK_OUT_OF_MEMORY;
+        s->backend->ops->finish(s->backend, 0, *progress);
+        cg->guess = *progress;
+    }
+    for (int c = 0; c < count && !s->transient; c++) {
+        if (cg[c].status == SPK_STOPPED)
+            deliver(job, &cg[c], c);
+        else
+            cg[c] = fresh_column(job, cg[c].number);
+    }
+    return s->backend->failure;
+}
+
 static spk_status converge(const request *job, spki_cg cg[], int count, double **progress,
                            int *replans)
 {
@@ -44,18 +82,15 @@ static spk_status converge(const request *job, spki_cg cg[], int count, double *
             return status;
         for (int c = 0; c < count; c++)
             cg[c].spectrum.row = s->lanczos + (int64_t)c * SPKI_SPECTRUM_STEPS;
-        const spki_cg_rules rules = {job->options, s->schedule.n, s->plan.patience};
+        /* Beside penalty rows the plain norm says nothing, and the scaled one has to do its job. */
+        const spki_cg_rules rules = {job->options, s->schedule.n, s->plan.patience,
+                                     s->problem.survey.penalty_rows > 0 ? 10 : 100};
         const spki_verdict verdict = spki_cg_run(s->backend, &rules, cg, count);
         if (verdict == SPKI_FINISHED)
             return s->backend->failure;
-        if (s->transient && isfinite(cg->kept.norm)) {
-            *progress = *progress ? *progress : spki_alloc(rules.n, sizeof **progress);
-            if (!*progress)
-                return SPK_OUT_OF_MEMORY;
-            s->backend->ops->finish(s->backend, 0, *progress);
-            cg->guess = *progress;
-        }
-        status = spki_solver_replan(s, verdict);
+        status = prepare_to_replan(job, cg, count, progress);
+        if (status == SPK_OK)
+            status = spki_solver_replan(s, verdict);
         if (status != SPK_OK)
             return status;
     }
@@ -66,17 +101,13 @@ static spk_status solve_group(request *job, int first, int count)
     const double began = spki_seconds();
     iccg_solver *s = job->solver;
     spki_cg cg[SPKI_MAX_COLUMNS];
-    for (int c = 0; c < count; c++) {
-        cg[c] = (spki_cg){.b = job->b + (int64_t)(first + c) * job->ldb, .number = first + c};
-        if (job->options->use_initial_guess)
-            cg[c].guess = job->x + (int64_t)(first + c) * job->ldx;
-    }
+    for (int c = 0; c < count; c++)
+        cg[c] = fresh_column(job, first + c);
     double *progress = NULL;
     int replans = 0;
     spk_status status = converge(job, cg, count, &progress, &replans);
     for (int c = 0; c < count && status == SPK_OK; c++) {
-        if (cg[c].has_x)
-            s->backend->ops->finish(s->backend, c, job->x + (int64_t)(first + c) * job->ldx);
+        deliver(job, &cg[c], c);
         if (cg[c].status != SPK_OK && job->first_failure.status == SPK_OK)
             job->first_failure = cg[c];
         status = s->backend->failure;

@@ -4,6 +4,7 @@
 #include "lib/core/clock.h"
 #include "lib/core/memory.h"
 #include "lib/core/status.h"
+#include "lib/iccg/defaults.h"
 #include "lib/iccg/offload.h"
 #include "lib/iccg/tables.h"
 
@@ -32,6 +33,8 @@ static spk_status create_backend(iccg_solver *s, const iccg_options *plan, spki_
     const spki_setup setup = {&s->problem, &s->schedule, &s->factor, s->plan.key.isa};
     if (plan->device == SPK_DEVICE_GPU)
         return spki_get_device()->iccg->create(&setup, plan, &s->plan.key, out);
+    if (s->factor.method->has_no_sweeps && spki_suits_jacobi(plan))
+        return spki_jacobi_backend_create(&setup, out);
     return spki_cpu_backend_create(&setup, plan, out);
 }
 
@@ -40,8 +43,15 @@ static spk_status build_preconditioner(iccg_solver *s)
     const iccg_options *plan = &s->plan.chosen;
     const spki_factor_method *method =
         spki_factor_of(s->plan.is_triangle_free ? ICCG_FACTOR_DIC : plan->factor);
-    const spki_ordering_request request = {s->problem.a, plan->threads, plan->colors};
+    /* A modified factor wants each row to have later neighbours, which a search provides on a mesh.
+     */
+    const spki_ordering_request request = {.graph = s->problem.a,
+                                           .parts = plan->threads,
+                                           .colors = plan->colors,
+                                           .renumber = plan->relaxation > 0 &&
+                                                       !s->problem.survey.is_stencil};
     drop_preconditioner(s);
+    s->factor_is_old = false;
     spk_status status = method->has_no_sweeps
                             ? spki_schedule_uncut(request.graph, request.parts, &s->schedule)
                             : spki_ordering_of(plan->ordering)(&request, &s->schedule);
@@ -75,7 +85,7 @@ static spk_status analyse(void *context)
     spk_status status =
         spki_problem_open(&s->problem, job->a, s->problem.parts, s->transient, &s->options);
     if (status == SPK_OK)
-        status = spki_choose_plan(&s->problem, &s->options, &s->plan);
+        status = spki_choose_plan(&s->problem, &s->options, s->transient, &s->plan);
     return status == SPK_OK && !is_empty(s) ? build_preconditioner(s) : status;
 }
 
@@ -136,7 +146,7 @@ static spk_status take_new_values(void *context)
     if (status == SPK_OK && !s->backend) {
         status = build_preconditioner(s);
     } else if (status == SPK_OK) {
-        const bool keep = job->keep_factor && signs_still_agree(s);
+        const bool keep = s->factor_is_old = job->keep_factor && signs_still_agree(s);
         if (!keep)
             spki_factor_compute(&s->factor, &s->problem, &s->schedule);
         status = s->backend->ops->refill(s->backend, keep);
@@ -204,7 +214,8 @@ static spk_status precondition(void *context)
     if (status != SPK_OK)
         return status;
     spki_backend *backend = s->backend;
-    if (backend->precision != ICCG_PRECISION_DOUBLE) {
+    /* An old factor that was only ever packed in single precision cannot be had in double. */
+    if (backend->precision != ICCG_PRECISION_DOUBLE && (s->exact || !s->factor_is_old)) {
         iccg_options plan = s->plan.chosen;
         plan.precision = ICCG_PRECISION_DOUBLE;
         status = s->exact ? SPK_OK : create_backend(s, &plan, &s->exact);
@@ -245,9 +256,8 @@ spk_status iccg_get_plan(const iccg_solver *solver, iccg_result *result)
         return SPKI_FAIL(SPK_INVALID_ARGUMENT, "%s is NULL", solver ? "result" : "the solver");
     const iccg_options *plan = &solver->plan.chosen;
     const spki_backend *backend = solver->backend;
-    const bool has_order = !spki_factor_of(plan->factor)->has_no_sweeps;
     *result = (iccg_result){
-        .ordering = has_order ? plan->ordering : ICCG_ORDER_NATURAL,
+        .ordering = plan->ordering,
         .layout = backend ? backend->layout : plan->layout,
         .factor = solver->factor.fell_to_ssor ? ICCG_FACTOR_SSOR : plan->factor,
         .format = backend ? backend->format : ICCG_FORMAT_CRS,

@@ -14,6 +14,7 @@ struct iccg_solver {
     spki_factor factor;
     spki_backend *backend;
     spki_backend *exact; /* in double, for iccg_precondition(), if `backend` is not */
+    bool factor_is_old;  /* kept through new values */
     bool ready;          /* false after a failed change, until one succeeds */
     spki_lanczos_row *lanczos;
     int lanczos_columns;

@@ -7,7 +7,7 @@
 typedef struct {
     uint64_t asymmetry;
     double least_diagonal, most_diagonal, coupling, wrong_coupling;
-    int64_t loose_ends, negative_rows;
+    int64_t loose_ends, penalty_rows, negative_rows;
     int32_t bad_row;
     int64_t lower_entries, upper_entries, unmatched, bad_entry;
 } findings;
@@ -61,6 +61,7 @@ static void survey_rows(void *context, int part)
         f.least_diagonal = size < f.least_diagonal ? size : f.least_diagonal;
         f.most_diagonal = size > f.most_diagonal ? size : f.most_diagonal;
         f.negative_rows += diagonal < 0;
+        f.penalty_rows += magnitude < 1.0001 * own;
         f.coupling += (magnitude - own) * inverse;
         f.wrong_coupling += (0.5 * magnitude + (diagonal < 0 ? -0.5 : 0.5) * sum - own) * inverse;
         f.loose_ends +=
@@ -197,6 +198,7 @@ static spk_status conclude(surveying *job, spki_survey *survey, bool *needs_comp
         survey->most_diagonal = fmax(survey->most_diagonal, f->most_diagonal);
         survey->coupling += f->coupling / n;
         survey->wrong_coupling += f->wrong_coupling / n;
+        survey->penalty_rows += f->penalty_rows;
         survey->loose_ends += f->loose_ends;
     }
     const spk_status status = asymmetry != 0 ? check_symmetry(job, needs_completing) : SPK_OK;

@@ -15,13 +15,14 @@ typedef struct {
     double coupling;       /* all of them: 1 for a Laplacian, less where the diagonal dominates */
     double wrong_coupling; /* those with the diagonal's sign: 0 for an M-matrix */
 
-    bool is_stencil; /* see spki_is_stencil() */
+    int64_t penalty_rows; /* whose diagonal dwarfs the rest */
+    bool is_stencil;      /* see spki_is_stencil() */
 
     /* Rows that sum to zero and touch no later row. Every floating piece ends in one. */
     int64_t loose_ends;
 } spki_survey;
 
-/* Whether a row of `length` entries sums to zero, to within rounding. */
+/* Whether a row of `length` entries sums to zero, to within rounding in double precision. */
 static inline bool spki_is_balanced(double sum, double magnitude, int64_t length)
 {
     return fabs(sum) <= (double)(length + 4) * DBL_EPSILON * magnitude;

@@ -19,6 +19,8 @@ static const struct {
     [ICCG_ORDER_RCM] = {"rcm", spki_order_rcm},
     [ICCG_ORDER_CMRCM] = {"cmrcm", spki_order_cmrcm},
     [ICCG_ORDER_SUBDOMAINS] = {"subdomains", spki_order_subdomains},
+    [ICCG_ORDER_PIPELINE] = {"pipeline", spki_order_pipeline},
+    [ICCG_ORDER_BMC] = {"bmc", spki_order_blocks},
 };
 
 static const spki_factor_method *const factors[] = {

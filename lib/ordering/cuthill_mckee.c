@@ -1,18 +1,10 @@
 /* Cuthill-McKee levels made independent (CM), their reverse (RCM), and the cyclic colouring of the
  * reverse (CM-RCM), as Nakajima and co-workers formulate them. */
 #include "lib/core/memory.h"
+#include "lib/ordering/band.h"
 #include "lib/ordering/ordering.h"
 
 enum { UNPLACED = -1, CANDIDATE = -2 };
-
-int32_t spki_least_connected_row(const spki_crs *g)
-{
-    int32_t best = 0;
-    for (int32_t i = 1; i < g->rows; i++)
-        if (g->ptr[i + 1] - g->ptr[i] < g->ptr[best + 1] - g->ptr[best])
-            best = i;
-    return best;
-}
 
 /* Turns the neighbours of `row` that are in state `from` to state `to`, and lists them. */
 static int32_t turn_neighbors(const spki_crs *g, int32_t row, int32_t from, int32_t to,

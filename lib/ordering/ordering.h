@@ -9,15 +9,13 @@
 typedef struct {
     const spki_crs *graph;
     int parts;
-    int colors; /* a wish, for the orderings that take one */
+    int colors;    /* a wish, for the orderings that take one */
+    bool renumber; /* those that may replace a scattered numbering should do so in any case */
 } spki_ordering_request;
 
 typedef spk_status spki_ordering(const spki_ordering_request *request, spki_schedule *out);
 
 spki_ordering spki_order_natural, spki_order_multicolor, spki_order_cm, spki_order_rcm,
-    spki_order_cmrcm, spki_order_subdomains;
-
-/* The first row of least degree. */
-int32_t spki_least_connected_row(const spki_crs *g);
+    spki_order_cmrcm, spki_order_subdomains, spki_order_pipeline, spki_order_blocks;
 
 #endif

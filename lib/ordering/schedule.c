@@ -15,6 +15,12 @@ spk_status spki_schedule_allocate(spki_schedule *s)
     return s->order && s->rank && s->bound ? SPK_OK : SPK_OUT_OF_MEMORY;
 }
 
+void spki_schedule_accumulate(spki_schedule *s)
+{
+    for (int64_t r = 0; r < spki_range_count(s); r++)
+        s->bound[r + 1] += s->bound[r];
+}
+
 spk_status spki_schedule_uncut(const spki_crs *graph, int parts, spki_schedule *s)
 {
     *s = (spki_schedule){.n = graph->rows, .stages = 1, .parts = parts, .keeps_neighbors = true};

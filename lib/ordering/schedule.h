@@ -30,6 +30,9 @@ static inline spki_range spki_range_of(const spki_schedule *s, int stage, int pa
 /* Allocates the arrays of a schedule whose n, stages and parts are set. */
 spk_status spki_schedule_allocate(spki_schedule *s);
 
+/* Turns the size of each range r, left in bound[r + 1], into its bounds. */
+void spki_schedule_accumulate(spki_schedule *s);
+
 /* The natural order as a single stage, cut into `parts`: valid if there is one, or no edges. */
 spk_status spki_schedule_uncut(const spki_crs *graph, int parts, spki_schedule *s);
 

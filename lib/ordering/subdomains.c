@@ -6,19 +6,15 @@
  * last. So there are three stages whatever the number of parts, and nearly every row keeps the
  * earlier and later neighbours that it has in the natural order, along with its convergence. With
  * two parts this is van der Vorst's twisted factorisation.
- *
- * Slabs need a numbering in which neighbours are near. Where the caller's is not one, a
- * breadth-first search supplies it.
  */
-#include "lib/core/memory.h"
+#include "lib/ordering/band.h"
 #include "lib/ordering/ordering.h"
 
 typedef enum { FIRST, INTERIOR, LAST, STAGES } stage;
 
 typedef struct {
     const spki_crs *graph;
-    int32_t *sequence; /* the rows in search order, or NULL for the caller's */
-    int32_t *reach;    /* no neighbour of sequence[k] comes after sequence[reach[k]] */
+    spki_band band;
     int slabs;
     spki_schedule *schedule;
     int32_t separator_rows[SPKI_MAX_PARTS]; /* or -1 if an edge passes over the next slab */
@@ -26,52 +22,13 @@ typedef struct {
 
 static int32_t reach_of(const slicing *job, int64_t k)
 {
-    return job->sequence ? job->reach[k] : job->graph->col[job->graph->ptr[k + 1] - 1];
-}
-
-/* A mesh numbered with any care has edges that span at most about n^(2/3) rows. */
-static bool is_scattered(const spki_crs *g)
-{
-    enum { SAMPLES = 128, LEAST_ROWS = 4096 };
-    if (g->rows < LEAST_ROWS)
-        return false;
-    int far = 0;
-    for (int32_t k = 0; k < SAMPLES; k++) {
-        const int32_t i = spki_golden_sample(k, g->rows);
-        far += g->col[g->ptr[i + 1] - 1] - g->col[g->ptr[i]] > g->rows / 5;
-    }
-    return far > SAMPLES / 8;
-}
-
-/* `sequence` has room for n + 1. It starts from a row of few neighbours, likely at a corner. */
-static void search(const spki_crs *graph, int32_t *sequence, int32_t *reach, bool *seen)
-{
-    const spki_crs g = *graph;
-    int32_t queued = 0, unseen = 0;
-    for (int32_t k = 0; k < g.rows; k++) {
-        if (k == queued) {
-            while (seen[unseen])
-                unseen++;
-            sequence[queued++] = k == 0 ? spki_least_connected_row(graph) : unseen;
-            seen[sequence[k]] = true;
-        }
-        if (k + 16 < queued) {
-            __builtin_prefetch(g.ptr + sequence[k + 16]);
-            __builtin_prefetch(g.col + g.ptr[sequence[k + 8]]);
-        }
-        for (int64_t e = g.ptr[sequence[k]], end = g.ptr[sequence[k] + 1]; e < end; e++) {
-            const int32_t j = sequence[queued] = g.col[e];
-            queued += !seen[j];
-            seen[j] = true;
-        }
-        reach[k] = queued - 1;
-    }
+    return job->band.sequence ? job->band.reach[k] : job->graph->col[job->graph->ptr[k + 1] - 1];
 }
 
 static spki_range slab_rows(const slicing *job, int slab)
 {
-    return job->sequence ? spki_share(job->graph->rows, slab, job->slabs)
-                         : spki_share_rows(job->graph, slab, job->slabs);
+    return job->band.sequence ? spki_share(job->graph->rows, slab, job->slabs)
+                              : spki_share_rows(job->graph, slab, job->slabs);
 }
 
 /* A slab's separator is the rows that touch the next slab. */
@@ -116,13 +73,13 @@ static void order_slab(void *context, int slab)
     const spki_range rows = slab_rows(job, slab);
     const bool has_separator = job->separator_rows[slab] > 0;
     /* A search alone is better taken in reverse, so that every row has a later neighbour. */
-    const bool ascends = slab % 2 == 0 && (job->slabs > 1 || !job->sequence);
+    const bool ascends = slab % 2 == 0 && (job->slabs > 1 || !job->band.sequence);
     int64_t interior = spki_range_of(s, stage_number(job, INTERIOR), slab).begin;
     int64_t separator =
         has_separator ? spki_range_of(s, stage_number(job, separator_stage(slab)), slab).begin : 0;
     for (int64_t step = 0; step < rows.end - rows.begin; step++) {
         const int64_t k = ascends ? rows.begin + step : rows.end - 1 - step;
-        const int32_t i = job->sequence ? job->sequence[k] : (int32_t)k;
+        const int32_t i = spki_band_row(&job->band, k);
         const int64_t rank =
             has_separator && reach_of(job, k) >= rows.end ? separator++ : interior++;
         s->order[rank] = i;
@@ -136,8 +93,8 @@ static spk_status cut_slabs(slicing *job, int parts)
     job->slabs = parts;
     while (!slabs_are_separated(job))
         job->slabs -= (job->slabs + 3) / 4;
-    *out =
-        (spki_schedule){.n = job->graph->rows, .parts = parts, .keeps_neighbors = !job->sequence};
+    *out = (spki_schedule){
+        .n = job->graph->rows, .parts = parts, .keeps_neighbors = !job->band.sequence};
     out->stages = job->slabs < STAGES ? job->slabs : STAGES;
     if (spki_schedule_allocate(out) != SPK_OK)
         return SPK_OUT_OF_MEMORY;
@@ -150,30 +107,17 @@ static spk_status cut_slabs(slicing *job, int parts)
         if (separator > 0)
             size[stage_number(job, separator_stage(slab)) * parts + slab] = separator;
     }
-    for (int64_t r = 0; r < spki_range_count(out); r++)
-        out->bound[r + 1] += out->bound[r];
+    spki_schedule_accumulate(out);
     spki_for_parts(job->slabs, order_slab, job);
     return SPK_OK;
 }
 
 spk_status spki_order_subdomains(const spki_ordering_request *request, spki_schedule *out)
 {
-    const int64_t n = request->graph->rows;
     slicing job = {.graph = request->graph, .schedule = out};
-    if (is_scattered(job.graph)) {
-        job.sequence = spki_alloc(2 * n + 1, sizeof *job.sequence);
-        bool *seen = spki_alloc_zeroed(n, sizeof *seen);
-        if (job.sequence && seen) {
-            job.reach = job.sequence + n + 1;
-            search(job.graph, job.sequence, job.reach, seen);
-        }
-        free(seen);
-        if (!job.reach) {
-            free(job.sequence);
-            return SPK_OUT_OF_MEMORY;
-        }
-    }
-    const spk_status status = cut_slabs(&job, request->parts);
-    free(job.sequence);
+    spk_status status = spki_find_band(job.graph, request->renumber, &job.band);
+    if (status == SPK_OK)
+        status = cut_slabs(&job, request->parts);
+    spki_band_free(&job.band);
     return status;
 }

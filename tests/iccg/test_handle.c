@@ -130,6 +130,26 @@ TEST(handle, a_refactor_gives_what_a_new_handle_would)
     }
 }
 
+TEST(handle, a_kept_factor_is_the_old_preconditioner)
+{
+    const spki_system old = held_grid(SMALL), new = uneven_grid(SMALL, 1);
+    for (int k = 0; spk_variant_name("precision", k); k++) {
+        test_case("%s", spk_variant_name("precision", k));
+        const iccg_options options = {.precision = (iccg_precision)(k + 1)};
+        spk_matrix *a = matrix_of(&old);
+        iccg_solver *solver, *untouched = solver_for(&old, options);
+        REQUIRE_OK(iccg_create(a, &options, &solver));
+        CHECK_OK(spk_matrix_set_values(a, new.val));
+        CHECK_OK(iccg_keep_factor(solver));
+        CHECK_AT_MOST(
+            error_in(old.n, preconditioned(solver, old.n), preconditioned(untouched, old.n)), 1e-5);
+        check_run(solver, &new);
+        iccg_destroy(solver);
+        iccg_destroy(untouched);
+        spk_matrix_destroy(a);
+    }
+}
+
 TEST(handle, bad_values_are_refused_until_good_ones_come)
 {
     static const struct {

@@ -139,6 +139,17 @@ TEST(hard, an_unreachable_tolerance_stagnates_soon_with_the_best_x)
     }
 }
 
+TEST(hard, the_limit_of_double_precision_is_stagnation)
+{
+    for (int n = 300; n <= 700; n += 100) {
+        test_case("%d rows", n);
+        const spki_system s = beam(n);
+        const solution got = solved(&s, defaults, NULL);
+        CHECK(got.status == SPK_STAGNATED || got.status == SPK_OK);
+        CHECK_AT_MOST(got.result.residual, 1e-17 * pow(n, 4));
+    }
+}
+
 TEST(hard, a_power_of_two_changes_neither_x_nor_the_iterations)
 {
     static const int exponents[] = {-900, -200, 200, 900};
@@ -229,6 +240,24 @@ TEST(hard, arrows_are_solved)
         CHECK_STATUS(solved(&s, (iccg_options){.format = ICCG_FORMAT_ELL}, NULL).status,
                      SPK_UNSUPPORTED);
         CHECK_MESSAGE("padding");
+    }
+}
+
+TEST(hard, rounding_in_a_long_row_does_not_pass_for_convergence)
+{
+    for (int hub = 0; hub < 50000; hub += 49999) {
+        const spki_system s = arrow(50000, hub);
+        const spk_status status = solved(&s, (iccg_options){.rtol = 1e-11}, NULL).status;
+        CHECK(status == SPK_OK || status == SPK_STAGNATED);
+    }
+}
+
+TEST(hard, a_guess_that_dwarfs_a_decayed_field_is_overcome)
+{
+    EACH_SIDE (m) {
+        spki_system s = held_grid(m);
+        s.b = filled(s.n, 1e-200);
+        CHECK_OK(solved(&s, defaults, random_vector(s.n, 1)).status);
     }
 }
 

@@ -176,3 +176,34 @@ TEST(singular, declared_rigid_motions_are_removed_from_the_load_and_from_x)
         CHECK_MESSAGE("null space");
     }
 }
+
+TEST(singular, an_unreachable_tolerance_on_an_unsupported_body_keeps_the_best_x)
+{
+    for (int side = 2; side <= 8; side *= 2) {
+        double *modes;
+        const spki_system s = floating_truss(side, &modes);
+        const solution got = solved(&s, (iccg_options){.rtol = 1e-17}, NULL);
+        CHECK_STATUS(got.status, SPK_STAGNATED);
+        CHECK_AT_MOST(got.result.residual, 1e-10);
+    }
+}
+
+TEST(singular, declared_constants_hold_for_a_matrix_assembled_in_single_precision)
+{
+    EACH_SIDE (m) {
+        const spki_system s = dipole(m, 1, 0);
+        for (int e = 0; e < s.row_ptr[s.n]; e++)
+            s.val[e] = (float)s.val[e];
+        const solution got = solved(&s, (iccg_options){.null_constants = 1, .rtol = 1e-6}, NULL);
+        CHECK_OK(got.status);
+        CHECK(got.result.null_dimension == 1);
+    }
+}
+
+TEST(singular, a_penalty_row_does_not_hide_an_inconsistent_piece)
+{
+    const spki_system floats = floating_grid(SMALL, 1), held = held_grid(10);
+    *entry_at(&held, 0, 0) = held.b[0] = 1e30;
+    const spki_system s = side_by_side(&floats, &held);
+    check_every_guise(&s, SPK_INCONSISTENT);
+}

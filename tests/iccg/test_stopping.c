@@ -123,6 +123,30 @@ TEST(stopping, the_monitor_stops_with_the_last_iterate)
     }
 }
 
+/* The second column is beyond single precision's reach, so a mixed plan changes under the first. */
+TEST(stopping, each_right_hand_side_has_its_own_monitor_and_history)
+{
+    const spki_system s = held_grid(LARGE);
+    for (int k = 0; k < 2; k++) {
+        iccg_solver *solver = solver_for(&s, defaults);
+        diary d = {.stop_at = {2, -1}};
+        const iccg_options options = {.rtol = k ? 1e-17 : 1e-8,
+                                      .monitor = take_note,
+                                      .monitor_data = &d,
+                                      .history = filled(11, -1),
+                                      .history_length = 5};
+        iccg_result results[2];
+        double *both = random_vector(2 * s.n, 1);
+        CHECK_STATUS(iccg_run_many(solver, 2, both, s.n, both, s.n, &options, results),
+                     SPK_STOPPED);
+        CHECK(results[0].iterations == 2 && d.calls[0] == 3);
+        CHECK_STATUS(results[1].status, k ? SPK_STAGNATED : SPK_OK);
+        CHECK(identical(3, options.history, d.seen[0]) && options.history[3] == -1);
+        CHECK(identical(5, options.history + 5, d.seen[1]) && options.history[10] == -1);
+        iccg_destroy(solver);
+    }
+}
+
 TEST(stopping, the_condition_estimate_is_close_from_below)
 {
     EACH_SIDE (m) {

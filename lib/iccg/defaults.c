@@ -1,0 +1,135 @@
+#include "lib/iccg/defaults.h"
+
+#include "lib/core/memory.h"
+#include "lib/iccg/tables.h"
+
+enum {
+    SOLVER_GRAIN = 1 << 14,  /* entries that repay a thread */
+    MIXED_ENTRIES = 1 << 20, /* from which sweeps wait on memory rather than on arithmetic */
+    MOST_SLABS = 8,
+    DEFAULT_COLORS = 20
+};
+
+int spki_parts_for_solver(int64_t entries, const iccg_options *options)
+{
+    if (!options->reproducible)
+        return spki_parts_for(entries, SOLVER_GRAIN, options->threads);
+    /* Parts beyond the threads at hand cost a little, so they come slowly with size. */
+    int parts = entries < 2 * (int64_t)SOLVER_GRAIN ? 1 : 2;
+    for (int64_t size = 1 << 21; size <= entries; size *= 8)
+        parts *= 2;
+    return parts;
+}
+
+/* Near enough an M-matrix, on which moving fill to the diagonal pays. */
+static bool is_diffusion(const spki_survey *survey)
+{
+    return survey->wrong_coupling <= 0.1 * survey->coupling;
+}
+
+const char *spki_shape_of(const spki_survey *survey)
+{
+    if (is_diffusion(survey))
+        return survey->is_stencil ? "grid" : "mesh";
+    return "stiff";
+}
+
+bool spki_allows_eisenstat(const spki_plan *plan)
+{
+    return spki_factor_of(plan->chosen.factor)->keeps_off_diagonals || plan->is_triangle_free;
+}
+
+bool spki_suits_jacobi(const iccg_options *o)
+{
+    return o->layout <= ICCG_LAYOUT_COALESCED && o->format <= ICCG_FORMAT_CRS &&
+           o->form <= ICCG_FORM_PLAIN && o->precision <= ICCG_PRECISION_DOUBLE;
+}
+
+/* A factor, and the iterations of it that cost as much as setting up the next. */
+typedef struct {
+    iccg_factor factor;
+    int patience;
+} rung;
+
+/* DIC exists where the diagonal about balances the rest of its row. Elsewhere its pivots come out
+ * so small that leaving the diagonal alone does better. */
+static iccg_factor diagonal_factor(const spki_survey *survey)
+{
+    if (is_diffusion(survey))
+        return ICCG_FACTOR_RMIC;
+    return survey->coupling < 1.1 ? ICCG_FACTOR_DIC : ICCG_FACTOR_SSOR;
+}
+
+static rung climb_ladder(const spki_problem *problem, const spki_plan *plan)
+{
+    const iccg_options *o = &plan->wanted;
+    rung ladder[3];
+    int rungs = 0;
+    /* By Gershgorin, a coupling of 0.8 takes about 27 iterations with no factor at all. */
+    if (plan->one_off && problem->survey.coupling < 0.8 && spki_suits_jacobi(o) && !o->ordering &&
+        o->relaxation == 0)
+        ladder[rungs++] = (rung){ICCG_FACTOR_JACOBI, 24};
+    ladder[rungs++] = (rung){diagonal_factor(&problem->survey), 0};
+    return ladder[plan->strength < rungs ? plan->strength : rungs - 1];
+}
+
+/* Slabs keep the convergence of the natural order and need few barriers, but there can be only so
+ * many of them, and more than two spoil a modified factor on a grid. */
+static iccg_ordering default_ordering(const spki_survey *survey, const iccg_options *o)
+{
+    if (o->threads >= 4 && o->factor == ICCG_FACTOR_RMIC && survey->is_stencil)
+        return ICCG_ORDER_PIPELINE;
+    if (o->threads <= MOST_SLABS)
+        return ICCG_ORDER_SUBDOMAINS;
+    return survey->is_stencil ? ICCG_ORDER_CMRCM : ICCG_ORDER_BMC;
+}
+
+/* On a grid of N points a side the best is about 1 - 12 / N^2. Irregular graphs and coloured
+ * orderings have many rows with few later neighbours, whose pivots more than a little would ruin.
+ */
+static double default_relaxation(const spki_problem *problem, const iccg_options *o)
+{
+    if (o->ordering == ICCG_ORDER_MC || o->ordering == ICCG_ORDER_CMRCM ||
+        o->ordering == ICCG_ORDER_BMC)
+        return 0.8;
+    if (!problem->survey.is_stencil)
+        return 0.98;
+    const double n = problem->a->rows, length = (double)spki_entries(problem->a) / n;
+    const bool flat = length < 5.5 || (length > 7.5 && length < 9.5);
+    return 1 - fmax(3e-5, fmin(0.1, 12 / (flat ? n : pow(n, 2.0 / 3))));
+}
+
+/* Single precision adds a fifth to the iterations, and pays only where it halves their bytes:
+ * gathers take as long in either. */
+static iccg_precision default_precision(const spki_problem *problem, const iccg_options *o)
+{
+    const spki_survey *survey = &problem->survey;
+    const bool pays = survey->is_stencil && spki_entries(problem->a) >= MIXED_ENTRIES &&
+                      o->factor != ICCG_FACTOR_JACOBI;
+    return pays ? ICCG_PRECISION_MIXED : ICCG_PRECISION_DOUBLE;
+}
+
+void spki_fill_in_defaults(const spki_problem *problem, spki_plan *plan)
+{
+    iccg_options *o = &plan->chosen;
+    const rung automatic = climb_ladder(problem, plan);
+    plan->patience = !plan->wanted.factor && (!o->factor || o->factor == automatic.factor)
+                         ? automatic.patience
+                         : 0;
+    o->threads = o->threads ? o->threads : problem->parts;
+    o->colors = o->colors ? o->colors : DEFAULT_COLORS;
+    o->factor = o->factor ? o->factor : automatic.factor;
+    o->ordering = o->ordering ? o->ordering : default_ordering(&problem->survey, o);
+    if (o->factor == ICCG_FACTOR_JACOBI) /* which has no sweeps to order */
+        o->ordering = ICCG_ORDER_NATURAL;
+    o->layout = o->layout ? o->layout : ICCG_LAYOUT_COALESCED;
+    o->precision = o->precision ? o->precision : default_precision(problem, o);
+    plan->is_triangle_free =
+        o->factor == ICCG_FACTOR_IC0 && !spki_has_triangle(problem->a, problem->parts);
+    if (!o->form)
+        o->form = spki_allows_eisenstat(plan) ? ICCG_FORM_EISENSTAT : ICCG_FORM_PLAIN;
+    if (o->factor != ICCG_FACTOR_RMIC)
+        o->relaxation = 0;
+    else if (o->relaxation == 0)
+        o->relaxation = default_relaxation(problem, o);
+}
