@@ -351,6 +351,8 @@ spk_status spki_cpu_backend_create(const spki_setup *setup, const iccg_options *
     }
     if (status == SPK_OK) {
         self->update_sums = self->direction_sums + parts_of(self);
+        if (setup->one_off)
+            spki_sweeps_forget_slots(&self->sweeps);
         status = reserve(&self->base, 1);
     }
     if (status == SPK_OK)

@@ -55,6 +55,7 @@ static void lower_diagonal(void *context, int part, spki_range ranks)
     for (int64_t k = ranks.begin; k < ranks.end; k++) {
         const int32_t i = order[k];
         const double size = fabs(diagonal[i]);
+        spki_prefetch_rows(&a, order, k, ranks.end, true);
         double pivot = grown * size, later = 0;
         for (int64_t e = a.ptr[i]; e < a.ptr[i + 1]; e++) {
             const int32_t j = a.col[e];

@@ -5,7 +5,7 @@
 #include "lib/core/memory.h"
 #include "lib/core/status.h"
 
-enum { UNSEEN = -1, GROUNDED = -2, LONGEST_STRETCH = 4096 };
+enum { LONGEST_STRETCH = 4096 };
 
 /* ---- Projections ---- */
 
@@ -197,47 +197,70 @@ static spk_status check_declared(const spki_null_space *space, const spki_crs *a
 
 /* ---- Floating pieces ---- */
 
-/* Whether row i leaves its piece floating. Queues its unseen neighbours, labelling them `piece`. */
-static bool visit(const spki_crs *a, bool declared, int32_t i, int32_t piece, int32_t *label,
-                  int32_t *queue, int32_t *queued)
+typedef struct {
+    const spki_null_space *space;
+    const spki_crs *a;
+    int32_t *parent; /* a forest in which each tree's root is its first row */
+    bool *grounded;
+} joining;
+
+static int32_t root_of(int32_t *parent, int32_t i)
 {
-    double sum = 0, magnitude = 0;
-    bool floats = true;
-    for (int64_t e = a->ptr[i]; e < a->ptr[i + 1]; e++) {
-        const int32_t j = a->col[e];
-        sum += a->val[e];
-        magnitude += fabs(a->val[e]);
-        if (a->val[e] == 0)
-            continue;
-        floats &= label[j] != GROUNDED;
-        if (label[j] == UNSEEN) {
-            label[j] = piece;
-            queue[(*queued)++] = j;
-        }
-    }
-    return floats && (declared ? vanishes(sum, magnitude)
-                               : spki_is_balanced(sum, magnitude, a->ptr[i + 1] - a->ptr[i]));
+    while (parent[i] != i)
+        i = parent[i] = parent[parent[i]];
+    return i;
 }
 
-/* Searches outwards from each row in turn, giving up at the first sign of ground. */
-static int32_t label_pieces(const spki_crs *a, bool declared, int32_t *label, int32_t *queue)
+/* Joins row i to its earlier neighbours among `columns`. */
+static void join_row(const joining *job, int32_t i, spki_range columns)
 {
-    int32_t pieces = 0;
-    for (int32_t i = 0; i < a->rows; i++)
-        label[i] = UNSEEN;
-    for (int32_t seed = 0; seed < a->rows; seed++) {
-        if (label[seed] != UNSEEN || spki_touches_later_row(a, seed))
+    const spki_crs *a = job->a;
+    int32_t root = root_of(job->parent, i);
+    for (int64_t e = a->ptr[i]; a->col[e] < columns.end; e++) {
+        if (a->col[e] < columns.begin || a->val[e] == 0)
             continue;
-        int32_t visited = 0, queued = 1;
-        queue[0] = seed;
-        label[seed] = pieces;
-        while (visited < queued &&
-               visit(a, declared, queue[visited], pieces, label, queue, &queued))
-            visited++;
-        pieces += visited == queued;
-        for (int32_t k = 0; visited < queued && k < queued; k++)
-            label[queue[k]] = GROUNDED;
+        const int32_t other = root_of(job->parent, a->col[e]), first = other < root ? other : root;
+        job->parent[other] = job->parent[root] = first;
+        root = first;
     }
+}
+
+static void join_within_part(void *context, int part)
+{
+    const joining *job = context;
+    const spki_crs *a = job->a;
+    const spki_range rows = spki_share_rows(a, part, job->space->parts);
+    for (int32_t i = (int32_t)rows.begin; i < rows.end; i++) {
+        double sum = 0, magnitude = 0;
+        for (int64_t e = a->ptr[i]; e < a->ptr[i + 1]; e++) {
+            sum += a->val[e];
+            magnitude += fabs(a->val[e]);
+        }
+        job->grounded[i] = job->space->constants_declared
+                               ? !vanishes(sum, magnitude)
+                               : !spki_is_balanced(sum, magnitude, a->ptr[i + 1] - a->ptr[i]);
+        job->parent[i] = i;
+        join_row(job, i, (spki_range){rows.begin, i});
+    }
+}
+
+/* Turns the forest into the number of each row's floating piece, or -1, and counts the pieces. */
+static int32_t label_pieces(joining *job)
+{
+    const spki_crs *a = job->a;
+    int32_t *label = job->parent, pieces = 0;
+    spki_for_parts(job->space->parts, join_within_part, job);
+    for (int part = 1; part < job->space->parts; part++) {
+        const spki_range rows = spki_share_rows(a, part, job->space->parts);
+        for (int32_t i = (int32_t)rows.begin; i < rows.end; i++)
+            if (a->col[a->ptr[i]] < rows.begin)
+                join_row(job, i, (spki_range){0, rows.begin});
+    }
+    for (int32_t i = a->rows - 1; i >= 0; i--)
+        if (job->grounded[i])
+            job->grounded[label[i]] = true;
+    for (int32_t i = 0; i < a->rows; i++)
+        label[i] = label[i] != i ? label[label[i]] : job->grounded[i] ? -1 : pieces++;
     return pieces;
 }
 
@@ -257,10 +280,10 @@ static int32_t list_stretches(int32_t n, const int32_t *label, spki_stretch *str
 
 static spk_status find_pieces(spki_null_space *space, const spki_crs *a, const double *diagonal)
 {
-    int32_t *label = spki_alloc(2 * (int64_t)a->rows, sizeof *label);
+    int32_t *label = spki_alloc(a->rows, sizeof *label + sizeof(bool));
     if (!label)
         return SPK_OUT_OF_MEMORY;
-    const int32_t pieces = label_pieces(a, space->constants_declared, label, label + a->rows);
+    const int32_t pieces = label_pieces(&(joining){space, a, label, (bool *)(label + a->rows)});
     space->piece = spki_alloc_zeroed(pieces, sizeof *space->piece);
     space->stretch = spki_alloc(list_stretches(a->rows, label, NULL), sizeof *space->stretch);
     if (space->piece && space->stretch) {

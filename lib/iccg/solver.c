@@ -30,7 +30,7 @@ static void drop_preconditioner(iccg_solver *s)
 
 static spk_status create_backend(iccg_solver *s, const iccg_options *plan, spki_backend **out)
 {
-    const spki_setup setup = {&s->problem, &s->schedule, &s->factor, s->plan.key.isa};
+    const spki_setup setup = {&s->problem, &s->schedule, &s->factor, s->plan.key.isa, s->transient};
     if (plan->device == SPK_DEVICE_GPU)
         return spki_get_device()->iccg->create(&setup, plan, &s->plan.key, out);
     if (s->factor.method->has_no_sweeps && spki_suits_jacobi(plan))
@@ -58,6 +58,10 @@ static spk_status build_preconditioner(iccg_solver *s)
     if (status == SPK_OK)
         status =
             spki_factor_create(&s->factor, method, plan->relaxation, &s->problem, &s->schedule);
+    if (s->transient) { /* the back end can have this memory while it is still paged in */
+        free(s->factor.work);
+        s->factor.work = NULL;
+    }
     if (status == SPK_OK)
         status = create_backend(s, plan, &s->backend);
     s->ready = status == SPK_OK;

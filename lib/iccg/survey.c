@@ -29,10 +29,12 @@ static uint64_t signed_hash(int64_t i, int64_t j, double value)
         double value;
         uint64_t bits;
     } v = {value};
-    const uint64_t distance = (uint64_t)llabs(j - i);
-    const uint64_t place = ((uint64_t)(i + j) << 32 | distance) * UINT64_C(0x9e3779b97f4a7c15);
-    const wide mixed = (wide)(v.bits ^ place) * UINT64_C(0xd6e8feb86659fd93);
-    return ((uint64_t)(mixed >> 64) ^ (uint64_t)mixed) * (uint64_t)((j > i) - (j < i));
+    const uint64_t place = (uint64_t)(i + j) << 32 | (uint64_t)llabs(j - i);
+    const wide mixed =
+        (wide)(v.bits ^ UINT64_C(0xfff779b97f4a7c15)) * (place ^ UINT64_C(0xd6e8feb86659fd93));
+    const uint64_t hash = (uint64_t)(mixed >> 64) ^ (uint64_t)mixed,
+                   below = (uint64_t)((j - i) >> 63);
+    return (hash ^ below) - below;
 }
 
 static void survey_rows(void *context, int part)
@@ -56,6 +58,7 @@ static void survey_rows(void *context, int part)
             f.bad_row = (int32_t)i;
             break;
         }
+        f.asymmetry -= signed_hash(i, i, a.val[at]);
         const double diagonal = job->diagonal[i] = a.val[at] == 0 ? 1 : a.val[at];
         const double size = fabs(diagonal), inverse = 1 / size, own = fabs(a.val[at]);
         f.least_diagonal = size < f.least_diagonal ? size : f.least_diagonal;

@@ -227,6 +227,7 @@ fill_range(bool single, bool is_factor, const spki_sweeps *sweeps, int part, spk
     double carried = 0;
     for (int64_t k = ranks.begin; k < ranks.end; k++) {
         const int32_t i = order[k];
+        spki_prefetch_rows(&a, order, k, ranks.end, true);
         const double own = scale[i] * fabs(scale[i]) * diagonal[i];
         const double error =
             fill_row(single, origin, &a, packed.slot, scale, i) - rounding_error(single, own);
@@ -277,6 +278,13 @@ spk_status spki_sweeps_fill_matrix(spki_sweeps *sweeps)
     if (status == SPK_OK)
         spki_for_parts(sweeps->setup.schedule->parts, fill_matrix_part, sweeps);
     return status;
+}
+
+void spki_sweeps_forget_slots(spki_sweeps *sweeps)
+{
+    free(sweeps->factor.slot);
+    free(sweeps->matrix.slot);
+    sweeps->factor.slot = sweeps->matrix.slot = NULL;
 }
 
 /* ---- Running ---- */

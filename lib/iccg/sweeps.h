@@ -39,6 +39,9 @@ void spki_sweeps_fill_factor(spki_sweeps *sweeps);
 /* Packs the matrix's pattern on the first call. */
 spk_status spki_sweeps_fill_matrix(spki_sweeps *sweeps);
 
+/* Frees what only filling needs. */
+void spki_sweeps_forget_slots(spki_sweeps *sweeps);
+
 /* Runs one pass on this thread's parts, adding to their sums. Barriers separate the stages, and the
  * caller supplies the one after the last. */
 void spki_sweeps_run(const spki_sweeps *sweeps, spki_pass_kind kind, const spki_pass *pass,

@@ -37,10 +37,7 @@ static void search(const spki_crs *graph, int32_t *sequence, int32_t *reach, boo
             sequence[queued++] = k == 0 ? spki_least_connected_row(graph) : unseen;
             seen[sequence[k]] = true;
         }
-        if (k + 16 < queued) {
-            __builtin_prefetch(g.ptr + sequence[k + 16]);
-            __builtin_prefetch(g.col + g.ptr[sequence[k + 8]]);
-        }
+        spki_prefetch_rows(&g, sequence, k, queued, false);
         for (int64_t e = g.ptr[sequence[k]], end = g.ptr[sequence[k] + 1]; e < end; e++) {
             const int32_t j = sequence[queued] = g.col[e];
             queued += !seen[j];

@@ -25,6 +25,7 @@ static int32_t level_range(const planning *job, spki_range range)
     int32_t levels = 0, floor = 0, stretch = (int32_t)range.begin;
     for (int32_t k = stretch; k < range.end; k++) {
         const int32_t i = order[k];
+        spki_prefetch_rows(&g, order, k, range.end, false);
         int32_t highest = level[k] = floor - 1;
         for (int64_t e = g.ptr[i]; e < g.ptr[i + 1]; e++) {
             const int32_t other = rank[g.col[e]];
@@ -108,6 +109,7 @@ static void sort_level(const planning *job, int32_t first, int32_t rows)
         for (int32_t k = 0; k < count; k++) {
             const int32_t i = row[k] = row_at[begin + k];
             int64_t earlier = 0;
+            spki_prefetch_rows(&g, row_at, begin + k, first + rows, false);
             for (int64_t e = g.ptr[i]; e < g.ptr[i + 1]; e++)
                 earlier += rank[g.col[e]] < rank[i];
             const int64_t major = earlier / coarseness;

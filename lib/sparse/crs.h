@@ -3,6 +3,7 @@
 #define SPKI_SPARSE_CRS_H
 
 #include <stdbool.h>
+#include <stddef.h>
 
 #include "kernels/sparse.h"
 #include "lib/core/team.h"
@@ -26,6 +27,30 @@ static inline int32_t spki_golden_sample(int32_t k, int32_t count)
 
 /* Whether most rows repeat a row just above them, shifted, as on a structured grid. Sampled. */
 bool spki_is_stencil(const spki_crs *a);
+
+/* GCC takes a function that only prefetches for one that does nothing, and drops the call. */
+#define SPKI_PREFETCHER static inline __attribute__((always_inline))
+
+/* The ends and the middle of a row's elements; the hardware follows a longer row by itself. */
+SPKI_PREFETCHER void spki_prefetch_span(const void *first, size_t bytes)
+{
+    __builtin_prefetch(first);
+    __builtin_prefetch((const char *)first + bytes / 2);
+    __builtin_prefetch((const char *)first + bytes);
+}
+
+/* For a loop over rows[k] that ends at `end`: fetches the rows that it will soon reach. */
+SPKI_PREFETCHER void spki_prefetch_rows(const spki_crs *a, const int32_t *rows, int64_t k,
+                                        int64_t end, bool values)
+{
+    if (k + 16 >= end || (uint32_t)(rows[k + 16] - rows[k + 15] + 1) <= 2)
+        return;
+    __builtin_prefetch(a->ptr + rows[k + 16]);
+    const int64_t first = a->ptr[rows[k + 8]], length = a->ptr[rows[k + 8] + 1] - first;
+    spki_prefetch_span(a->col + first, (size_t)length * sizeof *a->col);
+    if (values)
+        spki_prefetch_span(a->val + first, (size_t)length * sizeof *a->val);
+}
 
 /* Sorts ascending; quick on the short, nearly sorted lists that rows are. */
 void spki_sort_keys(uint64_t *keys, int64_t count);

@@ -25,7 +25,7 @@ static int32_t row_at(const staging *job, int64_t position)
 }
 
 /* Renumbered rows lie far apart in the matrix, in an order that the hardware cannot foresee. */
-static void prefetch_rows(const staging *job, int64_t position)
+SPKI_PREFETCHER void prefetch_rows(const staging *job, int64_t position)
 {
     const spki_view *view = job->view;
     const int64_t ahead = position + 2 * (int64_t)view->lanes;
@@ -34,10 +34,12 @@ static void prefetch_rows(const staging *job, int64_t position)
     for (int l = 0; l < view->lanes; l++) {
         const int32_t soon = view->row_at[ahead + l],
                       later = view->row_at[ahead + 2 * view->lanes + l];
-        const int64_t first = view->a->ptr[soon < 0 ? 0 : soon];
+        const int64_t *ptr = view->a->ptr + (soon < 0 ? 0 : soon);
+        const int64_t first = ptr[0], length = ptr[1] - first;
         __builtin_prefetch(view->a->ptr + (later < 0 ? 0 : later));
-        __builtin_prefetch(view->a->col + first + 8);
-        __builtin_prefetch(view->slot + first + 8, 1);
+        spki_prefetch_span(view->a->col + first, (size_t)length * sizeof(int32_t));
+        spki_prefetch_span(view->slot + first, (size_t)length * sizeof(int32_t));
+        __builtin_prefetch(view->position + (later < 0 ? 0 : later));
     }
 }
 
