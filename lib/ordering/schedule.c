@@ -74,7 +74,7 @@ spk_status spki_schedule_colors(const spki_crs *graph, const int32_t *color, int
     const int32_t least_shared =
         (int32_t)((int64_t)LEAST_SHARED_ENTRIES * n / (spki_entries(graph) + 1));
     *s = (spki_schedule){.n = n, .parts = parts, .colors = colors};
-    int32_t *end = spki_alloc(colors, sizeof *end);
+    int32_t *end = s->color_end = spki_alloc(colors, sizeof *end);
     s->order = spki_alloc(n, sizeof *s->order);
     s->rank = spki_alloc(n, sizeof *s->rank);
     if (end && s->order && s->rank) {
@@ -84,9 +84,8 @@ spk_status spki_schedule_colors(const spki_crs *graph, const int32_t *color, int
         s->stages = cut_stages(end, colors, parts, least_shared, NULL);
         s->bound = spki_alloc_zeroed(spki_range_count(s) + 1, sizeof *s->bound);
     }
-    if (s->bound)
+    if (end && s->bound)
         cut_stages(end, colors, parts, least_shared, s->bound);
-    free(end);
     return s->bound ? SPK_OK : SPK_OUT_OF_MEMORY;
 }
 
@@ -133,5 +132,6 @@ void spki_schedule_free(spki_schedule *s)
     free(s->order);
     free(s->rank);
     free(s->bound);
+    free(s->color_end);
     *s = (spki_schedule){0};
 }
