@@ -302,7 +302,8 @@ static int steps_wanted(const run *r, const spki_cg *cg)
     if (r->backend->batch == 1 || r->rules->options->monitor)
         return 1;
     const double surplus = fmin(rho_surplus(cg), cg->last.rho / (cg->rho_update * cg->rho_peak));
-    const double expected = iterations_to_fall(cg, surplus, cg->rho_peak, cg->loaded_at);
+    const double expected = fmin(iterations_to_fall(cg, surplus, cg->rho_peak, cg->loaded_at),
+                                 iterations_to_fall(cg, surplus, cg->rho_first, cg->plan_began));
     const int known = cg->iterations - cg->plan_began;
     const double steps = fmin(fmin(0.75 * expected, known + 2), r->limit - cg->iterations);
     return steps < 1 ? 1 : (int)fmin(steps, r->backend->batch);
