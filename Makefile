@@ -18,14 +18,14 @@ $(BUILD)/config.mk:
 	./configure BUILD=$(BUILD)
 
 include mk/compile.mk mk/link.mk
-include tuner/tune.mk bench/bench.mk
+include tuner/tune.mk bench/bench.mk mk/cuda.mk
 include mk/check.mk mk/fuzz.mk mk/install.mk mk/lint.mk
 
 demo: $(SPK) ## solve the 100^3 model problem
 	$(SPK) poisson 100
 
 clean: ## remove what was built; keep the configuration and the tuning results
-	rm -rf $(addprefix $(BUILD)/,obj bin lib mod install values lint) $(LIB_DIR)/libspkernels.*
+	rm -rf $(addprefix $(BUILD)/,obj bin lib mod install values lint) $(LIB_DIR)/libspkernels*.*
 
 distclean: clean ## also remove the configuration
 	rm -f $(BUILD)/config.mk $(BUILD)/config.log

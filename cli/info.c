@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "cli/command.h"
+#include "cli/gpu.h"
 #include "cli/json.h"
 #include "lib/autotune/records.h"
 #include "lib/core/machine.h"
@@ -25,6 +26,9 @@ static const char *const libraries[] = {
 #endif
 #ifdef SPKI_HAVE_ZLIB
     "zlib",
+#endif
+#ifdef SPKI_HAVE_CUDA
+    "cuda",
 #endif
 };
 
@@ -140,6 +144,9 @@ static spk_status run_info(int count, char *const operands[])
     if (status != SPK_OK)
         return status;
     report_machine(isa);
+    const bool has_gpu = enable_gpu() == SPK_OK;
+    say("gpu         %s\n", has_gpu ? "usable" : spk_last_error());
+    json_bool("gpu", has_gpu);
     report_build();
     report_tuning(isa);
     report_variants();

@@ -17,7 +17,7 @@ static const char *const exit_meanings[] = {
     [BAD_REQUEST] = "an invalid argument: a bad option, sizes that disagree, no diagonal",
     [BAD_FILE] = "a file is unreadable, unwritable, malformed or unsupported",
     [BAD_MATRIX] = "not symmetric, not positive definite, or not finite",
-    [NO_ROOM] = "out of memory, or past a limit on size"};
+    [NO_ROOM] = "out of memory, past a limit on size, or the GPU failed"};
 
 static exit_code exit_code_for(spk_status status)
 {
@@ -38,6 +38,7 @@ static exit_code exit_code_for(spk_status status)
     case SPK_NOT_FINITE:
         return BAD_MATRIX;
     case SPK_OUT_OF_MEMORY:
+    case SPK_DEVICE_ERROR:
     case SPK_TOO_LARGE:
         return NO_ROOM;
     case SPK_INVALID_ARGUMENT:

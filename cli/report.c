@@ -15,7 +15,9 @@ static void report_variants(const iccg_result *r)
     } choices[] = {{"ordering", (int)r->ordering}, {"layout", (int)r->layout},
                    {"factor", (int)r->factor},     {"format", (int)r->format},
                    {"form", (int)r->form},         {"precision", (int)r->precision}};
-    say("chosen     ");
+    const char *device = r->device == SPK_DEVICE_GPU ? "gpu" : "cpu";
+    say("chosen      device=%s", device);
+    json_string("device", device);
     for (int i = 0; i < SPKI_COUNT(choices); i++) {
         const int value = choices[i].value;
         const char *name = value > 0 ? spk_variant_name(choices[i].table, value - 1) : NULL;

@@ -5,12 +5,16 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "cli/gpu.h"
 #include "cli/json.h"
 #include "cli/report.h"
 #include "lib/io/output.h"
 #include "spkernels/io.h"
 
-static iccg_options asked;
+/* Starting a GPU takes longer than most solves, so even "auto" must be asked for. */
+#define DEVICE_NOT_NAMED ((spk_device)(SPK_DEVICE_GPU + 1))
+
+static iccg_options asked = {.device = DEVICE_NOT_NAMED};
 static const char *output;
 static int write_unsolved, monitor;
 
@@ -28,6 +32,7 @@ const flag solver_flags[] = {
     {"monitor", FLAG_SWITCH, 0, &monitor, "print each iteration's residual on standard error"},
     {"threads", FLAG_POSITIVE, 0, &asked.threads, "use at most N threads"},
     {"reproducible", FLAG_SWITCH, 0, &asked.reproducible, "the same bits on any number of threads"},
+    {"device", FLAG_VARIANT, 0, &asked, "cpu (the default), gpu, auto"},
     {"ordering", FLAG_VARIANT, 0, &asked, "auto"},
     {"layout", FLAG_VARIANT, 0, &asked, "auto"},
     {"factor", FLAG_VARIANT, 0, &asked, "auto"},
@@ -71,6 +76,11 @@ spk_status prepare_solve(iccg_options *options)
 {
     *options = asked;
     options->monitor = monitor ? print_residual : NULL;
+    if (asked.device == DEVICE_NOT_NAMED)
+        options->device = SPK_DEVICE_AUTO;
+    else if (asked.device != SPK_DEVICE_CPU && enable_gpu() != SPK_OK &&
+             asked.device == SPK_DEVICE_GPU)
+        return SPK_UNSUPPORTED;
     if (!output)
         return SPK_OK;
     if (!is_standard_output(output))

@@ -94,6 +94,18 @@ module spkernels
         end function
     end interface
 
+    ! spkernels/cuda.h. A program that calls these also links with -lspkernels_cuda.
+    interface
+        integer(c_int) function spk_cuda_enable() bind(C)
+            import
+        end function
+
+        subroutine spk_cuda_set_stream(stream) bind(C)
+            import
+            type(c_ptr), value :: stream
+        end subroutine
+    end interface
+
     ! spkernels/matrix.h
     interface
         integer(c_int) function spk_matrix_from_crs(rows, cols, row_ptr, col, val, out) bind(C)

@@ -3,7 +3,7 @@
 .PHONY: check check-unit check-programs check-scripts check-build test-runner
 
 TEST_RUNNER := $(BUILD)/bin/test-runner
-TEST_OBJS := $(call objects,$(call find,tests,%.c)) $(TUNER_OBJS)
+TEST_OBJS := $(call objects,$(filter-out tests/cuda/%,$(call find,tests,%.c))) $(TUNER_OBJS)
 BUILD_SCRIPTS := $(call find,tests/build,%.sh)
 TEST_SCRIPTS := $(filter-out $(BUILD_SCRIPTS),$(call find,tests,%.sh))
 
@@ -43,8 +43,8 @@ cunit-is-missing:
 	$(error The tests need CUnit. Install $(CUNIT_PACKAGE), or run ./configure --install-deps)
 
 # One after another even under -j, since each uses every core. CUnit's summary comes last.
-check: $(need_cunit) $(PROGRAMS) $(SPK) ## run the examples and every test of the library and spk
-	@$(call run_each,$(PROGRAMS) $(TEST_SCRIPTS) $(TEST_RUNNER))
+check: $(need_cunit) $(PROGRAMS) $(SPK) $(GPU_RUNNERS) ## run the examples and every test of the library and spk
+	@$(call run_each,$(PROGRAMS) $(TEST_SCRIPTS) $(GPU_RUNNERS) $(TEST_RUNNER))
 
 check-unit: $(need_cunit) ## run the CUnit tests, or those in TESTS="SUITE SUITE/TEST"
 	@$(TEST_RUNNER) $(TESTS)

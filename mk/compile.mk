@@ -22,7 +22,7 @@ $(VALUES)/%: $$(if $$(call same,$$(strip $$(file <$$@)),$$(strip $$($$*))),,FORC
 
 WARNINGS := -Wall -Wextra
 FEATURES := $(if $(call found,hwloc),-DSPKI_HAVE_HWLOC) $(if $(call found,papi),-DSPKI_HAVE_PAPI) \
-            $(if $(call found,zlib),-DSPKI_HAVE_ZLIB)
+            $(if $(call found,zlib),-DSPKI_HAVE_ZLIB) $(if $(call found,cuda),-DSPKI_HAVE_CUDA)
 SPK_CPPFLAGS = -I. -Iinclude -D_GNU_SOURCE $(FEATURES) $(DEP_CFLAGS) $(CUNIT_CFLAGS) $(CPPFLAGS)
 
 # Callers may trap floating-point exceptions, which clang otherwise feels free to raise.

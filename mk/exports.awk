@@ -1,5 +1,6 @@
-# Writes the shared library's version script. The input is `nm -P`: the names that spk leaves
-# undefined, then those that the library defines. The private node carries the full version, so
+# Writes the shared library's version script. The input is `nm -P`: the names that spk and
+# libspkernels_cuda leave undefined,
+# then those that the library defines. The private node carries the full version, so
 # that spk refuses to start with the library of another release.
 $2 == "U" { wanted[$1] = 1 }
 $2 != "U" && $1 ~ /^spki_/ && ($1 in wanted) { private = private "        " $1 ";\n" }

@@ -10,7 +10,8 @@ LDCONFIG := /sbin/ldconfig
 # "make" prepares these, so that "sudo make install" only copies.
 STAGE := $(BUILD)/install
 CMAKE_FILES := $(STAGE)/spkernelsConfig.cmake $(STAGE)/spkernelsConfigVersion.cmake
-all: $(STAGE)/spk $(STAGE)/spkernels.pc $(CMAKE_FILES)
+PC_FILES := $(STAGE)/spkernels.pc $(if $(CUDA_INSTALLED),$(STAGE)/spkernels_cuda.pc)
+all: $(STAGE)/spk $(PC_FILES) $(CMAKE_FILES)
 
 FOLDERS = $(prefix):$(bindir):$(libdir):$(includedir)
 
@@ -27,7 +28,8 @@ PC_INCLUDEDIR = $(subst $(PC_PREFIX)/,$${prefix}/,$(call pc_path,$(includedir)))
 PC_RPATH = $(if $(filter /usr,$(prefix)),,-Wl$(comma)-rpath$(comma)$${libdir})
 STATIC_LIBS = $(strip $(OPENMP_LIBS) $(LIBS))
 INCLUDE_FROM_LIB = $(call relative,$(libdir),$(includedir))
-FIELDS := VERSION SONAME STATIC_LIBS INCLUDE_FROM_LIB PC_PREFIX PC_LIBDIR PC_INCLUDEDIR PC_RPATH
+FIELDS := VERSION SONAME STATIC_LIBS INCLUDE_FROM_LIB PC_PREFIX PC_LIBDIR PC_INCLUDEDIR PC_RPATH \
+          CUDA_LIBS
 sed_text = $(subst &,\&,$(subst |,\|,$(subst \,\\,$1)))
 FILL_IN = sed $(foreach field,$(FIELDS),-e $(call quote,s|@$(field)@|$(call sed_text,$($(field)))|g))
 
@@ -37,9 +39,9 @@ $(STAGE)/%: mk/%.in $(VALUES)/FILL_IN
 # Calls $1 with the mode, the folder and the files of everything that is installed.
 define for_each_installed
 $(call $1,755,$(bindir),$(STAGE)/spk)
-$(call $1,755,$(libdir),$(SHARED_LIB))
-$(call $1,644,$(libdir),$(STATIC_LIB))
-$(call $1,644,$(libdir)/pkgconfig,$(STAGE)/spkernels.pc)
+$(call $1,755,$(libdir),$(SHARED_LIB) $(filter-out %.a,$(CUDA_INSTALLED)))
+$(call $1,644,$(libdir),$(STATIC_LIB) $(filter %.a,$(CUDA_INSTALLED)))
+$(call $1,644,$(libdir)/pkgconfig,$(PC_FILES))
 $(call $1,644,$(libdir)/cmake/spkernels,$(CMAKE_FILES))
 $(call $1,644,$(includedir),include/spkernels.h include/spkernels.f90 $(if $(FORTRAN_OBJ),$(MOD_DIR)/spkernels.mod))
 $(call $1,644,$(includedir)/spkernels,$(wildcard include/spkernels/*.h))
@@ -52,11 +54,12 @@ refresh_loader = $(if $(DESTDIR),,[ "$$(id -u)" != 0 ] || $(LDCONFIG) || true)
 install: all ## install under the configured prefix, or prefix=DIR; DESTDIR=DIR stages a package
 	$(call for_each_installed,copy_files)
 	$(call link_shared_names,$(call destination,$(libdir)))
+	$(if $(CUDA_INSTALLED),$(call link_cuda_names,$(call destination,$(libdir))))
 	@$(refresh_loader)
 
 uninstall: ## remove what install copied
 	$(call for_each_installed,remove_files)
-	$(call remove_files,,$(libdir),$(SONAME) libspkernels.so)
+	$(call remove_files,,$(libdir),$(SONAME) libspkernels.so $(CUDA_SONAME) libspkernels_cuda.so)
 	rmdir $(call destination,$(includedir)/spkernels) $(call destination,$(libdir)/cmake/spkernels) || true
 	@$(refresh_loader)
 
@@ -67,4 +70,4 @@ DIST_FILES := $(wildcard *.md LICENSE Makefile configure .ci .clang-* .gitignore
 
 dist: ## write the source archive, libspkernels-VERSION.tar.gz
 	tar -czf $(ARCHIVE) --transform 's|^|$(DIST)/|' --sort=name --owner=0 --group=0 \
-	    --exclude='lib/libspkernels.*' --exclude=include/spkernels_tuned.h $(DIST_FILES)
+	    --exclude='lib/libspkernels*.*' --exclude=include/spkernels_tuned.h $(DIST_FILES)

@@ -8,14 +8,14 @@ STATIC_LIB := $(LIB_DIR)/libspkernels.a
 SHARED_LIB := $(LIB_DIR)/libspkernels.so.$(VERSION)
 SPK := $(BUILD)/bin/spk
 
-LIB_OBJS := $(call objects,$(call find,lib,%.c)) $(KERNEL_OBJS) $(FORTRAN_OBJ)
-TUNER_OBJS := $(call objects,$(filter-out tuner/main.c,$(call find,tuner,%.c)))
+LIB_OBJS := $(call objects,$(filter-out lib/cuda/%,$(call find,lib,%.c))) $(KERNEL_OBJS) $(FORTRAN_OBJ)
+TUNER_OBJS := $(call objects,$(filter-out tuner/main.c tuner/gpu/%,$(call find,tuner,%.c)))
 SPK_OBJS := $(call objects,$(call find,cli,%.c)) $(TUNER_OBJS)
 
 LINK = $(CC) -fopenmp $(CFLAGS) $(LDFLAGS)
 LIBS = $(DEP_LIBS) -lm
 LINK_VALUES := $(VALUES)/LINK $(VALUES)/LIBS
-inputs = $(filter %.o,$^) $(filter %.a $(SHARED_LIB),$^)
+inputs = $(filter %.o,$^) $(filter %.a %.so.$(VERSION),$^)
 
 # $(call relative,FROM,TO) is the path from one folder to another. $(call rpath,FROM,TO) lets a
 # program in FROM find the library in TO, ahead of any other copy on LD_LIBRARY_PATH.
@@ -32,7 +32,7 @@ $(STATIC_LIB): $(LIB_OBJS) $(VALUES)/LIB_OBJS
 	$(call step,AR) rm -f $@ && $(AR) qcs $@ $(inputs)
 
 $(OBJ)/exports.map: mk/exports.awk $(LIB_OBJS) $(SPK_OBJS) $(VALUES)/LIB_OBJS $(VALUES)/SPK_OBJS
-	$(call step,GEN) { nm -P -u $(SPK_OBJS) && nm -P -g --defined-only $(LIB_OBJS); } | \
+	$(call step,GEN) { nm -P -u $(SPK_OBJS) $(CORE_CLIENTS) && nm -P -g --defined-only $(LIB_OBJS); } | \
 	    awk -v version=$(VERSION) -f $< >$@
 
 $(SHARED_LIB): $(OBJ)/exports.map $(LIB_OBJS) $(LINK_VALUES)

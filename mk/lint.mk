@@ -7,8 +7,8 @@ CLANG_TIDY := clang-tidy
 LINT := $(BUILD)/lint
 
 FILES := $(filter-out include/spkernels_tuned.h,configure $(wildcard .ci/*) \
-           $(call find,bench cli examples include kernels lib tests tuner,%.c %.h %.cpp %.f90 %.sh))
-C_FAMILY := $(filter %.c %.h %.cpp,$(FILES))
+           $(call find,bench cli examples include kernels lib tests tuner,%.c %.h %.cpp %.cu %.cuh %.f90 %.sh))
+C_FAMILY := $(filter %.c %.h %.cpp %.cu %.cuh,$(FILES))
 
 STRICT := $(WARNINGS) -Werror -Wpedantic -Wshadow -Wundef -Wformat=2 -Wvla -Wcast-qual \
           -Wwrite-strings -Wpointer-arith -Wfloat-conversion -Wimplicit-fallthrough
@@ -45,7 +45,7 @@ $(LINT)/%.f90.analysed: %.f90 $(FORTRAN_OBJ)
 $(LINT)/%.shellchecked: %
 	$(call step,LINT) shellcheck --external-sources $< && touch $@
 
-STAMPS += $(patsubst %,$(LINT)/%.analysed,$(filter-out kernels/% $(ABSENT_PEER_SOURCES),$(filter %.c %.cpp %.f90,$(FILES))))
+STAMPS += $(patsubst %,$(LINT)/%.analysed,$(filter-out kernels/% $(ABSENT_PEER_SOURCES) $(UNLINTED_SOURCES),$(filter %.c %.cpp %.f90,$(FILES))))
 STAMPS += $(patsubst %,$(LINT)/%.shellchecked,$(filter configure .ci/% %.sh,$(FILES)))
 
 lint: ## check format, warnings and static analysis; FILES="A B" checks only those

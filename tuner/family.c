@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "lib/autotune/records.h"
+#include "lib/sparse/offload.h"
 #include "spkernels/variants.h"
 
 void spki_put_on_trial(const char *choices)
@@ -18,7 +19,7 @@ spk_status spki_offer_table(spki_region *region, const char *table, const char *
     spk_status status = SPK_OK;
     const char *name;
     for (int i = 0; status == SPK_OK && (name = spk_variant_name(table, i)); i++)
-        if (!current || strcmp(name, current) != 0)
+        if ((!current || strcmp(name, current) != 0) && spki_offload_find(name) < 0)
             status = spki_region_offer(region, table, name);
     return status;
 }

@@ -35,7 +35,7 @@ extern const spki_family spki_spmv_family, spki_iccg_family;
 /* From now on this thread's look-ups find these choices and nothing else; NULL ends that. */
 void spki_put_on_trial(const char *choices);
 
-/* Offers every variant in the table but `current`, which the default plan has anyway. */
+/* Offers every CPU variant in the table but `current`, which the default plan has anyway. */
 spk_status spki_offer_table(spki_region *region, const char *table, const char *current);
 
 spk_status spki_offer_number(spki_region *region, const char *parameter, int value);

@@ -8,10 +8,24 @@
 #include "lib/autotune/folder.h"
 #include "lib/core/machine.h"
 #include "lib/core/status.h"
+#include "spkernels/cuda.h"
+#include "tuner/gpu/families.h"
 #include "tuner/header.h"
 #include "tuner/schedule.h"
 
-static const spki_family *const families[] = {&spki_spmv_family, &spki_iccg_family, NULL};
+static const spki_family *const *families_at_hand(void)
+{
+    static const spki_family *const on_cpu[] = {&spki_spmv_family, &spki_iccg_family, NULL};
+#ifdef SPKI_HAVE_CUDA
+    static const spki_family *const with_gpu[] = {
+        &spki_spmv_family,     &spki_iccg_family,     &spki_gpu_resident_spmv_family,
+        &spki_gpu_iccg_family, &spki_gpu_spmv_family, NULL};
+    if (spk_cuda_enable() == SPK_OK)
+        return with_gpu;
+    (void)printf("Tuning the CPU alone; %s.\n", spk_last_error());
+#endif
+    return on_cpu;
+}
 
 static spk_status parse_seconds(const char *text, double *seconds)
 {
@@ -43,6 +57,7 @@ static spk_status tune(double seconds, const char *folder, bool verbose)
     (void)printf("Tuning for %s with %s, for at most %g s. Threads: %d.\n", spki_cpu_model(),
                  spki_isa_name(isa), seconds, omp_get_max_threads());
 
+    const spki_family *const *families = families_at_hand();
     spki_progress progress;
     spki_results results = {0};
     spki_start_progress(&progress, stdout, seconds, verbose);

@@ -1,4 +1,6 @@
 /* Tuning spk_spmv(). The cost is one product: packing is paid once, and is not counted. */
+#include "tuner/spmv_family.h"
+
 #include <float.h>
 #include <math.h>
 
@@ -8,13 +10,7 @@
 #include "spkernels/matrix.h"
 #include "tuner/sparse_problems.h"
 
-typedef struct {
-    spk_matrix *a;
-    int n;
-    bool by_name;
-    double *x, *y;
-    double *expected, *tolerance; /* for each row */
-} product;
+typedef spki_trial_product product;
 
 /* The reference: a plain loop, with the classical bound on a dot product's rounding in any order,
  * taken twice because the reference rounds too. */

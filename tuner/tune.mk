@@ -10,7 +10,7 @@ TUNER := $(BUILD)/bin/spk-tuner
 tuner: $(TUNER) ## build the tuner alone, as BUILD/bin/spk-tuner
 
 $(TUNER): $(OBJ)/tuner/main.o $(TUNER_OBJS) $(STATIC_LIB) $(VALUES)/TUNER_OBJS $(LINK_VALUES)
-	$(call step,LINK) $(LINK) $(inputs) $(LIBS) -o $@
+	$(call step,LINK) $(LINK) $(inputs) $(TOOLKIT_LIBS) $(LIBS) -o $@
 
 # Depending on "all" keeps a parallel make from compiling while the tuner times.
 tune: all $(TUNER) ## time the variants for TUNE_SECONDS (180), and rebuild with the winners

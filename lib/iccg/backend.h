@@ -7,6 +7,8 @@
 #ifndef SPKI_ICCG_BACKEND_H
 #define SPKI_ICCG_BACKEND_H
 
+#include <stdlib.h>
+
 #include "kernels/iccg/passes.h"
 #include "lib/iccg/factor.h"
 
@@ -37,6 +39,32 @@ typedef struct {
         double value;
     } not_finite;
 } spki_rhs;
+
+/* The power of two that brings a magnitude near 1. */
+static inline double spki_unit_for(double largest)
+{
+    enum { SAFE_EXPONENT = 1000 };
+    const int exponent = largest > 0 ? ilogb(largest) : 0;
+    if (abs(exponent) > SAFE_EXPONENT)
+        return ldexp(1, exponent > 0 ? -SAFE_EXPONENT : SAFE_EXPONENT);
+    return ldexp(1, -exponent);
+}
+
+/* Completes `out`, whose unit and b are set, from the norms of the parts of b that lay in the
+ * declared null space and in the rest of it. What is mere rounding error becomes zero. */
+static inline void spki_note_removal(const spki_null_space *space, double declared, double rest,
+                                     double scaled_unit, spki_rhs *out)
+{
+    out->removed = hypot(declared, rest);
+    out->undeclared = space->constants_declared || rest < 1e-12 * declared ? 0 : rest;
+    if (space->pieces > 0)
+        out->undeclared_scaled = out->undeclared / out->unit / space->most_diagonal * scaled_unit;
+    if (out->undeclared <= 4 * DBL_EPSILON * out->b.norm &&
+        out->undeclared_scaled <= 4 * DBL_EPSILON * out->b.scaled)
+        out->undeclared = out->undeclared_scaled = 0;
+    if (out->b.norm <= 4 * DBL_EPSILON * out->removed)
+        out->b = (spki_residual){0};
+}
 
 /* One iteration. */
 typedef struct {

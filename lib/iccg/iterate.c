@@ -237,15 +237,6 @@ static void size_share(void *context, int part)
     job->largest[part].poison = poison;
 }
 
-static double unit_for(double largest)
-{
-    enum { SAFE_EXPONENT = 1000 };
-    const int exponent = largest > 0 ? ilogb(largest) : 0;
-    if (abs(exponent) > SAFE_EXPONENT)
-        return ldexp(1, exponent > 0 ? -SAFE_EXPONENT : SAFE_EXPONENT);
-    return ldexp(1, -exponent);
-}
-
 /* Sets the units, and returns whether b and the guess are finite. */
 static bool choose_units(spki_iterate *it, const spki_problem *problem, const double *guess)
 {
@@ -260,8 +251,8 @@ static bool choose_units(spki_iterate *it, const spki_problem *problem, const do
         scaled = fmax(scaled, job.largest[part].scaled);
         poison += job.largest[part].poison;
     }
-    it->unit = unit_for(plain);
-    it->scaled_unit = unit_for(scaled);
+    it->unit = spki_unit_for(plain);
+    it->scaled_unit = spki_unit_for(scaled);
     return poison == 0;
 }
 
@@ -289,24 +280,16 @@ void spki_iterate_start(spki_iterate *it, const spki_problem *problem, const dou
         return;
     }
     out->unit = it->unit;
+    double declared = 0, rest = 0;
     if (spki_null_dimension(space) > 0) {
         it->b = copy(problem, b, it->b_room);
-        const double declared = spki_remove_declared_part(space, it->b_room) * it->unit;
-        const double rest = spki_remove_null_part(space, it->b_room) * it->unit;
+        declared = spki_remove_declared_part(space, it->b_room) * it->unit;
+        rest = spki_remove_null_part(space, it->b_room) * it->unit;
         /* Once more, for the rounding errors of removing a part far larger than what is left. */
         (void)spki_remove_null_part(space, it->b_room);
-        out->removed = hypot(declared, rest);
-        out->undeclared = space->constants_declared || rest < 1e-12 * declared ? 0 : rest;
-        if (space->pieces > 0)
-            out->undeclared_scaled =
-                out->undeclared / it->unit / space->most_diagonal * it->scaled_unit;
     }
     spki_iterate_residuals(&it, 1, problem, false, &out->b);
-    if (out->undeclared <= 4 * DBL_EPSILON * out->b.norm &&
-        out->undeclared_scaled <= 4 * DBL_EPSILON * out->b.scaled)
-        out->undeclared = out->undeclared_scaled = 0;
-    if (out->b.norm <= 4 * DBL_EPSILON * out->removed)
-        out->b = (spki_residual){0};
+    spki_note_removal(space, declared, rest, it->scaled_unit, out);
     if (!guess || out->b.norm == 0)
         return;
     it->x = guess;

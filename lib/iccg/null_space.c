@@ -44,6 +44,16 @@ static void subtract_means(void *context, int part)
     }
 }
 
+double spki_average_pieces(const spki_null_space *space)
+{
+    double norm = 0;
+    for (spki_piece *p = space->piece; p < space->piece + space->pieces; p++) {
+        p->mean /= p->rows;
+        norm = hypot(norm, p->mean * sqrt(p->rows));
+    }
+    return norm;
+}
+
 static double remove_constants(const spki_null_space *space, double *v)
 {
     if (space->pieces == 0)
@@ -54,11 +64,7 @@ static double remove_constants(const spki_null_space *space, double *v)
         space->piece[p].mean = 0;
     for (const spki_stretch *s = space->stretch; s < space->stretch + space->stretches; s++)
         space->piece[s->piece].mean += s->sum;
-    double norm = 0;
-    for (spki_piece *p = space->piece; p < space->piece + space->pieces; p++) {
-        p->mean /= p->rows;
-        norm = hypot(norm, p->mean * sqrt(p->rows));
-    }
+    const double norm = spki_average_pieces(space);
     spki_for_parts(space->parts, subtract_means, &job);
     return norm;
 }

@@ -52,6 +52,9 @@ static inline int spki_null_dimension(const spki_null_space *space)
 double spki_remove_null_part(const spki_null_space *space, double *v);
 double spki_remove_declared_part(const spki_null_space *space, double *v);
 
+/* Turns the sums left in the pieces' `mean` into means, and returns the norm of those constants. */
+double spki_average_pieces(const spki_null_space *space);
+
 void spki_null_space_free(spki_null_space *space);
 
 #endif

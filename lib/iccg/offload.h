@@ -11,7 +11,7 @@ typedef struct spki_device_iccg {
     spk_status (*accepts)(const iccg_options *options);
 
     /* Sets those automatic options for which the CPU's defaults would not suit the device. */
-    void (*fill_in)(const spki_problem *problem, iccg_options *options);
+    void (*fill_in)(iccg_options *options);
 
     /* As spki_cpu_backend_create(). It looks up its other parameters with `key`. The back end takes
      * vectors in either memory. */

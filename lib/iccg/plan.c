@@ -11,7 +11,7 @@
 static void fill_in_defaults(const spki_problem *problem, spki_plan *plan)
 {
     if (plan->chosen.device == SPK_DEVICE_GPU)
-        spki_get_device()->iccg->fill_in(problem, &plan->chosen);
+        spki_get_device()->iccg->fill_in(&plan->chosen);
     spki_fill_in_defaults(problem, plan);
 }
 
