@@ -140,13 +140,9 @@ INLINE bool vec_has_nan(vec v)
 #endif
 }
 
-/* Lane l is x[index[l]]. */
+/* Lane l is x[index[l]]. Separate loads measure faster than the gather instruction on Zen 5. */
 INLINE vec vec_gather(const real *x, const int32_t *index)
 {
-#if defined(SIMD_AVX512) && defined(HARDWARE_GATHER)
-    return BY_PRECISION(_mm512_i32gather_ps(_mm512_loadu_si512(index), x, 4),
-                        _mm512_i32gather_pd(_mm256_loadu_si256((const void *)index), x, 8));
-#else
 #define AT2(l) x[index[l]], x[index[(l) + 1]]
 #define AT4(l) AT2(l), AT2((l) + 2)
 #define AT8(l) AT4(l), AT4((l) + 4)
@@ -156,7 +152,6 @@ INLINE vec vec_gather(const real *x, const int32_t *index)
     return BY_PRECISION(((vec){AT8(0)}), ((vec){AT4(0)}));
 #else
     return BY_PRECISION(((vec){AT4(0)}), ((vec){AT2(0)}));
-#endif
 #endif
 }
 

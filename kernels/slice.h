@@ -11,6 +11,8 @@
  * stay in registers. */
 enum { MOST_VECTORS = 4 };
 
+enum { PREFETCH_BYTES = 2048 };
+
 #define FOR_VECTORS(v, vectors) \
     UNROLLED                    \
     for (int v = 0; v < (vectors); v++)
@@ -63,6 +65,13 @@ INLINE void ell_product(cursor *c, int vectors, real *const x[], vec sum[])
     c->value += LANES;
 }
 
+/* One core's hardware prefetcher, shared among a pass's many streams, does not keep memory busy. */
+INLINE vec load_streaming(const real *value)
+{
+    __builtin_prefetch((const char *)value + PREFETCH_BYTES);
+    return vec_load(value);
+}
+
 INLINE void sell_product(cursor *c, int vectors, real *const x[], vec sum[])
 {
     spki_slice slice;
@@ -70,17 +79,18 @@ INLINE void sell_product(cursor *c, int vectors, real *const x[], vec sum[])
     const int32_t *index = c->index + SPKI_HEADER_WORDS;
     const real *value = c->value;
     for (int k = 0; k < slice.runs; k++, value += LANES, index++) {
-        const vec a = vec_load(value);
+        const vec a = load_streaming(value);
         FOR_VECTORS (v, vectors)
             sum[v] = vec_fma(a, vec_load(x[v] + *index), sum[v]);
     }
     for (int k = 0; k < slice.windows; k++, value += LANES, index += spki_window_words(LANES)) {
-        const vec a = vec_load(value);
+        const vec a = load_streaming(value);
         FOR_VECTORS (v, vectors)
             sum[v] = vec_fma(a, vec_window(x[v] + *index, (const uint8_t *)(index + 1)), sum[v]);
     }
     for (int k = 0; k < slice.gathers; k++, value += LANES, index += LANES) {
-        const vec a = vec_load(value);
+        __builtin_prefetch((const char *)index + PREFETCH_BYTES);
+        const vec a = load_streaming(value);
         FOR_VECTORS (v, vectors)
             sum[v] = vec_fma(a, vec_gather(x[v], index), sum[v]);
     }

@@ -7,9 +7,13 @@
 #include <limits.h>
 
 /* How far rho falls between updates: as far as each precision can be trusted. */
-#define SINGLE_DROP 1e-4
+#define SINGLE_DROP 2e-6
 #define DOUBLE_DROP 1e-22
 #define DROP_AFTER_RESTART 1e-2
+
+/* An update costs about three iterations, and in a long solve more of them save more than that. */
+#define SLOW_SINGLE_DROP 1e-3
+enum { SLOW_ITERATIONS = 32 };
 
 /* Single precision loses its way on a preconditioned condition number above this. */
 #define SINGLE_CONDITION 3e4
@@ -269,6 +273,8 @@ static void take_step(const run *r, spki_cg *cg, const spki_step *step)
     if (step->norm >= 0 && step->rho > 0)
         cg->norm_over_root_rho = step->norm / sqrt(step->rho);
     cg->norm = cg->norm_over_root_rho * sqrt(step->rho);
+    if (r->single && cg->iterations - cg->loaded_at == SLOW_ITERATIONS)
+        cg->rho_update = fmax(cg->rho_update, SLOW_SINGLE_DROP);
     if (cg->iterations >= r->limit)
         cg->alarm = SPKI_AT_LIMIT;
     else if (is_too_slow(r, cg))

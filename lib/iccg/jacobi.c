@@ -1,14 +1,14 @@
-/* The back end for diagonal scaling alone. It works on the matrix as it stands, with nothing to
- * order or pack, and wins where the diagonal dominates so much that CG ends before a factor would
- * be ready. */
-#include <string.h>
-
-#include "kernels/row.h"
+/* The back end for diagonal scaling alone, on the matrix as it stands. */
+#include "kernels/scaling/scaling.h"
 #include "lib/core/memory.h"
 #include "lib/iccg/iterate.h"
 #include "lib/iccg/scalars.h"
 
+/* Rows that stay in cache while each column has its turn. */
 enum { BLOCK_ROWS = 512 };
+
+static const spki_scaling_kernels *const kernels[] = {
+    SPKI_EACH_ISA(SPKI_LIST_ADDRESS, spki_scaling)};
 
 /* r and x are the iterate's own, updated in place. */
 typedef struct {
@@ -34,11 +34,6 @@ typedef struct {
 static int parts_of(const jacobi *self)
 {
     return self->setup.schedule->parts;
-}
-
-static spki_range rows_of(const jacobi *self, int64_t part)
-{
-    return spki_range_of(self->setup.schedule, 0, (int)part);
 }
 
 static spk_status reserve(spki_backend *backend, int columns)
@@ -92,107 +87,53 @@ static void finish(spki_backend *backend, int index, double *x)
     spki_iterate_finish(&self->column[index].iterate, self->setup.problem, x);
 }
 
-/* ---- Iterations. Products of a residual and a direction take one unit of each. ---- */
-
-static void turn_direction(const double *scale, const column *col, double beta, spki_range rows)
-{
-    const double *r = col->iterate.residual_room;
-    double *p = col->p;
-    if (beta == 0)
-        memset(p + rows.begin, 0, (size_t)(rows.end - rows.begin) * sizeof *p);
-#pragma omp simd
-    for (int64_t i = rows.begin; i < rows.end; i++)
-        p[i] = scale[i] * fabs(scale[i]) * r[i] + beta * p[i];
-}
-
-static void multiply(const jacobi *self, const column *col, spki_range rows, double sum[2])
-{
-    const spki_crs a = *self->setup.problem->a;
-    const double *scale = self->setup.factor->scale, *r = col->iterate.residual_room, *p = col->p;
-    const double unit = col->iterate.unit, scaled_unit = col->iterate.scaled_unit;
-    double *q = col->q, curvature = 0, slope = 0;
-    for (int64_t i = rows.begin; i < rows.end; i++)
-        q[i] = spki_row_product(a.ptr[i + 1] - a.ptr[i], a.col + a.ptr[i], a.val + a.ptr[i], p);
-#pragma omp simd reduction(+ : curvature, slope)
-    for (int64_t i = rows.begin; i < rows.end; i++) {
-        const double along = p[i] * copysign(scaled_unit, scale[i]);
-        curvature += along * (q[i] * unit);
-        slope += along * (r[i] * unit);
-    }
-    sum[0] += curvature;
-    sum[1] += slope;
-}
-
-static void measure_residual(const double *scale, const spki_iterate *it, spki_range rows,
-                             double sum[2])
-{
-    const double *r = it->residual_room, unit = it->unit, scaled_unit = it->scaled_unit;
-    double rho = 0, norm = 0;
-#pragma omp simd reduction(+ : rho, norm)
-    for (int64_t i = rows.begin; i < rows.end; i++) {
-        rho += r[i] * unit * (scale[i] * scale[i] * r[i] * scaled_unit);
-        norm += r[i] * unit * (r[i] * unit);
-    }
-    sum[0] += rho;
-    sum[1] += norm;
-}
-
-static void update(const jacobi *self, const column *col, double alpha, spki_range rows,
-                   double sum[2])
-{
-    double *x = col->x, *r = col->iterate.residual_room;
-    const double *p = col->p, *q = col->q;
-#pragma omp simd
-    for (int64_t i = rows.begin; i < rows.end; i++) {
-        x[i] += alpha * p[i];
-        r[i] -= alpha * q[i];
-    }
-    measure_residual(self->setup.factor->scale, &col->iterate, rows, sum);
-}
-
-typedef enum { TURN, MULTIPLY, UPDATE, MEASURE } phase;
-
-static void run_phase(const task *job, const spki_team *team, phase which)
+static void run_pass(const task *job, const spki_team *team, spki_scaling_kind kind,
+                     const double coefficient[])
 {
     const jacobi *self = job->self;
-    const double *scale = self->setup.factor->scale;
+    spki_scaling_pass pass[SPKI_MAX_COLUMNS];
+    for (int c = 0; c < job->columns->count; c++) {
+        const column *col = &self->column[job->columns->column[c]];
+        pass[c] = (spki_scaling_pass){.a = self->setup.problem->a,
+                                      .scale = self->setup.factor->scale,
+                                      .r = col->iterate.residual_room,
+                                      .p = col->p,
+                                      .q = col->q,
+                                      .x = col->x,
+                                      .unit = col->iterate.unit,
+                                      .scaled_unit = col->iterate.scaled_unit,
+                                      .coefficient = coefficient[c]};
+    }
     const spki_range mine = spki_share(parts_of(self), team->rank, team->size);
-    double alpha[SPKI_MAX_COLUMNS];
-    for (int c = 0; c < job->columns->count; c++)
-        alpha[c] = which == UPDATE ? spki_step_length(self->direction_sums, parts_of(self), c) : 0;
-    for (int64_t part = mine.begin; part < mine.end; part++) {
-        const spki_range rows = rows_of(self, part);
-        spki_sums *sums = (which <= MULTIPLY ? self->direction_sums : self->update_sums) + part;
-        *sums = (spki_sums){0};
-        for (int64_t i = rows.begin; i < rows.end; i += BLOCK_ROWS) {
-            const spki_range block = {i, i + BLOCK_ROWS < rows.end ? i + BLOCK_ROWS : rows.end};
-            for (int c = 0; c < job->columns->count; c++) {
-                const column *col = &self->column[job->columns->column[c]];
-                if (which == TURN)
-                    turn_direction(scale, col, job->last[c].beta, block);
-                else if (which == MULTIPLY)
-                    multiply(self, col, block, sums->of[c]);
-                else if (which == UPDATE)
-                    update(self, col, alpha[c], block, sums->of[c]);
-                else
-                    measure_residual(scale, &col->iterate, block, sums->of[c]);
-            }
-        }
+    for (int part = (int)mine.begin; part < mine.end; part++) {
+        const spki_range rows = spki_range_of(self->setup.schedule, 0, part);
+        spki_sums sums = {0};
+        for (int64_t i = rows.begin; i < rows.end; i += BLOCK_ROWS)
+            for (int c = 0; c < job->columns->count; c++)
+                kernels[self->setup.isa]->run[kind](
+                    &pass[c], i, i + BLOCK_ROWS < rows.end ? i + BLOCK_ROWS : rows.end, sums.of[c]);
+        (kind == SPKI_SCALING_UPDATE ? self->update_sums : self->direction_sums)[part] = sums;
     }
 }
 
 static void iterate_once(void *context, const spki_team *team)
 {
-    run_phase(context, team, TURN);
+    const task *job = context;
+    double coefficient[SPKI_MAX_COLUMNS];
+    for (int c = 0; c < job->columns->count; c++)
+        coefficient[c] = job->last[c].beta;
+    run_pass(job, team, SPKI_SCALING_DIRECTION, coefficient);
     spki_team_barrier(team);
-    run_phase(context, team, MULTIPLY);
+    run_pass(job, team, SPKI_SCALING_PRODUCT, coefficient);
     spki_team_barrier(team);
-    run_phase(context, team, UPDATE);
+    for (int c = 0; c < job->columns->count; c++)
+        coefficient[c] = spki_step_length(job->self->direction_sums, parts_of(job->self), c);
+    run_pass(job, team, SPKI_SCALING_UPDATE, coefficient);
 }
 
 static void measure_once(void *context, const spki_team *team)
 {
-    run_phase(context, team, MEASURE);
+    run_pass(context, team, SPKI_SCALING_UPDATE, (const double[SPKI_MAX_COLUMNS]){0});
 }
 
 static void reload(spki_backend *backend, const spki_columns *columns, double rho[])

@@ -110,6 +110,12 @@ static spk_status pack_pattern(spki_sweeps *sweeps, const spki_crs *a, const int
     return spki_pack_failure(job.status);
 }
 
+static spk_status find_levels(const spki_setup *setup, spki_levels *levels)
+{
+    const spki_crs *graph = setup->factor->entries;
+    return spki_find_levels(graph, graph == setup->problem->a, setup->schedule, levels);
+}
+
 /* By the cycles that each format spends on an entry, roughly. Slices of independent rows pay unless
  * thin levels leave them mostly empty; panels pay where neighbouring rows share their columns. */
 static spk_status choose_format(spki_sweeps *sweeps, spki_levels *levels)
@@ -118,12 +124,12 @@ static spk_status choose_format(spki_sweeps *sweeps, spki_levels *levels)
     const int lanes = sweeps->kernels->lanes;
     const bool stencil = setup->problem->survey.is_stencil;
     const double density =
-        setup->schedule->keeps_neighbors ? spki_panel_density(setup->factor->entries, lanes) : 1;
+        spki_panel_density(setup->factor->entries, setup->schedule->order, lanes);
     const double panel = 2.5 / density, crs = 1.6, slice = stencil ? 3.5 / lanes : 1.1;
     sweeps->format = panel < crs ? ICCG_FORMAT_PANEL : ICCG_FORMAT_CRS;
     if (panel <= slice)
         return SPK_OK;
-    const spk_status status = spki_find_levels(setup->factor->entries, setup->schedule, levels);
+    const spk_status status = find_levels(setup, levels);
     if (status == SPK_OK && slice * (double)spki_padded_rows(setup->schedule, levels, lanes) <
                                 fmin(panel, crs) * setup->schedule->n)
         sweeps->format = stencil ? ICCG_FORMAT_SELL_RUNS : ICCG_FORMAT_SELL;
@@ -139,7 +145,7 @@ static spk_status lay_out(spki_sweeps *sweeps, const iccg_options *plan)
     if (sweeps->format == ICCG_FORMAT_PANEL)
         spki_levels_free(&levels);
     else if (status == SPK_OK && !levels.level)
-        status = spki_find_levels(setup->factor->entries, setup->schedule, &levels);
+        status = find_levels(setup, &levels);
     const spki_storage storage = formats[sweeps->format].format->storage;
     const spki_layout_request request = {.lanes = sweeps->kernels->lanes,
                                          .pads_levels = storage == SPKI_ELL || storage == SPKI_SELL,

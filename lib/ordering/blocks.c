@@ -86,7 +86,6 @@ spk_status spki_order_blocks(const spki_ordering_request *request, spki_schedule
         spki_sort_by_key(job.blocks, NULL, job.color, job.colors, job.end, job.sorted);
         *out = (spki_schedule){
             .n = n, .stages = job.colors, .parts = request->parts, .colors = job.colors};
-        out->keeps_neighbors = !job.band.sequence;
         status = spki_schedule_allocate(out);
     }
     if (status == SPK_OK)

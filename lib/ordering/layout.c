@@ -15,6 +15,7 @@ typedef struct {
     spki_levels *levels;
     spki_layout_request request;
     spki_layout *layout;
+    bool by_color;
 } planning;
 
 static int32_t level_range(const planning *job, spki_range range)
@@ -45,23 +46,46 @@ static int32_t level_range(const planning *job, spki_range range)
     return levels;
 }
 
+/* The colours that a range overlaps are its levels. `color` is where the search for them starts. */
+static int32_t level_by_color(const planning *job, spki_range range, int *color)
+{
+    const int32_t *color_end = job->schedule->color_end;
+    int32_t levels = 0;
+    for (int64_t k = range.begin; k < range.end; levels++) {
+        while (color_end[*color] <= k)
+            ++*color;
+        const int64_t end = color_end[*color] < range.end ? color_end[*color] : range.end;
+        job->levels->size[range.begin + levels] = (int32_t)(end - k);
+        while (k < end)
+            job->levels->level[k++] = levels;
+    }
+    return levels;
+}
+
 static void level_part(void *context, int part)
 {
     const planning *job = context;
     const spki_schedule *s = job->schedule;
-    for (int stage = 0; stage < s->stages; stage++)
+    for (int stage = 0, color = 0; stage < s->stages; stage++) {
+        const spki_range range = spki_range_of(s, stage, part);
         job->levels->count[(int64_t)stage * s->parts + part] =
-            level_range(job, spki_range_of(s, stage, part));
+            job->by_color ? level_by_color(job, range, &color) : level_range(job, range);
+    }
 }
 
-spk_status spki_find_levels(const spki_crs *graph, const spki_schedule *s, spki_levels *out)
+spk_status spki_find_levels(const spki_crs *graph, bool is_ordered_graph, const spki_schedule *s,
+                            spki_levels *out)
 {
     out->level = spki_alloc(s->n, sizeof *out->level);
     out->size = spki_alloc(s->n, sizeof *out->size);
     out->count = spki_alloc(spki_range_count(s), sizeof *out->count);
     if (!out->level || !out->size || !out->count)
         return SPK_OUT_OF_MEMORY;
-    spki_for_parts(s->parts, level_part, &(planning){.graph = graph, .schedule = s, .levels = out});
+    spki_for_parts(s->parts, level_part,
+                   &(planning){.graph = graph,
+                               .schedule = s,
+                               .levels = out,
+                               .by_color = is_ordered_graph && s->color_end});
     return SPK_OK;
 }
 
@@ -192,7 +216,7 @@ spk_status spki_lay_out(const spki_crs *graph, const spki_schedule *s, spki_leve
     out->position = spki_alloc(s->n, sizeof *out->position);
     if (!out->row_at || !out->position)
         return SPK_OUT_OF_MEMORY;
-    spki_for_parts(s->parts, place_part, &(planning){graph, s, levels, request, out});
+    spki_for_parts(s->parts, place_part, &(planning){graph, s, levels, request, out, false});
     return SPK_OK;
 }
 

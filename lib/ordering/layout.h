@@ -14,7 +14,9 @@ typedef struct {
     int32_t *count; /* of levels in each range */
 } spki_levels;
 
-spk_status spki_find_levels(const spki_crs *graph, const spki_schedule *s, spki_levels *out);
+/* `graph` may have more edges than the one that was ordered, as a factor with fill does. */
+spk_status spki_find_levels(const spki_crs *graph, bool is_ordered_graph, const spki_schedule *s,
+                            spki_levels *out);
 
 /* The positions needed if each level is padded to whole slices of `lanes`. */
 int64_t spki_padded_rows(const spki_schedule *s, const spki_levels *levels, int lanes);

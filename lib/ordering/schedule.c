@@ -23,7 +23,7 @@ void spki_schedule_accumulate(spki_schedule *s)
 
 spk_status spki_schedule_uncut(const spki_crs *graph, int parts, spki_schedule *s)
 {
-    *s = (spki_schedule){.n = graph->rows, .stages = 1, .parts = parts, .keeps_neighbors = true};
+    *s = (spki_schedule){.n = graph->rows, .stages = 1, .parts = parts};
     if (spki_schedule_allocate(s) != SPK_OK)
         return SPK_OUT_OF_MEMORY;
     for (int32_t i = 0; i < graph->rows; i++)

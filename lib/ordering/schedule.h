@@ -9,12 +9,11 @@
 typedef struct {
     int32_t n;
     int stages, parts;
-    int colors;           /* or levels; zero for an ordering that has neither */
-    bool keeps_neighbors; /* rows next to each other in the numbering mostly stay so */
-    int32_t *order;       /* the rows, in the order of elimination */
-    int32_t *rank;        /* its inverse */
-    int32_t *bound;       /* range r = stage * parts + part is [bound[r], bound[r + 1]) */
-    int32_t *color_end;   /* the rank at which each colour ends; NULL if there are none */
+    int colors;         /* or levels; zero for an ordering that has neither */
+    int32_t *order;     /* the rows, in the order of elimination */
+    int32_t *rank;      /* its inverse */
+    int32_t *bound;     /* range r = stage * parts + part is [bound[r], bound[r + 1]) */
+    int32_t *color_end; /* the rank at which each colour ends; NULL if there are none */
 } spki_schedule;
 
 static inline int64_t spki_range_count(const spki_schedule *s)

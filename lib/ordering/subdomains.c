@@ -93,8 +93,7 @@ static spk_status cut_slabs(slicing *job, int parts)
     job->slabs = parts;
     while (!slabs_are_separated(job))
         job->slabs -= (job->slabs + 3) / 4;
-    *out = (spki_schedule){
-        .n = job->graph->rows, .parts = parts, .keeps_neighbors = !job->band.sequence};
+    *out = (spki_schedule){.n = job->graph->rows, .parts = parts};
     out->stages = job->slabs < STAGES ? job->slabs : STAGES;
     if (spki_schedule_allocate(out) != SPK_OK)
         return SPK_OUT_OF_MEMORY;

@@ -32,7 +32,7 @@ static inline int32_t number_of(column_set *set, int32_t column)
     return set->number[at] = set->count++;
 }
 
-double spki_panel_density(const spki_crs *a, int lanes)
+double spki_panel_density(const spki_crs *a, const int32_t *order, int lanes)
 {
     enum { MOST_SAMPLES = 32, MOST_ENTRIES = 2048 };
     int32_t room[5 * MOST_ENTRIES];
@@ -40,13 +40,21 @@ double spki_panel_density(const spki_crs *a, int lanes)
     const int32_t samples = slices / 4 < MOST_SAMPLES ? slices / 4 : MOST_SAMPLES;
     int64_t entries = 1, columns = 1;
     for (int32_t k = 0; k < samples; k++) {
-        const int64_t *ptr = a->ptr + (int64_t)spki_golden_sample(k, slices) * lanes;
-        /* Of very long rows, the first few columns speak for the rest. */
-        const int64_t share = MOST_ENTRIES / lanes, total = ptr[lanes] - ptr[0];
-        column_set set = empty_set(room, (int32_t)(total < MOST_ENTRIES ? total : MOST_ENTRIES));
+        const int32_t first = spki_golden_sample(k, slices) * lanes;
+        spki_range row[SPKI_MAX_LANES];
+        int64_t total = 0;
+        for (int l = 0; l < lanes; l++) {
+            const int64_t *ptr = a->ptr + (order ? order[first + l] : first + l);
+            /* Of a very long row, the first columns speak for the rest. */
+            const int64_t limit = ptr[0] + MOST_ENTRIES / lanes;
+            row[l] = (spki_range){ptr[0], ptr[1] < limit ? ptr[1] : limit};
+            total += row[l].end - row[l].begin;
+        }
+        column_set set = empty_set(room, (int32_t)total);
         for (int l = 0; l < lanes; l++)
-            for (int64_t e = ptr[l]; e < ptr[l + 1] && e < ptr[l] + share; e++, entries++)
+            for (int64_t e = row[l].begin; e < row[l].end; e++)
                 (void)number_of(&set, a->col[e]);
+        entries += total;
         columns += set.count;
     }
     return (double)entries / (double)columns;

@@ -61,8 +61,9 @@ extern const spki_format spki_format_crs, spki_format_ell, spki_format_sell, spk
 /* Whether padding every row to the longest would take several times the room of the matrix. */
 bool spki_ell_explodes(const spki_crs *a);
 
-/* The entries for each column of a panel of consecutive rows, from 1 to `lanes`. Sampled. */
-double spki_panel_density(const spki_crs *a, int lanes);
+/* The entries for each column of a panel, from 1 to `lanes`, with the rows in `order` unless that
+ * is NULL. Sampled. */
+double spki_panel_density(const spki_crs *a, const int32_t *order, int lanes);
 
 /* These two may run on any thread, so they set no message; spki_pack_failure() does. */
 
