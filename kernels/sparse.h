@@ -4,6 +4,9 @@
 
 #include <stdint.h>
 
+/* Right-hand sides that share one pass over the matrix. */
+enum { SPKI_MAX_COLUMNS = 8 };
+
 /* The one internal form: compressed rows, 0-based, each column at most once in a row. Columns
  * ascend unless the owner says otherwise. */
 typedef struct {

@@ -99,8 +99,11 @@ typedef struct iccg_options {
     void *monitor_data;
 
     /* Set-up reads these. */
-    int threads;      /* the most to use; default: OpenMP's, and fewer on a small problem */
-    int reproducible; /* the same bits on any number of threads */
+    int threads; /* the most to use; default: OpenMP's, and fewer on a small problem */
+    /* 1 gives the same bits on any number of threads, by cutting the work into parts that depend on
+     * the matrix alone. A larger value names the number of parts, the most threads that can work.
+     */
+    int reproducible;
     iccg_ordering ordering;
     iccg_layout layout;
     iccg_factor factor;

@@ -13,9 +13,6 @@
 #include "kernels/isa.h"
 #include "kernels/sparse.h"
 
-/* Right-hand sides that share one pass over the matrix. */
-enum { SPKI_MAX_COLUMNS = 8 };
-
 typedef enum {
     /* The plain form. */
     SPKI_PLAIN_DIRECTION, /* backward: t = (I + U)^-1 t, p = t + beta p */

@@ -21,6 +21,7 @@ typedef struct {
     spki_sweeps sweeps;
     iccg_form planned_form;
     spki_sums *direction_sums, *update_sums; /* one for each part */
+    double *woven;                           /* see spki_iterate_residuals() */
     int columns;
     column column[SPKI_MAX_COLUMNS];
 } cpu;
@@ -77,7 +78,11 @@ static spk_status reserve(spki_backend *backend, int columns)
         col->t = room + 2 * stride;
         col->x = room + 3 * stride;
     }
-    return SPK_OK;
+    if (columns < SPKI_LEAST_WOVEN || self->woven)
+        return SPK_OK;
+    self->woven =
+        spki_alloc(self->sweeps.setup.schedule->n, SPKI_MAX_COLUMNS * sizeof *self->woven);
+    return self->woven ? SPK_OK : SPK_OUT_OF_MEMORY;
 }
 
 /* ---- Between the caller's numbering and the passes' ---- */
@@ -154,7 +159,7 @@ static void true_residual(spki_backend *backend, const spki_columns *columns, bo
         spki_iterate_move(&col->iterate, problem, job.to);
         col->has_correction = false;
     }
-    spki_iterate_residuals(iterates, columns->count, problem, exact, out);
+    spki_iterate_residuals(iterates, columns->count, problem, exact, ((cpu *)backend)->woven, out);
 }
 
 static void keep(spki_backend *backend, int index)
@@ -318,6 +323,7 @@ static void destroy(spki_backend *backend)
     }
     spki_sweeps_free(&self->sweeps);
     free(self->direction_sums);
+    free(self->woven);
     free(self);
 }
 

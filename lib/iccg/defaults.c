@@ -6,7 +6,6 @@
 enum {
     SOLVER_GRAIN = 1 << 14,  /* entries that repay a thread */
     MIXED_ENTRIES = 1 << 20, /* from which sweeps wait on memory rather than on arithmetic */
-    MOST_SLABS = 8,
     DEFAULT_COLORS = 20
 };
 
@@ -14,9 +13,11 @@ int spki_parts_for_solver(int64_t entries, const iccg_options *options)
 {
     if (!options->reproducible)
         return spki_parts_for(entries, SOLVER_GRAIN, options->threads);
-    /* Parts beyond the threads at hand cost a little, so they come slowly with size. */
+    if (options->reproducible > 1)
+        return options->reproducible < SPKI_MAX_PARTS ? options->reproducible : SPKI_MAX_PARTS;
+    /* A third slab costs iterations whether or not there is a thread for it. */
     int parts = entries < 2 * (int64_t)SOLVER_GRAIN ? 1 : 2;
-    for (int64_t size = 1 << 21; size <= entries; size *= 8)
+    for (int64_t size = INT64_C(1) << 27; size <= entries; size *= 2)
         parts *= 2;
     return parts;
 }
@@ -73,15 +74,15 @@ static rung climb_ladder(const spki_problem *problem, const spki_plan *plan)
     return ladder[plan->strength < rungs ? plan->strength : rungs - 1];
 }
 
-/* Slabs keep the convergence of the natural order and need few barriers, but there can be only so
- * many of them, and more than two spoil a modified factor on a grid. */
-static iccg_ordering default_ordering(const spki_survey *survey, const iccg_options *o)
+/* Slabs keep most of the natural order's convergence and need few barriers, until they are so thin
+ * that they are mostly separator. */
+static iccg_ordering default_ordering(const spki_problem *problem, const iccg_options *o)
 {
-    if (o->threads >= 4 && o->factor == ICCG_FACTOR_RMIC && survey->is_stencil)
-        return ICCG_ORDER_PIPELINE;
-    if (o->threads <= MOST_SLABS)
-        return ICCG_ORDER_SUBDOMAINS;
-    return survey->is_stencil ? ICCG_ORDER_CMRCM : ICCG_ORDER_BMC;
+    if (!problem->survey.is_stencil)
+        return o->threads <= 4 ? ICCG_ORDER_SUBDOMAINS : ICCG_ORDER_BMC;
+    const bool thick =
+        2 * (int64_t)problem->a->rows >= 5 * (int64_t)o->threads * problem->survey.bandwidth;
+    return o->threads <= 2 || thick ? ICCG_ORDER_SUBDOMAINS : ICCG_ORDER_CMRCM;
 }
 
 /* On a grid of N points a side the best is about 1 - 12 / N^2. Irregular graphs and coloured
@@ -96,7 +97,8 @@ static double default_relaxation(const spki_problem *problem, const iccg_options
         return 0.98;
     const double n = problem->a->rows, length = (double)spki_entries(problem->a) / n;
     const bool flat = length < 5.5 || (length > 7.5 && length < 9.5);
-    return 1 - fmax(3e-5, fmin(0.1, 12 / (flat ? n : pow(n, 2.0 / 3))));
+    const double slack = o->ordering == ICCG_ORDER_SUBDOMAINS && o->threads > 2 ? 24 : 12;
+    return 1 - fmax(3e-5, fmin(0.1, slack / (flat ? n : pow(n, 2.0 / 3))));
 }
 
 /* Single precision adds a fifth to the iterations, and pays only where it halves their bytes:
@@ -119,7 +121,7 @@ void spki_fill_in_defaults(const spki_problem *problem, spki_plan *plan)
     o->threads = o->threads ? o->threads : problem->parts;
     o->colors = o->colors ? o->colors : DEFAULT_COLORS;
     o->factor = o->factor ? o->factor : automatic.factor;
-    o->ordering = o->ordering ? o->ordering : default_ordering(&problem->survey, o);
+    o->ordering = o->ordering ? o->ordering : default_ordering(problem, o);
     if (o->factor == ICCG_FACTOR_JACOBI) /* which has no sweeps to order */
         o->ordering = ICCG_ORDER_NATURAL;
     o->layout = o->layout ? o->layout : ICCG_LAYOUT_COALESCED;

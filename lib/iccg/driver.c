@@ -15,6 +15,9 @@
 #define SLOW_SINGLE_DROP 1e-3
 enum { SLOW_ITERATIONS = 32 };
 
+/* Iterations that one column will go on for, to be checked together with another. */
+enum { LONGEST_WAIT = 4 };
+
 /* Single precision loses its way on a preconditioned condition number above this. */
 #define SINGLE_CONDITION 3e4
 
@@ -168,6 +171,7 @@ static void resume(const run *r, spki_cg *cg, const spki_residual *now, double r
         fmax(cg->rho_update,
              fmin(DROP_AFTER_RESTART, cg->norm_met ? 0 : pow(0.1 * now->noise / now->norm, 2)));
     cg->loaded_at = cg->iterations;
+    cg->waited = 0;
     cg->norm = now->norm;
     cg->norm_over_root_rho = now->norm / sqrt(rho);
     const double shortfall = cg->scaled_target / now->scaled;
@@ -302,12 +306,17 @@ static bool wants_norm(const spki_cg *cg)
                3 * cg->target;
 }
 
+static double surplus_before_check(const spki_cg *cg)
+{
+    return fmin(rho_surplus(cg), cg->last.rho / (cg->rho_update * cg->rho_peak));
+}
+
 /* A batch should end about when the column next wants a check. */
 static int steps_wanted(const run *r, const spki_cg *cg)
 {
     if (r->backend->batch == 1 || r->rules->options->monitor)
         return 1;
-    const double surplus = fmin(rho_surplus(cg), cg->last.rho / (cg->rho_update * cg->rho_peak));
+    const double surplus = surplus_before_check(cg);
     const double expected = fmin(iterations_to_fall(cg, surplus, cg->rho_peak, cg->loaded_at),
                                  iterations_to_fall(cg, surplus, cg->rho_first, cg->plan_began));
     const int known = cg->iterations - cg->plan_began;
@@ -331,14 +340,20 @@ static void advance(const run *r, const spki_columns *active)
     if (r->backend->failure != SPK_OK)
         return;
     spki_columns due = {0};
+    bool another_is_close = false, can_wait = true;
     for (int c = 0; c < active->count; c++) {
         spki_cg *cg = &r->cg[active->column[c]];
         for (int step = 0; step < steps; step++)
             take_step(r, cg, &out[step][c]);
-        if (wants_check(r, cg))
+        if (wants_check(r, cg)) {
             due.column[due.count++] = active->column[c];
+            can_wait &= cg->alarm == SPKI_ROUTINE && cg->waited++ < LONGEST_WAIT;
+        } else {
+            another_is_close |= surplus_before_check(cg) < 30;
+        }
     }
-    if (due.count > 0)
+    /* Columns that are checked together share that pass over the matrix too. */
+    if (due.count > 0 && !(can_wait && another_is_close))
         check(r, &due);
 }
 

@@ -38,7 +38,7 @@ typedef struct {
     spki_step last;
     double norm, norm_over_root_rho; /* the recurrence's residual, measured or inferred */
     double rho_first, rho_loaded, rho_peak, rho_low, rho_update, rho_goal;
-    int plan_began, loaded_at, setbacks;
+    int plan_began, loaded_at, waited, setbacks;
     bool norm_met, gained; /* by the latest true residual */
     enum { SPKI_ROUTINE, SPKI_AT_LIMIT, SPKI_TOLD_TO_STOP, SPKI_BROKE_DOWN, SPKI_TOO_SLOW } alarm;
 } spki_cg;

@@ -31,9 +31,9 @@ static spk_status leave_empty(spki_attempt *attempt)
     return f->own.ptr ? SPK_OK : SPK_OUT_OF_MEMORY;
 }
 
-/* Row k lowers the pivot of each later neighbour i by a_ik (square a_ik + linear). */
+/* What row k leaves for its later neighbours. */
 typedef struct {
-    double square, linear;
+    double inverse, relaxed_sum; /* 1 / |d_k| and w u_k */
 } influence;
 
 static spk_status take_influences(spki_attempt *attempt)
@@ -56,16 +56,24 @@ static void lower_diagonal(void *context, int part, spki_range ranks)
         const int32_t i = order[k];
         const double size = fabs(diagonal[i]);
         spki_prefetch_rows(&a, order, k, ranks.end, true);
-        double pivot = grown * size, later = 0;
+        double pivot = grown * size, later = 0, nearest = 0;
         for (int64_t e = a.ptr[i]; e < a.ptr[i + 1]; e++) {
-            const int32_t j = a.col[e];
-            if (rank[j] < k)
-                pivot -= a.val[e] * (of[j].square * a.val[e] + of[j].linear);
-            else if (j != i)
-                later += a.val[e];
+            const int32_t j = a.col[e], other = rank[j];
+            const double value = a.val[e];
+            if (other > k) {
+                later += value;
+            } else if (other < k) {
+                const double drop =
+                    value * of[j].inverse * ((1 - relaxation) * value + of[j].relaxed_sum);
+                /* The row just done comes in last, so that the rest need not wait for it. */
+                if (other == k - 1)
+                    nearest = drop;
+                else
+                    pivot -= drop;
+            }
         }
-        const double inverse = 1 / spki_accept_pivot(attempt, pivot, size, later != 0);
-        of[i] = (influence){(1 - relaxation) * inverse, relaxation * later * inverse};
+        const double inverse = 1 / spki_accept_pivot(attempt, pivot - nearest, size, later != 0);
+        of[i] = (influence){inverse, relaxation * later};
         scale[i] = copysign(sqrt(inverse), diagonal[i]);
     }
 }

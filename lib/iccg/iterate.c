@@ -82,35 +82,9 @@ typedef struct {
     int count;
     const spki_problem *problem;
     bool exact;
+    double *woven; /* all the x, row by row; NULL to take them one at a time */
     squares sum[MOST_PARTS][SPKI_MAX_COLUMNS];
 } measuring;
-
-typedef double pair __attribute__((vector_size(16)));
-
-/* Returns the sum of the squares of the rows' likely rounding errors, over epsilon. */
-static double subtract_product(const spki_crs *matrix, const spki_iterate *it, spki_range rows)
-{
-    const spki_crs a = *matrix;
-    const double *x = it->x, *b = it->b, unit = it->unit;
-    double *r = it->residual_room, noise = 0;
-    for (int64_t i = rows.begin; i < rows.end; i++) {
-        const int64_t end = a.ptr[i + 1];
-        pair sum = {0}, size = {0};
-        int64_t e = a.ptr[i];
-        for (; e + 1 < end; e += 2) {
-            const pair terms =
-                (pair){a.val[e], a.val[e + 1]} * (pair){x[a.col[e]], x[a.col[e + 1]]};
-            sum += terms;
-            size += (pair){fabs(terms[0]), fabs(terms[1])};
-        }
-        const double last = e < end ? a.val[e] * x[a.col[e]] : 0;
-        r[i] = b[i] - (sum[0] + sum[1] + last);
-        const double error =
-            (size[0] + size[1] + fabs(last)) * unit * (0.25 + (double)(end - a.ptr[i]) / 32);
-        noise += error * error;
-    }
-    return noise;
-}
 
 /* As if in twice the precision: Ogita, Rump and Oishi's compensated dot product. */
 static void subtract_product_exactly(const spki_crs *a, const spki_iterate *it, spki_range rows)
@@ -156,39 +130,71 @@ static void drop_noise(const spki_iterate *it, spki_range rows)
         r[i] = fabs(r[i]) <= DBL_EPSILON * fabs(b[i]) ? 0 : r[i];
 }
 
+static void weave_share(void *context, int part)
+{
+    const measuring *job = context;
+    const spki_range rows = spki_share_rows(job->problem->a, part, parts_of(job->problem));
+    const double *x[SPKI_MAX_COLUMNS];
+    for (int c = 0; c < SPKI_MAX_COLUMNS; c++)
+        x[c] = job->its[c < job->count ? c : 0]->x;
+    for (int64_t i = rows.begin; i < rows.end; i++)
+        for (int c = 0; c < SPKI_MAX_COLUMNS; c++)
+            job->woven[i * SPKI_MAX_COLUMNS + c] = x[c][i];
+}
+
+static void subtract_products(const measuring *job, spki_range rows, double noise[])
+{
+    const spki_problem *problem = job->problem;
+    spki_systems systems = {.count = job->count, .x = job->woven};
+    for (int c = 0; c < job->count; c++) {
+        const spki_iterate *it = job->its[c];
+        systems.b[c] = it->b;
+        systems.r[c] = it->residual_room;
+        systems.unit[c] = it->unit;
+        if (it->x && !job->woven)
+            noise[c] += problem->kernels->residual(problem->a, rows.begin, rows.end, it->b, it->x,
+                                                   it->unit, it->residual_room);
+        if (it->x && job->exact)
+            subtract_product_exactly(problem->a, it, rows);
+    }
+    if (job->woven)
+        problem->kernels->residuals(problem->a, rows.begin, rows.end, &systems, noise);
+}
+
 static void measure_share(void *context, int part)
 {
     measuring *job = context;
-    const spki_crs *a = job->problem->a;
-    const double *diagonal = job->problem->survey.diagonal;
-    const spki_range rows = spki_share_rows(a, part, parts_of(job->problem));
+    const spki_range rows = spki_share_rows(job->problem->a, part, parts_of(job->problem));
     squares sum[SPKI_MAX_COLUMNS] = {0};
+    double noise[SPKI_MAX_COLUMNS] = {0};
     for (int64_t i = rows.begin; i < rows.end; i += BLOCK_ROWS) {
         const spki_range block = {i, i + BLOCK_ROWS < rows.end ? i + BLOCK_ROWS : rows.end};
+        subtract_products(job, block, noise);
         for (int c = 0; c < job->count; c++) {
-            const spki_iterate *it = job->its[c];
-            if (it->x)
-                sum[c].noise += subtract_product(a, it, block);
-            if (it->x && job->exact)
-                subtract_product_exactly(a, it, block);
-            add_squares(it, diagonal, block, &sum[c]);
-            if (it->x)
-                drop_noise(it, block);
+            add_squares(job->its[c], job->problem->survey.diagonal, block, &sum[c]);
+            sum[c].noise = noise[c];
+            if (job->its[c]->x)
+                drop_noise(job->its[c], block);
         }
     }
     memcpy(job->sum[part], sum, sizeof sum);
 }
 
 void spki_iterate_residuals(spki_iterate *const its[], int count, const spki_problem *problem,
-                            bool exact, spki_residual out[])
+                            bool exact, double *woven, spki_residual out[])
 {
     measuring job; /* large, so its sums are left unset */
     job.its = its;
     job.count = count;
     job.problem = problem;
     job.exact = exact;
-    for (int c = 0; c < count; c++)
+    job.woven = count >= SPKI_LEAST_WOVEN && !exact ? woven : NULL;
+    for (int c = 0; c < count; c++) {
         its[c]->residual = its[c]->x ? its[c]->residual_room : its[c]->b;
+        job.woven = its[c]->x ? job.woven : NULL;
+    }
+    if (job.woven)
+        spki_for_parts(parts_of(problem), weave_share, &job);
     spki_for_parts(parts_of(problem), measure_share, &job);
     for (int c = 0; c < count; c++) {
         spki_iterate *it = its[c];
@@ -288,7 +294,7 @@ void spki_iterate_start(spki_iterate *it, const spki_problem *problem, const dou
         /* Once more, for the rounding errors of removing a part far larger than what is left. */
         (void)spki_remove_null_part(space, it->b_room);
     }
-    spki_iterate_residuals(&it, 1, problem, false, &out->b);
+    spki_iterate_residuals(&it, 1, problem, false, NULL, &out->b);
     spki_note_removal(space, declared, rest, it->scaled_unit, out);
     if (!guess || out->b.norm == 0)
         return;

@@ -32,9 +32,13 @@ void spki_iterate_move(spki_iterate *it, const spki_problem *problem, double *sp
  */
 double *spki_iterate_make_writable(spki_iterate *it, const spki_problem *problem);
 
-/* The true residuals of several iterates, in one pass over the matrix. */
+/* From this many iterates on, their products share vector registers as well as cache. */
+enum { SPKI_LEAST_WOVEN = 4 };
+
+/* The true residuals of several iterates, in one pass over the matrix. `woven` is NULL, or scratch
+ * for SPKI_MAX_COLUMNS vectors. */
 void spki_iterate_residuals(spki_iterate *const its[], int count, const spki_problem *problem,
-                            bool exact, spki_residual out[]);
+                            bool exact, double *woven, spki_residual out[]);
 
 void spki_iterate_finish(const spki_iterate *it, const spki_problem *problem, double *x);
 

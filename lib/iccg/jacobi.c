@@ -72,7 +72,7 @@ static void true_residual(spki_backend *backend, const spki_columns *columns, bo
             spki_iterate_move(&col->iterate, self->setup.problem, col->x);
         col->x = NULL;
     }
-    spki_iterate_residuals(iterates, columns->count, self->setup.problem, exact, out);
+    spki_iterate_residuals(iterates, columns->count, self->setup.problem, exact, NULL, out);
 }
 
 static void keep(spki_backend *backend, int index)

@@ -1,11 +1,14 @@
 #include "lib/iccg/problem.h"
 
+#include "lib/core/machine.h"
 #include "lib/core/memory.h"
+
+static const spki_row_kernels *const kernels[] = {SPKI_EACH_ISA(SPKI_LIST_ADDRESS, spki_rows)};
 
 static spk_status examine(spki_problem *problem, bool *needs_completing)
 {
-    spk_status status = spki_survey_matrix(problem->a, problem->given->base, problem->parts,
-                                           &problem->survey, needs_completing);
+    spk_status status = spki_survey_matrix(problem->kernels, problem->a, problem->given->base,
+                                           problem->parts, &problem->survey, needs_completing);
     if (status == SPK_OK && !*needs_completing)
         status = spki_null_space_find(&problem->null_space, problem->a, &problem->survey);
     problem->revision = problem->given->revision;
@@ -16,11 +19,15 @@ spk_status spki_problem_open(spki_problem *problem, spk_matrix *given, int parts
                              const iccg_options *options)
 {
     *problem = (spki_problem){.given = spki_matrix_retain(given), .a = &given->crs, .parts = parts};
+    spki_isa isa;
+    spk_status status = spki_choose_isa(&isa);
+    if (status != SPK_OK)
+        return status;
+    problem->kernels = kernels[isa];
     problem->survey.diagonal = spki_alloc(given->crs.rows, sizeof(double));
     if (!problem->survey.diagonal)
         return SPK_OUT_OF_MEMORY;
-    spk_status status =
-        spki_null_space_declare(&problem->null_space, given->crs.rows, parts, options);
+    status = spki_null_space_declare(&problem->null_space, given->crs.rows, parts, options);
     bool needs_completing = false;
     if (status == SPK_OK)
         status = examine(problem, &needs_completing);

@@ -13,6 +13,7 @@ typedef struct {
     const spki_crs *a;     /* whichever of the two is in use */
     uint64_t revision;     /* of the given values that all this describes */
     int parts;             /* for passes over the rows in their own order */
+    const spki_row_kernels *kernels;
     spki_survey survey;
     spki_null_space null_space;
 } spki_problem;

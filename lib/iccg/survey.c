@@ -13,62 +13,52 @@ typedef struct {
 } findings;
 
 typedef struct {
+    const spki_row_kernels *kernels;
     const spki_crs *a;
     int base, parts;
     double *diagonal;
     findings *found;
 } surveying;
 
-/* The same for (i, j) as for (j, i) but for its sign, so a matrix that is symmetric to the bit
- * sums to zero, and any other almost surely does not. That spares a search for every mirror image.
- */
-static uint64_t signed_hash(int64_t i, int64_t j, double value)
+static bool is_sound(const spki_crs *a, int32_t i, double magnitude, double diagonal)
 {
-    __extension__ typedef unsigned __int128 wide;
-    const union {
-        double value;
-        uint64_t bits;
-    } v = {value};
-    const uint64_t place = (uint64_t)(i + j) << 32 | (uint64_t)llabs(j - i);
-    const wide mixed =
-        (wide)(v.bits ^ UINT64_C(0xfff779b97f4a7c15)) * (place ^ UINT64_C(0xd6e8feb86659fd93));
-    const uint64_t hash = (uint64_t)(mixed >> 64) ^ (uint64_t)mixed,
-                   below = (uint64_t)((j - i) >> 63);
-    return (hash ^ below) - below;
+    return isfinite(magnitude) &&
+           (diagonal != 0 || (magnitude == 0 && spki_find_entry(a, i, i) >= 0));
+}
+
+static void note_row(const spki_crs *a, int32_t i, double sum, double magnitude, double *diagonal,
+                     findings *f)
+{
+    const double own = fabs(*diagonal), size = own == 0 ? *diagonal = 1 : own, inverse = 1 / size;
+    f->least_diagonal = size < f->least_diagonal ? size : f->least_diagonal;
+    f->most_diagonal = size > f->most_diagonal ? size : f->most_diagonal;
+    f->negative_rows += *diagonal < 0;
+    f->penalty_rows += magnitude < 1.0001 * own;
+    f->coupling += (magnitude - own) * inverse;
+    f->wrong_coupling += (0.5 * magnitude + copysign(0.5, *diagonal) * sum - own) * inverse;
+    f->loose_ends += !spki_touches_later_row(a, i) &&
+                     spki_is_balanced(sum, magnitude, a->ptr[i + 1] - a->ptr[i]);
 }
 
 static void survey_rows(void *context, int part)
 {
+    enum { BLOCK_ROWS = 128 };
     const surveying *job = context;
     const spki_crs a = *job->a;
     const spki_range rows = spki_share_rows(&a, part, job->parts);
     findings f = {.least_diagonal = INFINITY, .bad_row = -1, .bad_entry = -1};
-    for (int64_t i = rows.begin; i < rows.end; i++) {
-        const int64_t begin = a.ptr[i], end = a.ptr[i + 1];
-        double sum = 0, magnitude = 0;
-        int64_t at = begin;
-        for (int64_t e = begin; e < end; e++) {
-            sum += a.val[e];
-            magnitude += fabs(a.val[e]);
-            at += a.col[e] < i;
-            f.asymmetry += signed_hash(i, a.col[e], a.val[e]);
+    for (int64_t first = rows.begin; first < rows.end && f.bad_row < 0; first += BLOCK_ROWS) {
+        const int64_t count = rows.end - first < BLOCK_ROWS ? rows.end - first : BLOCK_ROWS;
+        double sum[BLOCK_ROWS], magnitude[BLOCK_ROWS], *diagonal = job->diagonal + first;
+        f.asymmetry += job->kernels->total(&a, first, first + count,
+                                           (spki_row_totals){sum, magnitude, diagonal});
+        for (int64_t k = 0; k < count && f.bad_row < 0; k++) {
+            const int32_t i = (int32_t)(first + k);
+            if (is_sound(&a, i, magnitude[k], diagonal[k]))
+                note_row(&a, i, sum[k], magnitude[k], &diagonal[k], &f);
+            else
+                f.bad_row = i;
         }
-        if (at == end || a.col[at] != i || !isfinite(magnitude) ||
-            (a.val[at] == 0 && magnitude > 0)) {
-            f.bad_row = (int32_t)i;
-            break;
-        }
-        f.asymmetry -= signed_hash(i, i, a.val[at]);
-        const double diagonal = job->diagonal[i] = a.val[at] == 0 ? 1 : a.val[at];
-        const double size = fabs(diagonal), inverse = 1 / size, own = fabs(a.val[at]);
-        f.least_diagonal = size < f.least_diagonal ? size : f.least_diagonal;
-        f.most_diagonal = size > f.most_diagonal ? size : f.most_diagonal;
-        f.negative_rows += diagonal < 0;
-        f.penalty_rows += magnitude < 1.0001 * own;
-        f.coupling += (magnitude - own) * inverse;
-        f.wrong_coupling += (0.5 * magnitude + (diagonal < 0 ? -0.5 : 0.5) * sum - own) * inverse;
-        f.loose_ends +=
-            !spki_touches_later_row(&a, i) && spki_is_balanced(sum, magnitude, end - begin);
     }
     job->found[part] = f;
 }
@@ -185,10 +175,23 @@ static spk_status check_signs(const surveying *job)
     return SPK_OK;
 }
 
+/* The median of a few rows, so that periodic boundaries do not count. */
+static int32_t typical_bandwidth(const spki_crs *a)
+{
+    uint64_t reach[7] = {0};
+    for (int k = 0; k < SPKI_COUNT(reach) && a->rows > 0; k++) {
+        const int32_t i = spki_golden_sample(k, a->rows);
+        reach[k] = a->ptr[i + 1] > a->ptr[i] ? (uint64_t)abs(a->col[a->ptr[i + 1] - 1] - i) : 0;
+    }
+    spki_sort_keys(reach, SPKI_COUNT(reach));
+    return (int32_t)reach[SPKI_COUNT(reach) / 2];
+}
+
 static spk_status conclude(surveying *job, spki_survey *survey, bool *needs_completing)
 {
     const int32_t n = job->a->rows;
     *survey = (spki_survey){.diagonal = job->diagonal, .least_diagonal = INFINITY};
+    survey->bandwidth = typical_bandwidth(job->a);
     survey->is_stencil = spki_is_stencil(job->a);
     uint64_t asymmetry = 0;
     int64_t negative_rows = 0;
@@ -204,16 +207,18 @@ static spk_status conclude(surveying *job, spki_survey *survey, bool *needs_comp
         survey->penalty_rows += f->penalty_rows;
         survey->loose_ends += f->loose_ends;
     }
+    /* The hash spares most matrices a search for every entry's mirror image. */
     const spk_status status = asymmetry != 0 ? check_symmetry(job, needs_completing) : SPK_OK;
     if (status != SPK_OK || *needs_completing || negative_rows == 0 || negative_rows == n)
         return status;
     return check_signs(job);
 }
 
-spk_status spki_survey_matrix(const spki_crs *a, int base, int parts, spki_survey *survey,
-                              bool *needs_completing)
+spk_status spki_survey_matrix(const spki_row_kernels *kernels, const spki_crs *a, int base,
+                              int parts, spki_survey *survey, bool *needs_completing)
 {
-    surveying job = {a, base, parts, survey->diagonal, spki_alloc(parts, sizeof(findings))};
+    surveying job = {
+        kernels, a, base, parts, survey->diagonal, spki_alloc(parts, sizeof(findings))};
     *needs_completing = false;
     if (!job.found)
         return SPK_OUT_OF_MEMORY;

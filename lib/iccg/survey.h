@@ -5,6 +5,7 @@
 #include <float.h>
 #include <math.h>
 
+#include "kernels/rows/rows.h"
 #include "lib/sparse/crs.h"
 
 typedef struct {
@@ -16,6 +17,7 @@ typedef struct {
     double wrong_coupling; /* those with the diagonal's sign: 0 for an M-matrix */
 
     int64_t penalty_rows; /* whose diagonal dwarfs the rest */
+    int32_t bandwidth;    /* of a typical row */
     bool is_stencil;      /* see spki_is_stencil() */
 
     /* Rows that sum to zero and touch no later row. Every floating piece ends in one. */
@@ -40,7 +42,7 @@ static inline bool spki_touches_later_row(const spki_crs *a, int64_t i)
 /* Fails unless `a` is finite and symmetric, with a diagonal that a definite or semidefinite matrix
  * could have. If its pattern is lopsided, succeeds with `*needs_completing` set and no verdict on
  * symmetry. Messages number the rows from `base`. */
-spk_status spki_survey_matrix(const spki_crs *a, int base, int parts, spki_survey *survey,
-                              bool *needs_completing);
+spk_status spki_survey_matrix(const spki_row_kernels *kernels, const spki_crs *a, int base,
+                              int parts, spki_survey *survey, bool *needs_completing);
 
 #endif
