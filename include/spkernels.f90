@@ -196,6 +196,12 @@ module spkernels
             real(c_double), intent(in), optional :: lower(*), upper(*)
         end function
 
+        integer(c_int) function spk_matrix_tune(a, expected_calls) bind(C)
+            import
+            type(spk_matrix), value :: a
+            integer(c_int), value :: expected_calls
+        end function
+
         integer(c_int) function spk_matrix_set_threads(a, threads) bind(C)
             import
             type(spk_matrix), value :: a
@@ -283,6 +289,13 @@ module spkernels
             real(c_double), intent(inout) :: x(ldx, *)
             type(iccg_options), intent(in), optional :: options
             type(iccg_result), intent(out), optional :: results(count)
+        end function
+
+        integer(c_int) function iccg_tune(solver, b, expected_solves) bind(C)
+            import
+            type(iccg_solver), value :: solver
+            real(c_double), intent(in), optional :: b(*)
+            integer(c_int), value :: expected_solves
         end function
 
         integer(c_int) function iccg_precondition(solver, r, z) bind(C)

@@ -140,19 +140,38 @@ INLINE bool vec_has_nan(vec v)
 #endif
 }
 
-/* Lane l is x[index[l]]. Separate loads measure faster than the gather instruction on Zen 5. */
-INLINE vec vec_gather(const real *x, const int32_t *index)
-{
 #define AT2(l) x[index[l]], x[index[(l) + 1]]
 #define AT4(l) AT2(l), AT2((l) + 2)
 #define AT8(l) AT4(l), AT4((l) + 4)
 #if VECTOR_BYTES == 64
-    return BY_PRECISION(((vec){AT8(0), AT8(8)}), ((vec){AT8(0)}));
+#define GATHERED BY_PRECISION(((vec){AT8(0), AT8(8)}), ((vec){AT8(0)}))
 #elif VECTOR_BYTES == 32
-    return BY_PRECISION(((vec){AT8(0)}), ((vec){AT4(0)}));
+#define GATHERED BY_PRECISION(((vec){AT8(0)}), ((vec){AT4(0)}))
 #else
-    return BY_PRECISION(((vec){AT4(0)}), ((vec){AT2(0)}));
+#define GATHERED BY_PRECISION(((vec){AT4(0)}), ((vec){AT2(0)}))
 #endif
+
+/* Lane l is x[index[l]]. Separate loads measure faster than the gather instruction on Zen 5. */
+INLINE vec vec_gather(const real *x, const int32_t *index)
+{
+    return GATHERED;
+}
+
+/* The same, with 16-bit indices. Loads bound a gather, so the indices are loaded in pairs, which
+ * the empty statement keeps the compiler from splitting again. */
+INLINE vec vec_gather_narrow(const real *x, const uint16_t *narrow)
+{
+    uint32_t index[LANES];
+    UNROLLED
+    for (int lane = 0; lane < LANES; lane += 2) {
+        const bool little = __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__;
+        uint32_t pair;
+        memcpy(&pair, narrow + lane, sizeof pair);
+        __asm__("" : "+r"(pair));
+        index[lane + !little] = pair & UINT16_MAX;
+        index[lane + little] = pair >> 16;
+    }
+    return GATHERED;
 }
 
 /* Lane l is x[offset[l]], with every offset below 2 LANES. All of those elements may be read. */

@@ -20,8 +20,8 @@ typedef struct {
     int64_t first_size, last_size;
     int delay; /* how many steps in size dearer than a product with the same matrix */
 
-    /* Parameters that change the arithmetic, so that their gain depends on a problem's values as
-     * well as on its shape. NULL ends the list. */
+    /* Parameters whose gain depends on more of a problem than its shape tells. NULL ends the list.
+     */
     const char *const *numerical;
 
     /* Fills a zeroed region, for as many threads as OpenMP now offers. Its `data` is closed even
@@ -34,13 +34,5 @@ extern const spki_family spki_spmv_family, spki_iccg_family;
 
 /* From now on this thread's look-ups find these choices and nothing else; NULL ends that. */
 void spki_put_on_trial(const char *choices);
-
-/* Offers every CPU variant in the table but `current`, which the default plan has anyway. */
-spk_status spki_offer_table(spki_region *region, const char *table, const char *current);
-
-spk_status spki_offer_number(spki_region *region, const char *parameter, int value);
-
-/* Offers all the key's threads, a half, a quarter and one, except `current`. */
-spk_status spki_offer_threads(spki_region *region, int current);
 
 #endif

@@ -3,20 +3,16 @@
 
 #include "lib/core/memory.h"
 #include "lib/core/status.h"
-#include "lib/iccg/solver.h"
+#include "lib/iccg/tune.h"
 #include "spkernels.h"
 #include "tuner/sparse_problems.h"
 
 static const double TOLERANCE = 1e-8;
 
-/* No iteration is so much cheaper than the default's that this many times as many could win. */
-enum { HOPELESS = 5 };
-
 typedef struct {
     spki_system system;
     double *x;
     bool by_name;
-    const char *default_ordering;
     iccg_options options;
     bool is_default;
     int iteration_limit; /* for the others, once the default has run */
@@ -27,21 +23,9 @@ static bool is_number(const char *parameter)
     return strcmp(parameter, "colors") == 0 || strcmp(parameter, "threads") == 0;
 }
 
-static bool has_idle_colors(const solve *s, const char *choices)
-{
-    char value[SPKI_NAME_ROOM];
-    if (!spki_find_choice(choices, "colors", value))
-        return false;
-    const char *ordering =
-        spki_find_choice(choices, "ordering", value) ? value : s->default_ordering;
-    return strcmp(ordering, "mc") != 0 && strcmp(ordering, "cmrcm") != 0;
-}
-
 static spk_status prepare(void *data, const char *choices)
 {
     solve *s = data;
-    if (s->by_name && has_idle_colors(s, choices))
-        return SPKI_FAIL(SPK_INVALID_ARGUMENT, "this ordering takes no number of colours");
     spki_put_on_trial(choices);
     memset(s->x, 0, (size_t)s->system.n * sizeof *s->x);
     s->is_default = !*choices;
@@ -62,7 +46,7 @@ static spk_status run(void *data)
     const spk_status status =
         iccg_solve(a->n, a->row_ptr, a->col, a->val, a->b, s->x, &s->options, &result);
     if (s->is_default)
-        s->iteration_limit = HOPELESS * (result.iterations + 2);
+        s->iteration_limit = spki_hopeless_after(result.iterations);
     return status == SPK_NOT_CONVERGED && !s->is_default ? SPK_STOPPED : status;
 }
 
@@ -76,43 +60,24 @@ static spk_status check(void *data)
     return SPKI_FAIL(SPK_UNSUPPORTED, "it reported success, and the residual is %.3g", residual);
 }
 
-/* The choices that decide the number of iterations come first: the best of the rest depends on
- * them. */
-static spk_status offer_all(const iccg_result *plan, spki_region *region)
-{
-    const struct {
-        const char *name;
-        int current;
-    } tables[] = {{"ordering", (int)plan->ordering},   {"factor", (int)plan->factor},
-                  {"precision", (int)plan->precision}, {"form", (int)plan->form},
-                  {"format", (int)plan->format},       {"layout", (int)plan->layout}};
-    static const int colors[] = {8, 50, 120};
-    spk_status status = spki_offer_threads(region, plan->threads);
-    for (int i = 0; status == SPK_OK && i < SPKI_COUNT(tables); i++)
-        status = spki_offer_table(region, tables[i].name,
-                                  spk_variant_name(tables[i].name, tables[i].current - 1));
-    for (int i = 0; status == SPK_OK && i < SPKI_COUNT(colors); i++)
-        status = spki_offer_number(region, "colors", colors[i]);
-    return status;
-}
+/* Choices that change the number of iterations win or lose by a matrix's values, for which no
+ * generated problem can vouch. They are left to iccg_tune(). */
+static const iccg_options NOT_SEARCHED = {.ordering = ICCG_ORDER_NATURAL,
+                                          .factor = ICCG_FACTOR_IC0,
+                                          .precision = ICCG_PRECISION_DOUBLE,
+                                          .colors = 1};
 
-static spk_status describe(solve *s, spki_region *region)
+static spk_status describe(const solve *s, spki_region *region)
 {
     const spki_system *a = &s->system;
     spk_matrix *matrix = NULL;
     iccg_solver *solver = NULL;
-    iccg_result plan;
     spki_put_on_trial("");
     spk_status status = spk_matrix_from_symmetric_crs(a->n, a->row_ptr, a->col, a->val, &matrix);
     if (status == SPK_OK)
         status = iccg_create(matrix, NULL, &solver);
     if (status == SPK_OK)
-        status = iccg_get_plan(solver, &plan);
-    if (status == SPK_OK) {
-        region->key = spki_iccg_key(solver);
-        s->default_ordering = spk_variant_name("ordering", (int)plan.ordering - 1);
-        status = offer_all(&plan, region);
-    }
+        status = spki_offer_plans(solver, &NOT_SEARCHED, region);
     iccg_destroy(solver);
     spk_matrix_destroy(matrix);
     return status;
@@ -149,7 +114,7 @@ const spki_family spki_iccg_family = {
     .first_size = 1 << 14,
     .last_size = 1 << 24,
     .delay = 1,
-    .numerical = (const char *const[]){"ordering", "factor", "colors", "precision", NULL},
+    .numerical = (const char *const[]){"form", "format", NULL},
     .open = open_solve,
     .close = close_solve,
 };

@@ -188,6 +188,12 @@ spk_status iccg_run(iccg_solver *solver, const double *b, double *x, const iccg_
 spk_status iccg_run_many(iccg_solver *solver, int count, const double *b, int ldb, double *x,
                          int ldx, const iccg_options *options, iccg_result *results);
 
+/* Times other plans on this solver's matrix, and keeps the fastest for the life of the solver. It
+ * aims to spend at most a quarter of the time of `expected_solves` solves, and does nothing if that
+ * is too little. Options that were named stay as they are. `b` is a typical right-hand side, or
+ * NULL. The result is also saved in the first folder of SPK_TUNE_PATH, if that is set. */
+spk_status iccg_tune(iccg_solver *solver, const double *b, int expected_solves);
+
 /* z = M^-1 r, for callers with their own Krylov method. r and z may be one array. */
 spk_status iccg_precondition(iccg_solver *solver, const double *r, double *z);
 

@@ -71,7 +71,8 @@ spk_status spk_matrix_from_faces(int cells, int64_t faces, const int *owner, con
 spk_status spk_matrix_from_bcrs3(int block_rows, int block_cols, const int *row_ptr, const int *col,
                                  const double *val, int flags, spk_matrix **out);
 
-/* New values on the same pattern, laid out as the constructor's `val` was. Allocates nothing. */
+/* New values on the same pattern, laid out as the constructor's `val` was. Allocates nothing.
+ * Values that serve only a few products each are not packed for spk_spmv(), as it would not pay. */
 spk_status spk_matrix_set_values(spk_matrix *a, const double *val);
 
 /* The same for a matrix from spk_matrix_from_dlu() or spk_matrix_from_faces(). */
@@ -111,6 +112,12 @@ typedef struct spk_spmv_plan {
 /* Packs the matrix for spk_spmv() now, which the first product would otherwise do, and says what
  * was chosen. `plan` may be NULL. */
 spk_status spk_spmv_prepare(const spk_matrix *a, spk_spmv_plan *plan);
+
+/* Times other variants and thread counts on this matrix, and keeps the fastest for the life of the
+ * matrix. It aims to spend at most a quarter of the time of `expected_calls` products, and does
+ * nothing if that is too little. A variant that was named stays. The result is also saved in the
+ * first folder of SPK_TUNE_PATH, if that is set. */
+spk_status spk_matrix_tune(spk_matrix *a, int expected_calls);
 
 /* y = alpha A x + beta y. With beta = 0, y is not read; with alpha = 0, x is not. They must not
  * overlap. */

@@ -1,67 +1,215 @@
 /* y = alpha A x + beta y.
  *
- * CRS needs no packing, and wins on rows of very uneven length. ELL wins nowhere on a CPU but has
- * the simplest loop. SELL wins whenever neighbouring rows are alike, and by most when their columns
- * form runs, which need neither indices nor gathers. Panels win where neighbouring rows share their
- * columns, as the unknowns of one finite-element node do.
+ * CRS needs no packing. ELL wins nowhere on a CPU but has the simplest loop. SELL wins where the
+ * columns of neighbouring rows form runs, which need neither indices nor gathers. Panels win where
+ * neighbouring rows share their columns, as the unknowns of one finite-element node do. Tiles win
+ * on structured grids, and sorted slices on everything else.
  */
 #include "kernels/spmv/spmv.h"
 
 #include "kernels/slice.h"
 
-static void crs(const spki_product *product, spki_stream packed, int32_t begin, int32_t end)
+enum { CACHE_LINE = 64, TILE_VECTORS = SPKI_TILE_ROWS / LANES };
+
+static double dot(const spki_product *p, int64_t first, int64_t last)
 {
-    (void)packed;
+    const int32_t *col = p->a->col;
+    const double *val = p->a->val, *x = p->x;
+    vec even = {0}, odd = {0};
+    int64_t e = first;
+    for (; e + 2 * (int64_t)LANES <= last; e += 2 * (int64_t)LANES) {
+        even = vec_fma(vec_load(val + e), vec_gather(x, col + e), even);
+        odd = vec_fma(vec_load(val + e + LANES), vec_gather(x, col + e + LANES), odd);
+    }
+    return vec_sum(even + odd) + spki_row_product(last - e, col + e, val + e, x);
+}
+
+/* Vectorising a short row's sum only slows it, and GCC would. */
+#if !defined(__clang__)
+__attribute__((optimize("no-tree-vectorize")))
+#endif
+__attribute__((noinline)) static void
+plain_rows(const spki_product *product, int32_t begin, int32_t end)
+{
     const spki_product p = *product;
     const spki_crs a = *p.a;
     for (int32_t i = begin; i < end; i++) {
-        const int64_t e = a.ptr[i];
-        const double sum = p.alpha * spki_row_product(a.ptr[i + 1] - e, a.col + e, a.val + e, p.x);
-        p.y[i] = p.beta == 0 ? sum : sum + p.beta * p.y[i];
+        const int64_t e = a.ptr[i], length = a.ptr[i + 1] - e;
+        const double sum = length >= SPKI_LONG_ROW
+                               ? dot(product, e, e + length)
+                               : spki_row_product(length, a.col + e, a.val + e, p.x);
+        p.y[i] = p.beta == 0 ? p.alpha * sum : p.alpha * sum + p.beta * p.y[i];
     }
 }
 
-INLINE void sliced(spki_storage storage, const spki_product *product, spki_stream packed,
-                   int32_t begin, int32_t end)
+static void crs(const spki_product *product, const spki_rows *rows)
+{
+    plain_rows(product, rows->begin, rows->end);
+}
+
+/* `p` is a local copy of *product, which no store to y can change. */
+INLINE void store_slice(spki_product p, int32_t i, vec sum)
+{
+    const vec scaled = p.alpha * sum;
+    vec_store(p.y + i,
+              p.beta == 0 ? scaled : vec_fma(vec_splat(p.beta), vec_load(p.y + i), scaled));
+}
+
+/* Ends a slice that may be the last. Padding times an infinity makes a NaN that the matrix itself
+ * would not, so rows with a NaN are done again. */
+INLINE void finish_slice(const spki_product *product, spki_product p, int32_t i, int32_t end,
+                         vec sum)
+{
+    const int rows = end - i < LANES ? end - i : LANES;
+    if (__builtin_expect(vec_has_nan(sum), 0)) {
+        plain_rows(product, i, i + rows);
+    } else if (__builtin_expect(rows == LANES, 1)) {
+        store_slice(p, i, sum);
+    } else {
+        const vec old = p.beta == 0 ? (vec){0} : vec_load_first(p.y + i, rows);
+        vec_store_first(p.y + i, vec_fma(vec_splat(p.beta), old, p.alpha * sum), rows);
+    }
+}
+
+/* The address need not be valid. */
+INLINE void prefetch(const void *from, int64_t bytes_ahead)
+{
+    __builtin_prefetch((const void *)((uintptr_t)from + (uintptr_t)bytes_ahead));
+}
+
+INLINE void prefetch_span(const void *from, const void *to, int ahead)
+{
+    for (int64_t at = 0; at < (const char *)to - (const char *)from; at += CACHE_LINE)
+        prefetch(from, at + ahead);
+}
+
+INLINE void sliced(spki_storage storage, const spki_product *product, const spki_rows *rows)
 {
     const spki_product p = *product;
     real *const x = (real *)(uintptr_t)p.x;
-    const vec alpha = vec_splat(p.alpha), beta = vec_splat(p.beta);
-    cursor c = cursor_at(storage, packed);
-    for (int32_t i = begin; i < end; i += LANES) {
+    cursor c = cursor_at(storage, rows->stream);
+    const int ahead = storage == SPKI_ELL ? 0 : rows->ahead;
+    for (int32_t i = rows->begin, end = rows->end; i < end; i += LANES) {
+        const cursor start = c;
         vec sum;
         slice_product(storage, &c, 1, &x, &sum);
-        const int rows = end - i < LANES ? end - i : LANES;
-        /* Padding times an infinity makes a NaN that the matrix itself would not. */
-        if (__builtin_expect(vec_has_nan(sum), 0))
-            crs(product, packed, i, i + rows);
-        else if (rows < LANES)
-            vec_store_first(p.y + i,
-                            p.beta == 0 ? alpha * sum
-                                        : vec_fma(beta, vec_load_first(p.y + i, rows), alpha * sum),
-                            rows);
-        else
-            vec_store(p.y + i,
-                      p.beta == 0 ? alpha * sum : vec_fma(beta, vec_load(p.y + i), alpha * sum));
+        if (ahead) {
+            prefetch_span(start.value, c.value, ahead);
+            prefetch_span(start.index, c.index, ahead);
+        }
+        finish_slice(product, p, i, end, sum);
     }
 }
 
-static void ell(const spki_product *product, spki_stream packed, int32_t begin, int32_t end)
+static void ell(const spki_product *product, const spki_rows *rows)
 {
-    sliced(SPKI_ELL, product, packed, begin, end);
+    sliced(SPKI_ELL, product, rows);
 }
 
-static void sell(const spki_product *product, spki_stream packed, int32_t begin, int32_t end)
+static void sell(const spki_product *product, const spki_rows *rows)
 {
-    sliced(SPKI_SELL, product, packed, begin, end);
+    sliced(SPKI_SELL, product, rows);
 }
 
-static void panel(const spki_product *product, spki_stream packed, int32_t begin, int32_t end)
+static void panel(const spki_product *product, const spki_rows *rows)
 {
-    sliced(SPKI_PANEL, product, packed, begin, end);
+    sliced(SPKI_PANEL, product, rows);
+}
+
+INLINE vec narrow_columns(bool wide, int ahead, int32_t width, cursor *c, const real *x)
+{
+    vec sum = {0};
+    for (int32_t k = 0; k < width; k++, c->value += LANES, c->index += wide ? LANES : LANES / 2) {
+        if (ahead) {
+            prefetch(c->value, ahead);
+            prefetch(c->index, ahead);
+        }
+        const vec column =
+            wide ? vec_gather(x, c->index) : vec_gather_narrow(x, (const uint16_t *)c->index);
+        sum = vec_fma(vec_load(c->value), column, sum);
+    }
+    return sum;
+}
+
+INLINE void window_product(int ahead, int32_t count, cursor *c, const real *x, real *sums)
+{
+    for (int32_t k = 0; k < count; k += LANES) {
+        spki_narrow slice;
+        memcpy(&slice, c->index, sizeof slice);
+        c->index += SPKI_HEADER_WORDS;
+        vec_store(sums + k, slice.base == SPKI_WIDE
+                                ? narrow_columns(true, ahead, slice.width, c, x)
+                                : narrow_columns(false, ahead, slice.width, c, x + slice.base));
+    }
+}
+
+/* A window's sums wait in cache, so that y is still written in order and by whole vectors. */
+static void sorted(const spki_product *product, const spki_rows *rows)
+{
+    const spki_product p = *product;
+    const spki_rows r = *rows;
+    const int32_t *long_row = r.long_rows;
+    cursor c = cursor_at(SPKI_SELL, r.stream);
+    _Alignas(VECTOR_BYTES) real sums[SPKI_SORT_WINDOW];
+    for (int32_t first = r.begin; first < r.end; first += SPKI_SORT_WINDOW) {
+        const int32_t count = r.end - first < SPKI_SORT_WINDOW ? r.end - first : SPKI_SORT_WINDOW;
+        const uint16_t *turn = r.turn + (first - r.begin);
+        if (r.ahead)
+            window_product(r.ahead, count, &c, p.x, sums);
+        else
+            window_product(0, count, &c, p.x, sums);
+        for (; *long_row < first + count; long_row++)
+            sums[turn[*long_row - first]] =
+                dot(product, p.a->ptr[*long_row], p.a->ptr[*long_row + 1]);
+        for (int32_t k = 0; k < count; k += LANES)
+            finish_slice(product, p, first + k, r.end, vec_gather_narrow(sums, turn + k));
+    }
+}
+
+/* False if the tile met a NaN, and wrote nothing. */
+INLINE bool tile_product(spki_product p, const spki_term *terms, int32_t count, const real *values,
+                         int ahead, int32_t i)
+{
+    vec sum[TILE_VECTORS] = {0}, all = {0};
+    for (int32_t k = 0; k < count; k++) {
+        const real *value = values + terms[k].place, *x = p.x + terms[k].column;
+        if (ahead)
+            prefetch_span(value, value + SPKI_TILE_ROWS, ahead);
+        FOR_VECTORS (v, TILE_VECTORS)
+            sum[v] = vec_fma(vec_load(value + (int64_t)v * LANES), vec_load(x + (int64_t)v * LANES),
+                             sum[v]);
+    }
+    FOR_VECTORS (v, TILE_VECTORS)
+        all += sum[v];
+    if (__builtin_expect(vec_has_nan(all), 0))
+        return false;
+    FOR_VECTORS (v, TILE_VECTORS)
+        store_slice(p, i + v * LANES, sum[v]);
+    return true;
+}
+
+static void tiles(const spki_product *product, const spki_rows *rows)
+{
+    const spki_product p = *product;
+    const int32_t *index = rows->stream.index;
+    const real *values = rows->stream.value;
+    const int ahead = rows->ahead;
+    for (int32_t i = rows->begin, end = rows->end; i < end; i += SPKI_TILE_ROWS) {
+        const int32_t count = *index++;
+        if (count == SPKI_UNPACKED ||
+            !tile_product(p, (const spki_term *)index, count, values, ahead, i))
+            plain_rows(product, i, end - i < SPKI_TILE_ROWS ? end : i + SPKI_TILE_ROWS);
+        index += count == SPKI_UNPACKED ? 0 : 2 * count;
+    }
 }
 
 const spki_spmv_kernels SPKI_KERNELS(spki_spmv) = {
     .lanes = LANES,
-    .run = {[SPKI_CRS] = crs, [SPKI_ELL] = ell, [SPKI_SELL] = sell, [SPKI_PANEL] = panel},
+    .run = {[SPKI_CRS] = crs,
+            [SPKI_ELL] = ell,
+            [SPKI_SELL] = sell,
+            [SPKI_PANEL] = panel,
+            [SPKI_SORTED] = sorted,
+            [SPKI_TILES] = tiles},
+    .dot = dot,
 };

@@ -14,13 +14,48 @@ typedef struct {
     double *y;
 } spki_product;
 
-/* Computes rows [begin, end). `packed` holds exactly those rows, in slices of `lanes`. */
-typedef void spki_spmv_kernel(const spki_product *product, spki_stream packed, int32_t begin,
-                              int32_t end);
+/* Two layouts serve only SpMV, since they do not keep a slice's rows or values together.
+ *
+ * SORTED    Within each window of rows, the slices hold the rows in order of length. A slice is an
+ *           spki_narrow and its columns. Long rows are left in the matrix.
+ * TILES     A tile of rows is a count and that many spki_terms. Terms may share values, which is
+ *           how a table of repeats and one triangle of a symmetric matrix are stored. A tile whose
+ *           count is SPKI_UNPACKED is left in the matrix.
+ */
+enum { SPKI_SORTED = SPKI_STORAGES, SPKI_TILES, SPKI_SPMV_LAYOUTS };
+enum { SPKI_SORT_WINDOW = 512, SPKI_LONG_ROW = 128, SPKI_TILE_ROWS = 32, SPKI_UNPACKED = -1 };
+
+/* `width` columns of 16-bit offsets from `base`; if that is SPKI_WIDE, of 32-bit indices. */
+typedef struct {
+    int32_t base, width;
+} spki_narrow;
+
+enum { SPKI_WIDE = -1 };
+
+/* A piece of a diagonal: row r of the tile gains value[place + r] x[column + r]. */
+typedef struct {
+    int32_t column, place;
+} spki_term;
+
+/* Rows [begin, end), packed. */
+typedef struct {
+    int32_t begin, end;
+    spki_stream stream;
+    int ahead; /* how many bytes ahead to prefetch a stream that comes from memory; or 0 */
+
+    /* SORTED only. */
+    uint16_t *turn;     /* each row's place in its window, padded to whole slices */
+    int32_t *long_rows; /* ascending, and followed by `end` */
+} spki_rows;
+
+typedef void spki_spmv_kernel(const spki_product *product, const spki_rows *rows);
 
 typedef struct {
     int lanes;
-    spki_spmv_kernel *run[SPKI_STORAGES]; /* CRS reads product->a, and needs nothing packed */
+    spki_spmv_kernel *run[SPKI_SPMV_LAYOUTS]; /* CRS reads product->a, and needs nothing packed */
+
+    /* The sum of entries [first, last) of product->a, each times its element of x. */
+    double (*dot)(const spki_product *product, int64_t first, int64_t last);
 } spki_spmv_kernels;
 
 #define SPKI_DECLARE_SPMV(name, isa) extern const spki_spmv_kernels SPKI_JOIN(name, isa);

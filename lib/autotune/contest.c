@@ -5,13 +5,11 @@
 
 #include "lib/core/status.h"
 
-enum { MIN_ROUNDS = 3 };
-
 static const double MIN_SAMPLE = 2e-3; /* seconds; shorter runs are timed in batches */
 
 /* As fractions of the incumbent's time. */
 static const double MARGIN = 0.04;    /* smaller differences do not outlive the process */
-static const double CLEAR_GAP = 0.15; /* one that needs no more than MIN_ROUNDS */
+static const double CLEAR_GAP = 0.15; /* one that needs no more than SPKI_MIN_ROUNDS */
 
 /* A candidate's first turn is allowed for as this many of the incumbent's. */
 static const double FIRST_TURN = 3;
@@ -38,9 +36,8 @@ static spk_status time_batch(const spki_region *region, double *seconds)
     }
 }
 
-/* Prepares a candidate, checks its first run, and adds one sample. Every turn is checked, since a
- * race may show only now and then. A failure sets the verdict. */
-static spk_status take_turn(const spki_region *region, spki_candidate *candidate)
+/* Every turn is checked, since a race may show only now and then. */
+spk_status spki_take_turn(const spki_region *region, spki_candidate *candidate)
 {
     const double turn_start = spki_region_clock(region);
     spk_status status = region->prepare(region->data, candidate->choices);
@@ -91,13 +88,13 @@ static spki_verdict judge(const spki_candidate *incumbent, spki_candidate *chall
 
     if (best > 1 + (n == 1 ? 3 * CLEAR_GAP : MARGIN))
         return SPKI_SLOWER;
-    if (n >= MIN_ROUNDS && worst < 1 - CLEAR_GAP)
+    if (n >= SPKI_MIN_ROUNDS && worst < 1 - CLEAR_GAP)
         return SPKI_FASTER;
     /* A winner may lose one round in a full contest, to a stray interruption, and never two. */
     const double counted = n == SPKI_MAX_ROUNDS ? ratios[n - 2] : worst;
     if (last && counted < 1 && ratio < 1 - bar)
         return SPKI_FASTER;
-    if (last || (n >= MIN_ROUNDS && ratios[n - 2] > 1 - MARGIN / 2))
+    if (last || (n >= SPKI_MIN_ROUNDS && ratios[n - 2] > 1 - MARGIN / 2))
         return ratio > 1 + MARGIN ? SPKI_SLOWER : SPKI_LEVEL;
     return SPKI_UNDECIDED;
 }
@@ -120,7 +117,7 @@ static spk_status play_round(const contest *c)
     spki_candidate *incumbent = &c->candidates[0];
     if (!has_time_for(c, incumbent))
         return SPK_STOPPED;
-    const spk_status status = take_turn(c->region, incumbent);
+    const spk_status status = spki_take_turn(c->region, incumbent);
     if (status != SPK_OK)
         return status;
     for (int i = 1; i < c->count; i++) {
@@ -129,7 +126,7 @@ static spk_status play_round(const contest *c)
             continue;
         if (!has_time_for(c, challenger))
             return SPK_STOPPED;
-        if (take_turn(c->region, challenger) == SPK_OK)
+        if (spki_take_turn(c->region, challenger) == SPK_OK)
             challenger->verdict =
                 judge(incumbent, challenger, challenger->rounds == SPKI_MAX_ROUNDS);
         announce(c, challenger);
@@ -152,7 +149,7 @@ static spk_status judge_early(const contest *c)
         spki_candidate *challenger = &c->candidates[i];
         if (challenger->verdict != SPKI_UNDECIDED)
             continue;
-        if (challenger->rounds < MIN_ROUNDS)
+        if (challenger->rounds < SPKI_MIN_ROUNDS)
             return SPKI_FAIL(SPK_STOPPED, "the time for tuning ran out");
         challenger->verdict = judge(c->candidates, challenger, true);
         announce(c, challenger);

@@ -4,7 +4,7 @@
 
 #include "lib/autotune/region.h"
 
-enum { SPKI_MAX_ROUNDS = 7 };
+enum { SPKI_MIN_ROUNDS = 3, SPKI_MAX_ROUNDS = 7 };
 
 typedef enum {
     SPKI_UNDECIDED,
@@ -32,6 +32,9 @@ typedef struct {
     void (*observe)(void *data, const spki_region *region, const spki_candidate *candidate);
     void *data;
 } spki_session;
+
+/* Prepares a candidate, checks its first run, and adds one sample. A failure sets the verdict. */
+spk_status spki_take_turn(const spki_region *region, spki_candidate *candidate);
 
 /* Times the candidates in turn, round after round, so that a change in the machine's load meets all
  * alike. The caller sets their choices and zeroes the rest; candidates[0] is the incumbent, and

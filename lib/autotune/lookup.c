@@ -56,13 +56,15 @@ static spk_status choose_by_record(const spki_key *key, int count, const char *c
 {
     const char *path = getenv("SPK_TUNE_PATH");
     if (path && *path) {
-        char list[SPKI_CHOICES_ROOM];
+        spki_record record;
         bool found = false;
-        const spk_status status = spki_search_tune_path(path, key, &found, list);
+        const spk_status status = spki_search_tune_path(path, key, &found, &record);
         if (status != SPK_OK)
             return status;
         if (found) {
-            choose(list, SPKI_FROM_USER_RESULTS, count, parameters, choices);
+            const bool own = record.smallest == record.largest;
+            choose(record.choices, own ? SPKI_FROM_OWN_TUNE : SPKI_FROM_USER_RESULTS, count,
+                   parameters, choices);
             return SPK_OK;
         }
     }
@@ -77,13 +79,23 @@ static spk_status choose_by_record(const spki_key *key, int count, const char *c
 spk_status spki_lookup(const spki_key *key, int count, const char *const parameters[],
                        spki_choice choices[])
 {
+    return spki_lookup_for(NULL, key, count, parameters, choices);
+}
+
+spk_status spki_lookup_for(const char *tuned, const spki_key *key, int count,
+                           const char *const parameters[], spki_choice choices[])
+{
     for (int i = 0; i < count; i++)
         choices[i] = (spki_choice){.origin = SPKI_FROM_DEFAULT};
     if (only_record) {
         choose(only_record->choices, SPKI_FROM_USER_RESULTS, count, parameters, choices);
         return SPK_OK;
     }
-    const spk_status status = choose_by_record(key, count, parameters, choices);
+    spk_status status = SPK_OK;
+    if (tuned)
+        choose(tuned, SPKI_FROM_OWN_TUNE, count, parameters, choices);
+    else
+        status = choose_by_record(key, count, parameters, choices);
     const char *pins = getenv("SPK_PIN");
     if (status != SPK_OK || !pins)
         return status;

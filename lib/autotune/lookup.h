@@ -21,6 +21,7 @@ typedef enum {
     SPKI_FROM_DEFAULT, /* nothing was found: the caller decides */
     SPKI_FROM_COMPILED,
     SPKI_FROM_USER_RESULTS,
+    SPKI_FROM_OWN_TUNE, /* measured on this very problem, and not on others like it */
     SPKI_FROM_PIN
 } spki_origin;
 
@@ -36,5 +37,10 @@ typedef struct {
  * that is so is skipped. Fails if SPK_PIN is malformed or a results file is damaged. */
 spk_status spki_lookup(const spki_key *key, int count, const char *const parameters[],
                        spki_choice choices[]);
+
+/* The same for a handle that may have been tuned: unless NULL, its list of choices stands in place
+ * of any record. */
+spk_status spki_lookup_for(const char *tuned, const spki_key *key, int count,
+                           const char *const parameters[], spki_choice choices[]);
 
 #endif

@@ -1,5 +1,6 @@
 #include "lib/autotune/region.h"
 
+#include <stdio.h>
 #include <string.h>
 
 #include "lib/core/clock.h"
@@ -23,6 +24,23 @@ spk_status spki_region_offer(spki_region *region, const char *parameter, const c
     entry->count++;
     region->parameter_count += index == region->parameter_count;
     return SPK_OK;
+}
+
+spk_status spki_offer_number(spki_region *region, const char *parameter, int value)
+{
+    char text[SPKI_NAME_ROOM];
+    (void)snprintf(text, sizeof text, "%d", value);
+    return spki_region_offer(region, parameter, text);
+}
+
+spk_status spki_offer_threads(spki_region *region, int current)
+{
+    const int most = region->key.threads;
+    spk_status status = current == 1 ? SPK_OK : spki_offer_number(region, "threads", 1);
+    for (int divisor = 4; status == SPK_OK && divisor >= 1; divisor /= 2)
+        if (most / divisor > 1 && most / divisor != current)
+            status = spki_offer_number(region, "threads", most / divisor);
+    return status;
 }
 
 double spki_region_clock(const spki_region *region)

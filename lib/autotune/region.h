@@ -39,6 +39,11 @@ typedef struct {
  * in the order in which they first come. `parameter` is not copied. */
 spk_status spki_region_offer(spki_region *region, const char *parameter, const char *value);
 
+spk_status spki_offer_number(spki_region *region, const char *parameter, int value);
+
+/* Offers all the key's threads, a half, a quarter and one, except `current`. */
+spk_status spki_offer_threads(spki_region *region, int current);
+
 double spki_region_clock(const spki_region *region);
 
 #endif

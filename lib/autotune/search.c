@@ -5,8 +5,8 @@
 
 #include "lib/core/memory.h"
 
-static spk_status search_parameter(const spki_region *region, const spki_session *session,
-                                   const spki_parameter *parameter, char best[SPKI_CHOICES_ROOM])
+spk_status spki_search_parameter(const spki_region *region, const spki_session *session,
+                                 const spki_parameter *parameter, char best[SPKI_CHOICES_ROOM])
 {
     const int count = 1 + parameter->count;
     spki_candidate *candidates = spki_alloc_zeroed(count, sizeof *candidates);
@@ -32,7 +32,7 @@ spk_status spki_search_by_parameter(const spki_region *region, const spki_sessio
     spk_status status = SPK_OK;
     memset(best, 0, SPKI_CHOICES_ROOM);
     for (int i = 0; status == SPK_OK && i < region->parameter_count; i++)
-        status = search_parameter(region, session, &region->parameters[i], best);
+        status = spki_search_parameter(region, session, &region->parameters[i], best);
     return status;
 }
 

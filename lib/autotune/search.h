@@ -4,6 +4,10 @@
 
 #include "lib/autotune/contest.h"
 
+/* Tries each value of one parameter in the list `best`, which keeps it only if it wins. */
+spk_status spki_search_parameter(const spki_region *region, const spki_session *session,
+                                 const spki_parameter *parameter, char best[SPKI_CHOICES_ROOM]);
+
 /* From the default, tries every value of one parameter at a time, and keeps a value only if it
  * beats the best so far. The work is the sum of the parameters' counts, not their product. Even
  * after SPK_STOPPED, `best` is the best so far. */

@@ -54,7 +54,7 @@ static spk_status fill_cache(const char *path)
 }
 
 spk_status spki_search_tune_path(const char *path, const spki_key *key, bool *found,
-                                 char choices[SPKI_CHOICES_ROOM])
+                                 spki_record *out)
 {
     const spki_record *record = NULL;
     (void)pthread_mutex_lock(&cache_lock);
@@ -64,7 +64,23 @@ spk_status spki_search_tune_path(const char *path, const spki_key *key, bool *fo
         record = spki_nearest_record(cache.folders[i].records, cache.folders[i].count, key);
     *found = record != NULL;
     if (record)
-        memcpy(choices, record->choices, SPKI_CHOICES_ROOM);
+        *out = *record;
     (void)pthread_mutex_unlock(&cache_lock);
     return status;
+}
+
+spk_status spki_save_to_tune_path(spki_record *record)
+{
+    const char *path = getenv("SPK_TUNE_PATH");
+    if (!path || !path[strspn(path, ":")])
+        return SPK_OK;
+    path += strspn(path, ":");
+    const size_t length = strcspn(path, ":");
+    char *folder = spki_alloc_zeroed((int64_t)length + 1, 1);
+    if (!folder)
+        return SPK_OUT_OF_MEMORY;
+    const spki_results one = {.records = record, .count = 1};
+    const spk_status status = spki_save_to_folder(memcpy(folder, path, length), &one);
+    free(folder);
+    return status == SPK_OK ? SPK_OK : SPKI_FAIL(status, "SPK_TUNE_PATH: %s", spk_last_error());
 }

@@ -4,10 +4,13 @@
 
 #include "lib/autotune/records.h"
 
-/* Copies the choices of the record that serves the key, from the first of the colon-separated
+/* Copies the record that serves the key, from the first of the colon-separated
  * folders that has one. The files are read again only when `path` differs from the last call's, so
  * a tune that ends elsewhere does not change a running program's answers. */
 spk_status spki_search_tune_path(const char *path, const spki_key *key, bool *found,
-                                 char choices[SPKI_CHOICES_ROOM]);
+                                 spki_record *out);
+
+/* Saves the record in the first folder of SPK_TUNE_PATH, if there is one. */
+spk_status spki_save_to_tune_path(spki_record *record);
 
 #endif

@@ -67,7 +67,7 @@ static spk_status apply(const spki_choice found[], bool pins, const spki_key *ke
 }
 
 spk_status spki_choose_plan(const spki_problem *problem, const iccg_options *options, bool one_off,
-                            spki_plan *plan)
+                            const char *tuned, spki_plan *plan)
 {
     *plan = (spki_plan){.wanted = *options, .one_off = one_off};
     plan->wanted.threads = 0;
@@ -82,7 +82,7 @@ spk_status spki_choose_plan(const spki_problem *problem, const iccg_options *opt
     spki_choice found[PARAMETERS];
     spk_status status = spki_choose_isa(&plan->key.isa);
     if (status == SPK_OK)
-        status = spki_lookup(&plan->key, PARAMETERS, parameters, found);
+        status = spki_lookup_for(tuned, &plan->key, PARAMETERS, parameters, found);
     if (status != SPK_OK)
         return status;
     bool pinned = false, recorded = false;

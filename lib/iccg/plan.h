@@ -20,8 +20,9 @@ typedef struct {
 /* Fails on options that make no sense whatever the matrix. NULL is valid. */
 spk_status spki_check_options(const iccg_options *options);
 
+/* Unless NULL, `tuned` is a list of choices that stands in place of any record. */
 spk_status spki_choose_plan(const spki_problem *problem, const iccg_options *options, bool one_off,
-                            spki_plan *plan);
+                            const char *tuned, spki_plan *plan);
 
 /* Moves to the plan to try when this one is too slow. Only if its patience is not zero. */
 void spki_strengthen_plan(const spki_problem *problem, spki_plan *plan);

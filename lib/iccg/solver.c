@@ -89,7 +89,7 @@ static spk_status analyse(void *context)
     spk_status status =
         spki_problem_open(&s->problem, job->a, s->problem.parts, s->transient, &s->options);
     if (status == SPK_OK)
-        status = spki_choose_plan(&s->problem, &s->options, s->transient, &s->plan);
+        status = spki_choose_plan(&s->problem, &s->options, s->transient, NULL, &s->plan);
     return status == SPK_OK && !is_empty(s) ? build_preconditioner(s) : status;
 }
 
@@ -194,6 +194,15 @@ spk_status spki_solver_replan(iccg_solver *solver, spki_verdict verdict)
     else
         spki_strengthen_plan(&solver->problem, &solver->plan);
     return build_preconditioner(solver);
+}
+
+spk_status spki_solver_adopt(iccg_solver *solver, const spki_plan *plan)
+{
+    const double began = spki_seconds();
+    solver->plan = *plan;
+    const spk_status status = build_preconditioner(solver);
+    solver->setup_seconds = spki_seconds() - began;
+    return status;
 }
 
 spk_status spki_solver_fetch(const iccg_solver *solver, const double *array, int64_t count,

@@ -19,6 +19,7 @@ struct iccg_solver {
     spki_lanczos_row *lanczos;
     int lanczos_columns;
     double setup_seconds;
+    char tuned[SPKI_CHOICES_ROOM]; /* by iccg_tune() */
 };
 
 spk_status spki_solver_create(spk_matrix *a, const iccg_options *options, bool transient,
@@ -32,6 +33,9 @@ spk_status spki_solver_catch_up(iccg_solver *solver);
 
 /* Moves to the plan that a verdict asks for. */
 spk_status spki_solver_replan(iccg_solver *solver, spki_verdict verdict);
+
+/* Moves to any plan. */
+spk_status spki_solver_adopt(iccg_solver *solver, const spki_plan *plan);
 
 /* spki_fetch(), unless the solver runs on the device. */
 spk_status spki_solver_fetch(const iccg_solver *solver, const double *array, int64_t count,

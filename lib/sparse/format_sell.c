@@ -149,6 +149,24 @@ static spki_slice plan_columns(const spki_packer *packer, column *columns)
     return (spki_slice){(uint16_t)count[RUN], (uint16_t)count[WINDOW], count[GATHER]};
 }
 
+spki_slice spki_count_columns(const spki_crs *a, int32_t first, int lanes)
+{
+    enum { LONGEST = 128 };
+    spki_staged entry[SPKI_MAX_LANES][LONGEST];
+    column columns[LONGEST];
+    spki_packer packer = {.view = &(spki_view){.width = a->cols, .lanes = lanes}};
+    for (int l = 0; l < lanes; l++) {
+        const int64_t start = a->ptr[first + l], length = a->ptr[first + l + 1] - start;
+        if (length > LONGEST)
+            return (spki_slice){0};
+        for (int32_t k = 0; k < length; k++)
+            entry[l][k] = (spki_staged){a->col[start + k], k};
+        packer.lane[l] = (spki_lane){.entry = entry[l], .length = (int32_t)length};
+        packer.longest = length > packer.longest ? (int32_t)length : packer.longest;
+    }
+    return plan_columns(&packer, columns);
+}
+
 static bool pack_mixed(spki_packer *packer)
 {
     const int64_t lanes = packer->view->lanes, window_words = spki_window_words((int)lanes);

@@ -169,7 +169,7 @@ static spk_status set_values(spk_matrix *a, int segments, const double *const va
     const int parts = spki_parts_for(spki_entries(&a->crs), SPKI_PASS_GRAIN, a->threads);
     spki_gather_values(&a->map, values, parts, &a->crs);
     a->revision++;
-    spki_spmv_forget(a);
+    spki_spmv_note_new_values(a);
     return SPK_OK;
 }
 

@@ -6,6 +6,7 @@
 
 #include "lib/sparse/assemble.h"
 #include "lib/sparse/offload.h"
+#include "lib/sparse/spmv.h"
 #include "spkernels/matrix.h"
 
 struct spk_matrix {
@@ -18,7 +19,7 @@ struct spk_matrix {
     uint64_t revision;       /* of the values, so that a solver notices new ones */
     atomic_int references;
     const struct spki_spmv_variant *spmv_variant; /* the caller's choice, or NULL */
-    struct spki_spmv *_Atomic spmv;               /* packed by the first product */
+    spki_spmv_state spmv;
     spki_offload offload;
 };
 

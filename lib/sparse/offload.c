@@ -149,6 +149,11 @@ spk_status spki_offload_resident(const spk_matrix *a, const spki_product *p)
 void spki_offload_forget(spki_offload *offload)
 {
     offload->placed[0] = offload->placed[1] = SPK_DEVICE_AUTO;
+    spki_offload_drop_values(offload);
+}
+
+void spki_offload_drop_values(spki_offload *offload)
+{
     spki_device_matrix *packed = atomic_exchange(&offload->packed, NULL);
     if (packed)
         spki_get_device()->spmv->destroy(packed);

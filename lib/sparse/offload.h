@@ -49,4 +49,7 @@ spk_status spki_offload_resident(const spk_matrix *a, const spki_product *produc
 
 void spki_offload_forget(spki_offload *offload);
 
+/* The same, but remembers where products run, which depends on the pattern alone. */
+void spki_offload_drop_values(spki_offload *offload);
+
 #endif

@@ -65,6 +65,10 @@ bool spki_ell_explodes(const spki_crs *a);
  * is NULL. Sampled. */
 double spki_panel_density(const spki_crs *a, const int32_t *order, int lanes);
 
+/* The columns of each kind that "sell-runs" would give the slice of consecutive rows at `first`.
+ * One with a long row is not counted. */
+spki_slice spki_count_columns(const spki_crs *a, int32_t first, int lanes);
+
 /* These two may run on any thread, so they set no message; spki_pack_failure() does. */
 
 /* Adds the pattern of a range of positions. */

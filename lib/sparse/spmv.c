@@ -1,203 +1,76 @@
-/* spk_spmv(): choosing a variant, packing for it, and running it. */
+/* spk_spmv(): when to pack, and running a plan. */
 #include "lib/sparse/spmv.h"
 
 #include <stdio.h>
 #include <string.h>
 
-#include "kernels/spmv/spmv.h"
-#include "lib/core/machine.h"
 #include "lib/core/memory.h"
 #include "lib/core/status.h"
-#include "lib/sparse/matrix.h"
-#include "lib/sparse/pack.h"
+#include "lib/sparse/spmv_plan.h"
 
-/* Entries that repay a thread in one product. */
-enum { SPMV_GRAIN = 1 << 14 };
-
-typedef struct spki_spmv_variant {
-    const char *name;
-    const spki_format *format; /* NULL: the matrix is used as it is */
-    bool (*declines)(const spki_crs *a);
-} variant;
-
-enum { CRS, ELL, SELL, SELL_RUNS, PANEL };
-
-static const variant variants[] = {
-    [CRS] = {.name = "crs"},
-    [ELL] = {.name = "ell", .format = &spki_format_ell, .declines = spki_ell_explodes},
-    [SELL] = {.name = "sell", .format = &spki_format_sell},
-    [SELL_RUNS] = {.name = "sell-runs", .format = &spki_format_sell_runs},
-    [PANEL] = {.name = "panel", .format = &spki_format_panel},
-};
-
-static const spki_spmv_kernels *const kernels[] = {SPKI_EACH_ISA(SPKI_LIST_ADDRESS, spki_spmv)};
-
-typedef struct {
-    int32_t begin, end;
-    spki_pack pack;
-    spki_stream stream;
-    spk_status status;
-} share;
-
-typedef struct spki_spmv {
-    const variant *variant;
-    const spki_spmv_kernels *kernels;
-    bool tuned;
-    int parts;
-    share share[];
-} spki_spmv;
-
-const char *spki_spmv_variant_name(int index)
-{
-    if (index < SPKI_COUNT(variants))
-        return index >= 0 ? variants[index].name : NULL;
-    const spki_device *device = spki_get_device();
-    return device ? device->spmv->variant_name(index - SPKI_COUNT(variants)) : NULL;
-}
-
-static spk_status find_variant(const spki_crs *a, const char *name, const variant **out)
-{
-    for (const variant *v = variants; v < variants + SPKI_COUNT(variants); v++) {
-        if (strcmp(v->name, name) != 0)
-            continue;
-        if (v->declines && v->declines(a))
-            return SPKI_FAIL(SPK_UNSUPPORTED,
-                             "the spmv variant \"%s\" declines this matrix: choose another", name);
-        *out = v;
-        return SPK_OK;
-    }
-    return SPKI_FAIL(SPK_INVALID_ARGUMENT,
-                     "there is no spmv variant \"%s\": `spk info` lists the names", name);
-}
-
-/* Whether slices of the usual height would be mostly padding. */
-static bool is_uneven(const spki_crs *a)
-{
-    enum { HEIGHT = 8 };
-    int64_t padded = 0;
-    for (int32_t first = 0; first < a->rows; first += HEIGHT) {
-        int64_t longest = 0;
-        for (int32_t i = first; i < first + HEIGHT && i < a->rows; i++)
-            longest = a->ptr[i + 1] - a->ptr[i] > longest ? a->ptr[i + 1] - a->ptr[i] : longest;
-        padded += longest * HEIGHT;
-    }
-    return padded > 2 * spki_entries(a);
-}
-
-spki_key spki_spmv_key(const spk_matrix *a)
-{
-    spki_key key = {.operation = "spmv", .size = spki_entries(&a->crs)};
-    key.shape = spki_is_stencil(&a->crs) ? "stencil" : is_uneven(&a->crs) ? "uneven" : "irregular";
-    key.threads = spki_threads_on_offer(a->threads);
-    (void)spki_choose_isa(&key.isa);
-    return key;
-}
-
-static spk_status choose(const spk_matrix *a, spki_spmv *plan)
-{
-    spki_isa isa;
-    spk_status status = spki_choose_isa(&isa);
-    if (status != SPK_OK)
-        return status;
-    const spki_key key = spki_spmv_key(a);
-    spki_choice found[2];
-    status = spki_lookup(&key, 2, (const char *[]){"spmv", "threads"}, found);
-    if (status != SPK_OK)
-        return status;
-    plan->kernels = kernels[isa];
-    plan->parts = spki_parts_for(key.size + a->crs.rows, SPMV_GRAIN, a->threads);
-    const long threads = found[1].origin ? strtol(found[1].value, NULL, 10) : 0;
-    if (threads > 0)
-        plan->parts = threads < key.threads ? (int)threads : key.threads;
-
-    plan->variant = a->spmv_variant;
-    if (!plan->variant && found[0].origin == SPKI_FROM_PIN)
-        return find_variant(&a->crs, found[0].value, &plan->variant);
-    if (!plan->variant && found[0].origin != SPKI_FROM_DEFAULT)
-        plan->tuned = find_variant(&a->crs, found[0].value, &plan->variant) == SPK_OK;
-    if (!plan->variant)
-        plan->variant = &variants[strcmp(key.shape, "uneven") == 0 ? CRS : SELL_RUNS];
-    return SPK_OK;
-}
-
-typedef struct {
-    spki_spmv *plan;
-    spki_view view;
-} packing;
-
-static void pack_share(void *context, int part)
-{
-    const packing *job = context;
-    share *s = &job->plan->share[part];
-    const spki_crs *a = job->view.a;
-    spki_mark mark;
-    s->pack.expected_entries = a->ptr[s->end] - a->ptr[s->begin];
-    s->status = spki_pack_pattern(&s->pack, job->plan->variant->format, &job->view,
-                                  (spki_range){s->begin, s->end}, &mark);
-    if (s->status == SPK_OK)
-        s->status = spki_pack_allocate(&s->pack, false);
-    if (s->status != SPK_OK)
-        return;
-    for (int64_t e = a->ptr[s->begin]; e < a->ptr[s->end]; e++)
-        ((double *)s->pack.origin)[job->view.slot[e]] = a->val[e];
-    s->stream = spki_pack_stream(&s->pack, mark, SPKI_FORWARD);
-}
-
-static spk_status pack(const spki_crs *a, spki_spmv *plan)
-{
-    for (int part = 0; part < plan->parts; part++) {
-        const spki_range rows = spki_share_rows(a, part, plan->parts);
-        plan->share[part] = (share){.begin = (int32_t)rows.begin, .end = (int32_t)rows.end};
-    }
-    if (!plan->variant->format)
-        return SPK_OK;
-    packing job = {plan, {.a = a, .width = a->cols, .lanes = plan->kernels->lanes}};
-    job.view.slot = spki_alloc(spki_entries(a), sizeof *job.view.slot);
-    if (!job.view.slot)
-        return SPK_OUT_OF_MEMORY;
-    spki_for_parts(plan->parts, pack_share, &job);
-    free(job.view.slot);
-    for (int part = 0; part < plan->parts; part++)
-        if (plan->share[part].status != SPK_OK)
-            return spki_pack_failure(plan->share[part].status);
-    return SPK_OK;
-}
-
-static void destroy(spki_spmv *plan)
-{
-    for (int part = 0; plan && part < plan->parts; part++)
-        spki_pack_free(&plan->share[part].pack);
-    free(plan);
-}
+/* How many products repay packing a matrix, and putting new values in a packed one. */
+enum { REPAYS_PACKING = 100, REPAYS_REFILLING = 24 };
 
 void spki_spmv_forget(spk_matrix *a)
 {
-    destroy(atomic_exchange(&a->spmv, NULL));
+    spki_spmv_destroy(atomic_exchange(&a->spmv.packed, NULL));
+    spki_spmv_destroy(atomic_exchange(&a->spmv.plain, NULL));
     spki_offload_forget(&a->offload);
 }
 
-/* Threads that make the first product together each pack, and all use the first to finish. */
-static spk_status prepared(const spk_matrix *a, const spki_spmv **out)
+/* The new values are expected to serve as many products as the last ones that served any. Sets of
+ * values that would each have repaid a refill earn the packing between them. */
+void spki_spmv_note_new_values(spk_matrix *a)
 {
-    spki_spmv *_Atomic *cache = (spki_spmv * _Atomic *)(uintptr_t)&a->spmv;
-    spki_spmv *known = atomic_load_explicit(cache, memory_order_acquire), choice = {0};
+    spki_spmv_state *state = &a->spmv;
+    const int products = atomic_exchange(&state->products, 0);
+    if (products >= REPAYS_REFILLING)
+        state->patience =
+            state->packed || state->patience < products ? 0 : state->patience - products;
+    else if (products > 0)
+        state->patience = REPAYS_PACKING;
+    const spki_spmv *plan = state->packed;
+    if (plan && plan->slot && (plan->chosen.named || products >= REPAYS_REFILLING))
+        spki_spmv_refill(&a->crs, plan);
+    else
+        spki_spmv_destroy(atomic_exchange(&state->packed, NULL));
+    spki_offload_drop_values(&a->offload);
+}
+
+static spki_spmv_state *state_of(const spk_matrix *a)
+{
+    return (spki_spmv_state *)(uintptr_t)&a->spmv;
+}
+
+/* Threads that make the first product together each pack, and all use the first to finish. */
+static spk_status prepared(const spk_matrix *a, bool plain, const spki_spmv **out)
+{
+    spki_spmv *_Atomic *cache = plain ? &state_of(a)->plain : &state_of(a)->packed;
+    spki_spmv *known = atomic_load_explicit(cache, memory_order_acquire), *mine = NULL;
     *out = known;
     if (known)
         return SPK_OK;
-    spk_status status = choose(a, &choice);
+    spki_spmv_choice choice;
+    spk_status status = spki_spmv_choose(a, plain, &choice);
+    if (status == SPK_OK)
+        status = spki_spmv_build(&a->crs, &choice, a->revision > 0, &mine);
     if (status != SPK_OK)
         return status;
-    spki_spmv *plan = spki_alloc(1, sizeof *plan + (size_t)choice.parts * sizeof(share));
-    if (!plan)
-        return SPK_OUT_OF_MEMORY;
-    *plan = choice;
-    status = pack(&a->crs, plan);
-    if (status == SPK_OK && atomic_compare_exchange_strong(cache, &known, plan))
-        known = plan;
+    cache = choice.named ? &state_of(a)->packed : cache;
+    if (atomic_compare_exchange_strong(cache, &known, mine))
+        known = mine;
     else
-        destroy(plan);
+        spki_spmv_destroy(mine);
     *out = known;
-    return status;
+    return SPK_OK;
+}
+
+/* Counts a product, and finds its plan. */
+static spk_status plan_product(const spk_matrix *a, const spki_spmv **out)
+{
+    spki_spmv_state *state = state_of(a);
+    const int earlier = state->products < REPAYS_PACKING ? state->products++ : REPAYS_PACKING;
+    return prepared(a, earlier < state->patience && !state->packed, out);
 }
 
 spk_status spk_spmv_prepare(const spk_matrix *a, spk_spmv_plan *plan)
@@ -211,15 +84,12 @@ spk_status spk_spmv_prepare(const spk_matrix *a, spk_spmv_plan *plan)
     if (status != SPK_OK || offloaded)
         return status;
     const spki_spmv *p;
-    status = prepared(a, &p);
+    status = prepared(a, false, &p);
     if (status != SPK_OK || !plan)
         return status;
-    *plan = (spk_spmv_plan){.threads = p->parts, .tuned = p->tuned};
-    (void)snprintf(plan->variant, sizeof plan->variant, "%s", p->variant->name);
-    if (!p->variant->format)
-        plan->bytes = 12 * spki_entries(&a->crs) + 8 * (int64_t)a->crs.rows;
-    for (int part = 0; part < p->parts; part++)
-        plan->bytes += spki_pack_bytes(&p->share[part].pack);
+    *plan = (spk_spmv_plan){
+        .threads = p->chosen.parts, .tuned = p->chosen.tuned, .bytes = spki_spmv_bytes(&a->crs, p)};
+    (void)snprintf(plan->variant, sizeof plan->variant, "%s", p->chosen.variant->name);
     return SPK_OK;
 }
 
@@ -231,7 +101,7 @@ spk_status spk_matrix_set_variant(spk_matrix *a, const char *name)
         return spki_offload_set_variant(a, spki_offload_find(name));
     spk_status status = SPK_OK;
     if (name && strcmp(name, "auto") != 0)
-        status = find_variant(&a->crs, name, &a->spmv_variant);
+        status = spki_spmv_find_variant(&a->crs, name, &a->spmv_variant);
     else
         a->spmv_variant = NULL;
     if (status == SPK_OK) {
@@ -253,22 +123,55 @@ spk_status spk_matrix_set_threads(spk_matrix *a, int threads)
 }
 
 typedef struct {
+    double head, tail;
+} piece_sums;
+
+typedef struct {
     const spki_spmv *plan;
     spki_product product;
+    piece_sums *pieces; /* for each part, if the plan cuts rows */
 } multiplication;
+
+static void scale_share(void *context, int part)
+{
+    const multiplication *job = context;
+    const spki_product *p = &job->product;
+    const spki_range rows = spki_share(p->a->rows, part, job->plan->chosen.parts);
+    for (int64_t i = rows.begin; i < rows.end; i++)
+        p->y[i] = p->beta == 0 ? 0 : p->beta * p->y[i];
+}
 
 static void multiply_share(void *context, int part)
 {
     const multiplication *job = context;
-    const spki_product *p = &job->product;
-    const share *s = &job->plan->share[part];
-    const spki_format *format = job->plan->variant->format;
-    if (p->alpha != 0)
-        job->plan->kernels->run[format ? format->storage : SPKI_CRS](p, s->stream, s->begin,
-                                                                     s->end);
-    else
-        for (int32_t i = s->begin; i < s->end; i++)
-            p->y[i] = p->beta == 0 ? 0 : p->beta * p->y[i];
+    const spki_spmv_kernels *kernels = job->plan->chosen.kernels;
+    const spki_spmv_share *s = &job->plan->share[part];
+    kernels->run[job->plan->chosen.variant->layout](&job->product, &s->rows);
+    if (job->pieces)
+        job->pieces[part] = (piece_sums){kernels->dot(&job->product, s->head.begin, s->head.end),
+                                         kernels->dot(&job->product, s->tail.begin, s->tail.end)};
+}
+
+/* The pieces of a row are added in order, whichever threads made them. */
+static spk_status multiply_with_cuts(void *context)
+{
+    piece_sums pieces[SPKI_MAX_PARTS];
+    multiplication job = *(const multiplication *)context;
+    const spki_product *p = &job.product;
+    job.pieces = pieces;
+    spki_for_parts(job.plan->chosen.parts, multiply_share, &job);
+    double sum = 0;
+    for (int part = 0; part < job.plan->chosen.parts; part++) {
+        const spki_spmv_share *s = &job.plan->share[part];
+        const int32_t row = s->rows.begin - 1;
+        sum += pieces[part].head;
+        if (s->head.begin < s->head.end && s->head.end == p->a->ptr[row + 1]) {
+            p->y[row] = p->beta == 0 ? p->alpha * sum : p->alpha * sum + p->beta * p->y[row];
+            sum = 0;
+        }
+        sum += pieces[part].tail;
+    }
+    return SPK_OK;
 }
 
 spk_status spki_spmv_from_host(const spk_matrix *a, double alpha, const double *x, double beta,
@@ -280,10 +183,13 @@ spk_status spki_spmv_from_host(const spk_matrix *a, double alpha, const double *
     if (offloaded)
         return spki_get_device()->spmv->multiply(offloaded, &job.product);
     if (status == SPK_OK)
-        status = prepared(a, &job.plan);
-    if (status == SPK_OK)
-        spki_for_parts(job.plan->parts, multiply_share, &job);
-    return status;
+        status = plan_product(a, &job.plan);
+    if (status != SPK_OK)
+        return status;
+    if (alpha != 0 && job.plan->cuts_rows)
+        return spki_with_team(job.plan->chosen.parts, multiply_with_cuts, &job);
+    spki_for_parts(job.plan->chosen.parts, alpha != 0 ? multiply_share : scale_share, &job);
+    return SPK_OK;
 }
 
 spk_status spk_spmv(const spk_matrix *a, double alpha, const double *x, double beta, double *y)

@@ -2,8 +2,20 @@
 #ifndef SPKI_SPARSE_SPMV_H
 #define SPKI_SPARSE_SPMV_H
 
-#include "lib/autotune/lookup.h"
+#include <stdatomic.h>
+
+#include "lib/autotune/region.h"
 #include "spkernels/matrix.h"
+
+/* What products keep in a matrix. They change the atomic members, even of a const matrix. */
+typedef struct {
+    struct spki_spmv *_Atomic packed;
+    struct spki_spmv *_Atomic plain; /* serves values that may not last; it holds none itself */
+    atomic_int products;             /* with these values, counted until they would repay packing */
+    int patience;                    /* how many of them go without it */
+    bool is_tuned;
+    char tuned[SPKI_CHOICES_ROOM]; /* by spk_matrix_tune(), in place of any record */
+} spki_spmv_state;
 
 /* NULL past the last. */
 const char *spki_spmv_variant_name(int index);
@@ -15,7 +27,9 @@ spki_key spki_spmv_key(const spk_matrix *a);
 spk_status spki_spmv_from_host(const spk_matrix *a, double alpha, const double *x, double beta,
                                double *y);
 
-/* Drops the packed form, after a change to the values or the settings. */
+/* Drops the packed form, after a change to the settings. */
 void spki_spmv_forget(spk_matrix *a);
+
+void spki_spmv_note_new_values(spk_matrix *a);
 
 #endif

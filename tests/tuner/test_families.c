@@ -86,11 +86,14 @@ static bool is_offered(const spki_family *family, const char *table)
     return offered;
 }
 
-TEST(families, every_table_is_tuned_and_can_be_pinned)
+TEST(families, every_table_can_be_pinned_and_is_tuned_unless_it_changes_convergence)
 {
     const char *table;
     for (int t = 0; (table = spk_variant_table(t)); t++) {
-        CU_ASSERT(is_offered(&spki_spmv_family, table) || is_offered(&spki_iccg_family, table));
+        const bool changes_convergence = strstr("ordering factor precision", table) != NULL;
+        CU_ASSERT_NOT_EQUAL(is_offered(&spki_spmv_family, table) ||
+                                is_offered(&spki_iccg_family, table),
+                            changes_convergence);
         char pin[SPKI_CHOICES_ROOM] = "";
         CHECK_OK(spki_set_choice(pin, table, spk_variant_name(table, 0)));
         REQUIRE(setenv("SPK_PIN", pin, 1) == 0);

@@ -4,8 +4,8 @@
 #include "lib/core/memory.h"
 #include "lib/core/status.h"
 #include "lib/cuda/device.h"
+#include "lib/sparse/spmv_tune.h"
 #include "tuner/sparse_problems.h"
-#include "tuner/spmv_family.h"
 
 /* Products on resident vectors are queued, so several are timed together. */
 enum { PRODUCTS = 8, FIRST_SIZE = 1 << 16, LAST_SIZE = 1 << 26 };

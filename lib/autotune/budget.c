@@ -1,0 +1,62 @@
+#include "lib/autotune/budget.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "lib/autotune/search.h"
+
+/* The part of the calls' time that tuning may hope to save, and so may spend. */
+static const double HOPED_GAIN = 0.25;
+
+static spk_status find_start(const spki_region *region, const char *tuned, spki_choice found[],
+                             char start[SPKI_CHOICES_ROOM])
+{
+    const char *names[SPKI_MAX_PARAMETERS];
+    for (int i = 0; i < region->parameter_count; i++)
+        names[i] = region->parameters[i].name;
+    spk_status status = spki_lookup_for(tuned, &region->key, region->parameter_count, names, found);
+    for (int i = 0; status == SPK_OK && i < region->parameter_count; i++)
+        if (found[i].origin != SPKI_FROM_DEFAULT && found[i].origin != SPKI_FROM_PIN)
+            status = spki_set_choice(start, names[i], found[i].value);
+    return status;
+}
+
+/* A contest that is cut short decides nothing, so it takes only the challengers that it has time
+ * for. A winner and the incumbent play every round, and a loser takes about two turns. */
+static int affordable(const spki_region *region, const spki_session *session, double turn_seconds)
+{
+    const double turns = (session->deadline - spki_region_clock(region)) / turn_seconds;
+    return (int)fmax(0, fmin(SPKI_MAX_VALUES, (turns - 2 * SPKI_MIN_ROUNDS) / 2));
+}
+
+spk_status spki_tune_for_calls(const spki_region *region, const char *tuned, int calls,
+                               spki_record *record)
+{
+    const double began = spki_region_clock(region);
+    spki_choice found[SPKI_MAX_PARAMETERS];
+    spki_candidate start = {0};
+    spk_status status = find_start(region, tuned, found, start.choices);
+    if (status == SPK_OK)
+        status = spki_take_turn(region, &start);
+    if (status != SPK_OK)
+        return status;
+    *record = spki_record_for(&region->key, 1);
+    memcpy(record->choices, start.choices, SPKI_CHOICES_ROOM);
+
+    /* The last turn's worth is for preparing the winner. */
+    const spki_session session = {.deadline = began + HOPED_GAIN * calls * start.seconds[0] -
+                                              start.turn_seconds};
+    bool contested = false;
+    for (int i = 0; i < region->parameter_count && (status == SPK_OK || status == SPK_STOPPED);
+         i++) {
+        spki_parameter offer = region->parameters[i];
+        const int most = affordable(region, &session, start.turn_seconds);
+        offer.count = offer.count < most ? offer.count : most;
+        if (offer.count == 0 || found[i].origin == SPKI_FROM_PIN)
+            continue;
+        status = spki_search_parameter(region, &session, &offer, record->choices);
+        contested |= status == SPK_OK;
+    }
+    record->threads = contested ? record->threads : 0;
+    return status == SPK_STOPPED ? SPK_OK : status;
+}

@@ -1,0 +1,14 @@
+/* Tuning on the user's own problem, within what the calls to come can repay. */
+#ifndef SPKI_AUTOTUNE_BUDGET_H
+#define SPKI_AUTOTUNE_BUDGET_H
+
+#include "lib/autotune/records.h"
+#include "lib/autotune/region.h"
+
+/* Starts from the plan in force, which is `tuned` or if that is NULL a record's, and leaves pinned
+ * parameters alone. If any contest was held, `record` serves this problem alone; otherwise its
+ * `threads` is zero. After a success, its choices are the ones to prepare either way. */
+spk_status spki_tune_for_calls(const spki_region *region, const char *tuned, int calls,
+                               spki_record *record);
+
+#endif

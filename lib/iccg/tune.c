@@ -1,0 +1,222 @@
+/* iccg_tune(). The cost is one solve: set-up is paid once, and counts only in the budget. */
+#include "lib/iccg/tune.h"
+
+#include <float.h>
+#include <math.h>
+#include <string.h>
+
+#include "kernels/row.h"
+#include "lib/autotune/budget.h"
+#include "lib/autotune/tune_path.h"
+#include "lib/core/memory.h"
+#include "lib/core/status.h"
+#include "lib/iccg/solver.h"
+#include "lib/iccg/tables.h"
+#include "spkernels/variants.h"
+
+/* Less than this repays no contest: each turn sets up, and solves at least twice. */
+enum { FEWEST_SOLVES = 80, LEAST_WORK = 5000000 };
+
+static spk_status offer_table(const char *table, int current, spki_region *region)
+{
+    spk_status status = SPK_OK;
+    const char *name;
+    for (int value = 1; status == SPK_OK && (name = spk_variant_name(table, value - 1)); value++)
+        if (value != current)
+            status = spki_region_offer(region, table, name);
+    return status;
+}
+
+/* The choices that decide the number of iterations come first: the best of the rest depends on
+ * them. */
+spk_status spki_offer_plans(const iccg_solver *solver, const iccg_options *fixed,
+                            spki_region *region)
+{
+    static const int colors[] = {8, 50, 120};
+    iccg_result plan;
+    spk_status status = iccg_get_plan(solver, &plan);
+    const struct {
+        const char *name;
+        int current, fixed;
+    } tables[] = {{"factor", (int)plan.factor, (int)fixed->factor},
+                  {"ordering", (int)plan.ordering, (int)fixed->ordering},
+                  {"precision", (int)plan.precision, (int)fixed->precision},
+                  {"form", (int)plan.form, (int)fixed->form},
+                  {"format", (int)plan.format, (int)fixed->format},
+                  {"layout", (int)plan.layout, (int)fixed->layout}};
+    region->key = spki_iccg_key(solver);
+    if (status == SPK_OK)
+        status = spki_offer_threads(region, plan.threads);
+    for (int i = 0; status == SPK_OK && i < SPKI_COUNT(tables); i++)
+        if (!tables[i].fixed)
+            status = offer_table(tables[i].name, tables[i].current, region);
+    for (int i = 0; status == SPK_OK && !fixed->colors && i < SPKI_COUNT(colors); i++)
+        status = spki_offer_number(region, "colors", colors[i]);
+    return status;
+}
+
+typedef struct {
+    iccg_solver *solver;
+    iccg_options options; /* of each solve */
+    const double *b;
+    double *x, *own_b;
+    const char *choices;
+    spki_plan plan; /* to move to */
+    iccg_result result;
+    int iteration_limit; /* once the first plan has run */
+} trial;
+
+static spk_status move(void *context)
+{
+    trial *t = context;
+    return spki_solver_adopt(t->solver, &t->plan);
+}
+
+static spk_status choose(void *context)
+{
+    trial *t = context;
+    const iccg_solver *s = t->solver;
+    return spki_choose_plan(&s->problem, &s->options, false, t->choices, &t->plan);
+}
+
+static spk_status prepare(void *data, const char *choices)
+{
+    trial *t = data;
+    char value[SPKI_NAME_ROOM];
+    t->choices = choices;
+    const spk_status status = spki_solver_task(t->solver, choose, t);
+    if (status != SPK_OK)
+        return status;
+    const iccg_ordering ordering = t->plan.chosen.ordering;
+    const bool idle_colors = spki_find_choice(choices, "colors", value) &&
+                             ordering != ICCG_ORDER_MC && ordering != ICCG_ORDER_CMRCM;
+    if (t->iteration_limit > 0 && *choices && (idle_colors || !t->plan.tuned))
+        return SPKI_FAIL(SPK_UNSUPPORTED, "the choices do not make a new, legal plan");
+    return spki_solver_task(t->solver, move, t);
+}
+
+static spk_status run(void *data)
+{
+    trial *t = data;
+    const spk_status status = iccg_run(t->solver, t->b, t->x, &t->options, &t->result);
+    if (t->iteration_limit > 0)
+        return status == SPK_NOT_CONVERGED ? SPK_STOPPED : status;
+    t->iteration_limit = spki_hopeless_after(t->result.iterations);
+    if (t->options.max_iterations == 0 || t->options.max_iterations > t->iteration_limit)
+        t->options.max_iterations = t->iteration_limit;
+    return status;
+}
+
+/* The solver has judged its residual against the tolerance. A plain loop confirms that residual. */
+static spk_status confirm_residual(void *data)
+{
+    const trial *t = data;
+    const spki_crs *a = t->solver->problem.a;
+    long double residual = 0, rounding = 0, norm = 0;
+    for (int32_t i = 0; i < a->rows; i++) {
+        long double r = t->b[i], magnitude = 0;
+        for (int64_t e = a->ptr[i]; e < a->ptr[i + 1]; e++) {
+            const long double term = (long double)a->val[e] * t->x[a->col[e]];
+            r -= term;
+            magnitude += fabsl(term);
+        }
+        residual += r * r;
+        rounding += magnitude * magnitude;
+        norm += (long double)t->b[i] * t->b[i];
+    }
+    const long double claimed = (t->result.residual + t->result.removed) * sqrtl(norm);
+    if (sqrtl(residual) <= 1.05L * claimed + 4 * DBL_EPSILON * sqrtl(rounding))
+        return SPK_OK;
+    return SPKI_FAIL(SPK_UNSUPPORTED, "a plain loop does not confirm the residual of %.3g",
+                     t->result.residual);
+}
+
+static spk_status check(void *data)
+{
+    return spki_with_team(1, confirm_residual, data);
+}
+
+/* b = A times a rough vector, which is consistent even if A is singular. */
+static spk_status make_up_b(void *context)
+{
+    const trial *t = context;
+    const spki_crs *a = t->solver->problem.a;
+    for (int32_t i = 0; i < a->rows; i++)
+        t->x[i] = 1 + sin((double)i * i);
+    for (int32_t i = 0; i < a->rows; i++)
+        t->own_b[i] = spki_row_product(a->ptr[i + 1] - a->ptr[i], a->col + a->ptr[i],
+                                       a->val + a->ptr[i], t->x);
+    return SPK_OK;
+}
+
+static spk_status catch_up(void *solver)
+{
+    return spki_solver_catch_up(solver);
+}
+
+static spk_status open_trial(trial *t, spki_region *region)
+{
+    iccg_solver *s = t->solver;
+    const int32_t n = s->problem.a->rows;
+    /* The first solve on a plan touches new memory, and may move on to a stronger one. */
+    *region =
+        (spki_region){.warm_ups = 1, .data = t, .prepare = prepare, .run = run, .check = check};
+    t->options.use_initial_guess = t->options.history_length = 0;
+    t->options.history = NULL;
+    t->options.monitor = NULL;
+    spk_status status = spki_solver_task(s, catch_up, s);
+    if (status == SPK_OK && t->b)
+        status = spki_solver_fetch(s, t->b, n, &t->own_b);
+    if (status != SPK_OK)
+        return status;
+    t->x = spki_alloc(n, sizeof *t->x);
+    if (!t->x || (!t->b && !(t->own_b = spki_alloc(n, sizeof *t->own_b))))
+        return SPK_OUT_OF_MEMORY;
+    if (!t->b)
+        (void)spki_with_team(1, make_up_b, t);
+    t->b = t->own_b ? t->own_b : t->b;
+    return spki_offer_plans(s, &s->plan.wanted, region);
+}
+
+static spk_status search(trial *t, int expected_solves)
+{
+    iccg_solver *s = t->solver;
+    spki_region region;
+    spki_record record = {0};
+    spk_status status = open_trial(t, &region);
+    if (status != SPK_OK)
+        return status;
+    const spki_plan before = s->plan;
+    status = spki_tune_for_calls(&region, *s->tuned ? s->tuned : NULL, expected_solves, &record);
+    if (status != SPK_OK || record.threads == 0) {
+        t->plan = before;
+        const spk_status restored = spki_solver_task(s, move, t);
+        return status == SPK_OK ? restored : status;
+    }
+    memcpy(s->tuned, record.choices, sizeof s->tuned);
+    t->iteration_limit = 0;
+    status = prepare(t, s->tuned);
+    /* What suits named options says nothing of the automatic ones. */
+    for (int table = 0; table < SPKI_ICCG_TABLES; table++)
+        if (spki_get_choice(&s->plan.wanted, table) != 0)
+            return status;
+    return status == SPK_OK ? spki_save_to_tune_path(&record) : status;
+}
+
+spk_status iccg_tune(iccg_solver *solver, const double *b, int expected_solves)
+{
+    if (!solver)
+        return SPKI_FAIL(SPK_INVALID_ARGUMENT, "the solver is NULL");
+    if (expected_solves < 0)
+        return SPKI_FAIL(SPK_INVALID_ARGUMENT, "expected_solves is negative: %d", expected_solves);
+    /* A plan chosen by the clock would not be reproducible. */
+    if (expected_solves < FEWEST_SOLVES || solver->options.reproducible ||
+        solver->plan.chosen.device == SPK_DEVICE_GPU ||
+        spki_entries(solver->problem.a) <= LEAST_WORK / expected_solves)
+        return SPK_OK;
+    trial t = {.solver = solver, .options = solver->options, .b = b};
+    const spk_status status = search(&t, expected_solves);
+    free(t.x);
+    free(t.own_b);
+    return status;
+}

@@ -1,0 +1,134 @@
+/* The table of SpMV variants, and the choice among them. */
+#include <string.h>
+
+#include "lib/core/machine.h"
+#include "lib/core/memory.h"
+#include "lib/core/status.h"
+#include "lib/sparse/spmv_plan.h"
+
+/* Entries and rows that repay a thread in one product. */
+enum { SPMV_GRAIN = 1 << 14 };
+
+enum { CRS, ELL, SELL, SELL_RUNS, PANEL, SORTED, DIAGONALS, SYMMETRIC, REPEATS };
+
+/* Prefetch distances: for one stream of values, and for many at once. */
+enum { FAR = 4096, NEAR = 512 };
+
+static const spki_spmv_variant variants[] = {
+    [CRS] = {"crs", SPKI_IRREGULAR, .layout = SPKI_CRS},
+    [ELL] = {"ell", SPKI_GRID, SPKI_ELL, spki_pack_slices, &spki_format_ell,
+             .declines = spki_ell_explodes},
+    [SELL] = {"sell", SPKI_BANDS, SPKI_SELL, spki_pack_slices, &spki_format_sell, .ahead = FAR},
+    [SELL_RUNS] = {"sell-runs", SPKI_BANDS, SPKI_SELL, spki_pack_slices, &spki_format_sell_runs,
+                   .ahead = FAR},
+    [PANEL] = {"panel", SPKI_BLOCKS, SPKI_PANEL, spki_pack_slices, &spki_format_panel,
+               .ahead = FAR},
+    [SORTED] = {"sorted", SPKI_IRREGULAR, SPKI_SORTED, spki_pack_sorted, &spki_format_narrow,
+                .ahead = FAR},
+    [DIAGONALS] = {"diagonals", SPKI_GRID, SPKI_TILES, spki_pack_diagonals, .ahead = FAR},
+    [SYMMETRIC] = {"symmetric", SPKI_SYMMETRIC_GRID, SPKI_TILES, spki_pack_symmetric,
+                   .ahead = NEAR},
+    [REPEATS] = {"repeats", SPKI_CONSTANT_GRID, SPKI_TILES, .pack = spki_pack_repeats},
+};
+
+/* Each shape has its own default, so a tuning record replaces one rule and no other. */
+static const struct {
+    const char *name;
+    int variant;
+} shapes[] = {
+    [SPKI_CONSTANT_GRID] = {"constant-grid", REPEATS},
+    [SPKI_SYMMETRIC_GRID] = {"symmetric-grid", SYMMETRIC},
+    [SPKI_GRID] = {"grid", DIAGONALS},
+    [SPKI_BLOCKS] = {"blocks", PANEL},
+    [SPKI_BANDS] = {"bands", SELL_RUNS},
+    [SPKI_IRREGULAR] = {"irregular", SORTED},
+};
+
+static const spki_spmv_kernels *const kernels[] = {SPKI_EACH_ISA(SPKI_LIST_ADDRESS, spki_spmv)};
+
+const char *spki_spmv_variant_name(int index)
+{
+    if (index < SPKI_COUNT(variants))
+        return index >= 0 ? variants[index].name : NULL;
+    const spki_device *device = spki_get_device();
+    return device ? device->spmv->variant_name(index - SPKI_COUNT(variants)) : NULL;
+}
+
+spk_status spki_spmv_find_variant(const spki_crs *a, const char *name,
+                                  const spki_spmv_variant **out)
+{
+    for (const spki_spmv_variant *v = variants; v < variants + SPKI_COUNT(variants); v++) {
+        if (strcmp(v->name, name) != 0)
+            continue;
+        if (v->declines && v->declines(a))
+            return SPKI_FAIL(SPK_UNSUPPORTED,
+                             "the spmv variant \"%s\" declines this matrix: choose another", name);
+        *out = v;
+        return SPK_OK;
+    }
+    return SPKI_FAIL(SPK_INVALID_ARGUMENT,
+                     "there is no spmv variant \"%s\": `spk info` lists the names", name);
+}
+
+static spki_key key_for(const spk_matrix *a, spki_isa isa, spki_spmv_shape kind)
+{
+    return (spki_key){"spmv", shapes[kind].name, spki_entries(&a->crs),
+                      spki_threads_on_offer(a->threads), isa};
+}
+
+spki_key spki_spmv_key(const spk_matrix *a)
+{
+    spki_isa isa = spki_isa_baseline;
+    (void)spki_choose_isa(&isa);
+    return key_for(a, isa, spki_spmv_shape_of(&a->crs, kernels[isa]->lanes));
+}
+
+/* What won on other matrices may owe that to structure that this one lacks, so it only settles
+ * close calls. */
+static const spki_spmv_variant *trusted(const spki_crs *a, int lanes, const spki_choice *record)
+{
+    const spki_spmv_variant *v = NULL;
+    if (record->origin == SPKI_FROM_DEFAULT ||
+        spki_spmv_find_variant(a, record->value, &v) != SPK_OK)
+        return NULL;
+    return record->origin == SPKI_FROM_OWN_TUNE || spki_spmv_is_nearly(a, lanes, v->needs) ? v
+                                                                                           : NULL;
+}
+
+spk_status spki_spmv_choose(const spk_matrix *a, bool plain, spki_spmv_choice *choice)
+{
+    enum { VARIANT, THREADS, PARAMETERS };
+    spki_isa isa;
+    spk_status status = spki_choose_isa(&isa);
+    if (status != SPK_OK)
+        return status;
+    const spki_spmv_shape kind = spki_spmv_shape_of(&a->crs, kernels[isa]->lanes);
+    const spki_key key = key_for(a, isa, kind);
+    spki_choice found[PARAMETERS];
+    status = spki_lookup_for(a->spmv.is_tuned ? a->spmv.tuned : NULL, &key, PARAMETERS,
+                             (const char *[]){"spmv", "threads"}, found);
+    if (status != SPK_OK)
+        return status;
+    *choice = (spki_spmv_choice){
+        .variant =
+            a->spmv_variant ? a->spmv_variant : &variants[plain ? CRS : shapes[kind].variant],
+        .kernels = kernels[isa],
+        .parts = spki_parts_for(key.size + a->crs.rows, SPMV_GRAIN, a->threads),
+        .named = a->spmv_variant || found[VARIANT].origin == SPKI_FROM_PIN};
+
+    /* A record's threads suit its own variant. */
+    const bool has_threads = found[THREADS].origin == SPKI_FROM_PIN ||
+                             (found[THREADS].origin != SPKI_FROM_DEFAULT && !plain);
+    const long threads = has_threads ? strtol(found[THREADS].value, NULL, 10) : 0;
+    if (threads > 0)
+        choice->parts = threads < key.threads ? (int)threads : key.threads;
+    choice->tuned = threads > 0 && found[THREADS].origin != SPKI_FROM_PIN;
+
+    if (choice->named && !a->spmv_variant)
+        return spki_spmv_find_variant(&a->crs, found[VARIANT].value, &choice->variant);
+    const spki_spmv_variant *recorded =
+        choice->named || plain ? NULL : trusted(&a->crs, choice->kernels->lanes, &found[VARIANT]);
+    choice->tuned |= recorded != NULL;
+    choice->variant = recorded ? recorded : choice->variant;
+    return SPK_OK;
+}

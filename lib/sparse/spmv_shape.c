@@ -1,0 +1,103 @@
+#include "lib/sparse/spmv_shape.h"
+
+#include <math.h>
+
+#include "lib/sparse/spmv_plan.h"
+#include "lib/sparse/spmv_tile.h"
+
+/* The cost of one column of a slice, where a gather's is 1. In cache that is the time of its loads,
+ * and from memory its bytes. */
+typedef struct {
+    double run, window, panel, sorted;
+    double unsorting; /* of a slice */
+} column_costs;
+
+static const column_costs IN_CACHE = {0.5, 0.6, 0.36, 0.8, 1.2};
+static const column_costs FROM_MEMORY = {0.7, 0.8, 0.7, 0.87, 0.3};
+
+/* Every row counts here, since a sample would miss the few that are huge. */
+static int64_t slice_columns(const spki_crs *a, int lanes)
+{
+    int64_t columns = 0;
+    for (int32_t first = 0; first < a->rows; first += lanes) {
+        int64_t longest = 0;
+        for (int32_t i = first; i < first + lanes && i < a->rows; i++)
+            longest = a->ptr[i + 1] - a->ptr[i] > longest ? a->ptr[i + 1] - a->ptr[i] : longest;
+        columns += longest;
+    }
+    return columns;
+}
+
+static double mean_column_cost(const spki_crs *a, int lanes, const column_costs *cost)
+{
+    enum { MOST_SAMPLES = 48, PERMUTING_LANES = 8 };
+    const int32_t slices = a->rows / lanes;
+    const double window = lanes >= PERMUTING_LANES ? cost->window : 1;
+    double total = 1, columns = 1;
+    for (int32_t k = 0; k < MOST_SAMPLES && k < slices / 4; k++) {
+        const spki_slice slice =
+            spki_count_columns(a, spki_golden_sample(k, slices) * lanes, lanes);
+        total += cost->run * slice.runs + window * slice.windows + slice.gathers;
+        columns += slice.runs + slice.windows + slice.gathers;
+    }
+    return total / columns;
+}
+
+static void cost_slices(const spki_crs *a, int lanes, double total[SPKI_SPMV_SHAPES])
+{
+    const column_costs *cost = spki_spmv_is_large(a) ? &FROM_MEMORY : &IN_CACHE;
+    const double entries = (double)spki_entries(a), columns = (double)slice_columns(a, lanes);
+    total[SPKI_BLOCKS] = cost->panel * fmax(columns, entries / spki_panel_density(a, NULL, lanes));
+    total[SPKI_BANDS] = columns * mean_column_cost(a, lanes, cost);
+    total[SPKI_IRREGULAR] = (cost->sorted * entries + cost->unsorting * a->rows) / lanes;
+}
+
+typedef struct {
+    const spki_crs *a;
+    int lanes;
+    double margin;
+    bool fits[SPKI_SPMV_SHAPES];
+} inspection;
+
+/* In cache, padding costs as much as entries do. From memory, shared values pay for much of it. */
+static spk_status inspect(void *context)
+{
+    inspection *job = context;
+    const spki_tile_survey tiles = spki_survey_tiles(job->a);
+    const bool worth_sharing = tiles.fill > (spki_spmv_is_large(job->a) ? 0.6 : 0.88);
+    job->fits[SPKI_CONSTANT_GRID] = worth_sharing && tiles.repeated > 0.9;
+    job->fits[SPKI_SYMMETRIC_GRID] = worth_sharing && tiles.mirrored > 0.9;
+    job->fits[SPKI_GRID] = tiles.fill > 0.88;
+    /* Only a close second is worth a pass over the rows of a grid. */
+    for (int shape = 0; shape < SPKI_BLOCKS; shape++)
+        if (job->fits[shape] && job->margin == 1)
+            return SPK_OK;
+    double cost[SPKI_SPMV_SHAPES];
+    cost_slices(job->a, job->lanes, cost);
+    const double least = fmin(cost[SPKI_IRREGULAR], fmin(cost[SPKI_BLOCKS], cost[SPKI_BANDS]));
+    for (int shape = SPKI_BLOCKS; shape < SPKI_SPMV_SHAPES; shape++)
+        job->fits[shape] = cost[shape] <= job->margin * least;
+    return SPK_OK;
+}
+
+/* As a task, since comparing a signalling NaN could trap in the caller's floating-point mode. */
+static inspection inspected(const spki_crs *a, int lanes, double margin)
+{
+    inspection job = {.a = a, .lanes = lanes, .margin = margin};
+    (void)spki_with_team(1, inspect, &job);
+    return job;
+}
+
+spki_spmv_shape spki_spmv_shape_of(const spki_crs *a, int lanes)
+{
+    const inspection job = inspected(a, lanes, 1);
+    int shape = 0;
+    while (shape < SPKI_IRREGULAR && !job.fits[shape])
+        shape++;
+    return (spki_spmv_shape)shape;
+}
+
+bool spki_spmv_is_nearly(const spki_crs *a, int lanes, spki_spmv_shape shape)
+{
+    return inspected(a, lanes, 1.25).fits[shape];
+}
