@@ -29,7 +29,7 @@ static boundary find_boundary(const spki_crs *a, int part, int parts)
 
 static void share_out(const spki_crs *a, spki_spmv *plan)
 {
-    const int ahead = spki_spmv_is_large(a) ? plan->chosen.variant->ahead : 0;
+    const int ahead = spki_spmv_is_large(spki_entries(a)) ? plan->chosen.variant->ahead : 0;
     boundary from = {0, 0};
     for (int part = 0; part < plan->chosen.parts; part++) {
         boundary to = find_boundary(a, part + 1, plan->chosen.parts);

@@ -71,10 +71,10 @@ int64_t spki_spmv_bytes(const spki_crs *a, const spki_spmv *plan);
 
 void spki_spmv_destroy(spki_spmv *plan);
 
-/* Whether products are likely to read the matrix from memory, and not from cache. */
-static inline bool spki_spmv_is_large(const spki_crs *a)
+/* Whether products are likely to read this many values from memory, and not from cache. */
+static inline bool spki_spmv_is_large(int64_t values)
 {
-    return spki_entries(a) > 1400000;
+    return values > 1400000;
 }
 
 /* What rows [begin, end) take in the matrix itself. */

@@ -12,7 +12,7 @@ typedef struct {
     double unsorting; /* of a slice */
 } column_costs;
 
-static const column_costs IN_CACHE = {0.5, 0.6, 0.36, 0.8, 1.2};
+static const column_costs IN_CACHE = {0.5, 0.6, 0.36, 0.8, 0.9};
 static const column_costs FROM_MEMORY = {0.7, 0.8, 0.7, 0.87, 0.3};
 
 /* Every row counts here, since a sample would miss the few that are huge. */
@@ -45,9 +45,13 @@ static double mean_column_cost(const spki_crs *a, int lanes, const column_costs 
 
 static void cost_slices(const spki_crs *a, int lanes, double total[SPKI_SPMV_SHAPES])
 {
-    const column_costs *cost = spki_spmv_is_large(a) ? &FROM_MEMORY : &IN_CACHE;
+    const column_costs *cost = spki_spmv_is_large(spki_entries(a)) ? &FROM_MEMORY : &IN_CACHE;
     const double entries = (double)spki_entries(a), columns = (double)slice_columns(a, lanes);
-    total[SPKI_BLOCKS] = cost->panel * fmax(columns, entries / spki_panel_density(a, NULL, lanes));
+    /* Padding alone can push panels out of cache, though it has to be a good deal. */
+    const double panels = fmax(columns, entries / spki_panel_density(a, NULL, lanes));
+    const bool spills = spki_spmv_is_large((int64_t)(0.7 * panels * lanes));
+    /* A gather of two lanes is little dearer than a broadcast. */
+    total[SPKI_BLOCKS] = panels * (spills || lanes < 4 ? FROM_MEMORY.panel : cost->panel);
     total[SPKI_BANDS] = columns * mean_column_cost(a, lanes, cost);
     total[SPKI_IRREGULAR] = (cost->sorted * entries + cost->unsorting * a->rows) / lanes;
 }
@@ -64,7 +68,7 @@ static spk_status inspect(void *context)
 {
     inspection *job = context;
     const spki_tile_survey tiles = spki_survey_tiles(job->a);
-    const bool worth_sharing = tiles.fill > (spki_spmv_is_large(job->a) ? 0.6 : 0.88);
+    const bool worth_sharing = tiles.fill > (spki_spmv_is_large(spki_entries(job->a)) ? 0.6 : 0.88);
     job->fits[SPKI_CONSTANT_GRID] = worth_sharing && tiles.repeated > 0.9;
     job->fits[SPKI_SYMMETRIC_GRID] = worth_sharing && tiles.mirrored > 0.9;
     job->fits[SPKI_GRID] = tiles.fill > 0.88;

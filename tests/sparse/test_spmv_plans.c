@@ -26,6 +26,17 @@ static double bytes_an_entry(const spki_system *s, const char *variant)
     return (double)plan_of(s, variant, 1).bytes / s->row_ptr[s->n];
 }
 
+/* Rows of uneven length, with columns anywhere. */
+static spki_system scattered(int n)
+{
+    triplets t = {0};
+    spki_random random = {1};
+    for (int i = 0; i < n; i++)
+        for (int k = spki_random_below(&random, 40); k >= 0; k--)
+            add_entry(&t, i, spki_random_below(&random, n), 1 + k);
+    return assembled(&t, n);
+}
+
 static spki_system scrambled(spki_system s)
 {
     s.val = random_vector(s.row_ptr[s.n], 7);
@@ -82,7 +93,7 @@ TEST(spmv_plans, the_choice_follows_the_structure)
                  {varying, "symmetric"},
                  {scrambled(varying), "diagonals"},
                  {assembled(&blocks, 2000), "panel"},
-                 {renumbered(&varying, random_permutation(varying.n, 1)), "sorted"}};
+                 {scattered(2000), "sorted"}};
     for (int level = 0; use_isa(level); level++)
         for (int k = 0; k < SPKI_COUNT(cases); k++)
             CHECK(strcmp(plan_of(&cases[k].system, NULL, 1).variant, cases[k].variant) == 0);
@@ -163,7 +174,7 @@ TEST(spmv_plans, new_values_are_packed_only_when_that_pays)
 TEST(spmv_plans, a_record_from_other_matrices_cannot_force_an_unsuitable_variant)
 {
     const spki_system grid = floating_grid(100, 1);
-    const spki_system shuffled = renumbered(&grid, random_permutation(grid.n, 1));
+    const spki_system shuffled = scattered(2000);
     spki_lookup_only(&(spki_record){.choices = "spmv=diagonals"});
     const spk_spmv_plan suited = plan_of(&grid, NULL, 1), unsuited = plan_of(&shuffled, NULL, 1);
     spki_lookup_only(NULL);
