@@ -40,11 +40,12 @@ typedef enum iccg_layout {
 
 typedef enum iccg_factor {
     ICCG_FACTOR_AUTO = 0,
-    ICCG_FACTOR_IC0,   /* "ic0": L D L^T on the pattern of A */
-    ICCG_FACTOR_DIC,   /* "dic": only the diagonal differs from A */
-    ICCG_FACTOR_SSOR,  /* "ssor": symmetric Gauss-Seidel, which cannot break down */
-    ICCG_FACTOR_RMIC,  /* "rmic": DIC with `relaxation` of the dropped fill moved to the diagonal */
-    ICCG_FACTOR_JACOBI /* "jacobi": diagonal scaling alone */
+    ICCG_FACTOR_IC0,  /* "ic0": L D L^T on the pattern of A */
+    ICCG_FACTOR_DIC,  /* "dic": only the diagonal differs from A */
+    ICCG_FACTOR_SSOR, /* "ssor": symmetric Gauss-Seidel, which cannot break down */
+    ICCG_FACTOR_RMIC, /* "rmic": DIC with `relaxation` of the dropped fill moved to the diagonal */
+    ICCG_FACTOR_JACOBI, /* "jacobi": diagonal scaling alone */
+    ICCG_FACTOR_ICT     /* "ict": keeps the fill above `drop_tolerance`, and cannot break down */
 } iccg_factor;
 
 /* How the triangular sweeps store the factor. */
@@ -110,10 +111,10 @@ typedef struct iccg_options {
     iccg_format format;
     iccg_form form;
     iccg_precision precision;
-    int colors;        /* for the MC and CM-RCM orderings; default 20 */
-    int fill_level;    /* reserved for factors with fill */
-    double relaxation; /* for RMIC, up to 1; default: chosen from the matrix */
-    double drop_tolerance;
+    int colors;            /* for the MC and CM-RCM orderings; default 20 */
+    int fill_level;        /* reserved for factors with fill */
+    double relaxation;     /* for RMIC, up to 1; default: chosen from the matrix */
+    double drop_tolerance; /* for ICT, relative to the diagonal, up to 1; default 0.005 */
 
     /* A declared null space is removed from b, where an undeclared one makes b inconsistent. */
     const double *null_space; /* null_vectors vectors of length n, one after another; copied */

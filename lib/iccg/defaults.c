@@ -9,6 +9,8 @@ enum {
     DEFAULT_COLORS = 20
 };
 
+#define DEFAULT_DROP_TOLERANCE 0.005
+
 int spki_parts_for_solver(int64_t entries, const iccg_options *options)
 {
     if (!options->reproducible)
@@ -130,6 +132,7 @@ void spki_fill_in_defaults(const spki_problem *problem, spki_plan *plan)
         o->factor == ICCG_FACTOR_IC0 && !spki_has_triangle(problem->a, problem->parts);
     if (!o->form)
         o->form = spki_allows_eisenstat(plan) ? ICCG_FORM_EISENSTAT : ICCG_FORM_PLAIN;
+    o->drop_tolerance = o->drop_tolerance > 0 ? o->drop_tolerance : DEFAULT_DROP_TOLERANCE;
     if (o->factor != ICCG_FACTOR_RMIC)
         o->relaxation = 0;
     else if (o->relaxation == 0)

@@ -4,21 +4,24 @@
 #include "lib/core/memory.h"
 
 spk_status spki_factor_create(spki_factor *factor, const spki_factor_method *method,
-                              double relaxation, const spki_problem *problem,
+                              const iccg_options *plan, spki_isa isa, const spki_problem *problem,
                               const spki_schedule *schedule)
 {
-    *factor = (spki_factor){.method = method, .entries = problem->a, .relaxation = relaxation};
+    *factor = (spki_factor){.method = method,
+                            .entries = problem->a,
+                            .isa = isa,
+                            .relaxation = plan->relaxation,
+                            .drop_tolerance = plan->drop_tolerance};
     factor->scale = spki_alloc(schedule->n, sizeof *factor->scale);
     if (!factor->scale)
         return SPK_OUT_OF_MEMORY;
     spki_attempt attempt = {.problem = problem, .schedule = schedule, .factor = factor};
     const spk_status status = method->analyse ? method->analyse(&attempt) : SPK_OK;
-    if (status == SPK_OK)
+    if (status == SPK_OK && method->eliminate)
         spki_factor_compute(factor, problem, schedule);
     return status;
 }
 
-/* SSOR, on whatever pattern the factor has. */
 static void copy_matrix(void *context, int part, spki_range ranks)
 {
     const spki_attempt *attempt = context;
@@ -31,6 +34,13 @@ static void copy_matrix(void *context, int part, spki_range ranks)
             own->val[e] = source < 0 ? 0 : a->val[source];
         }
     }
+}
+
+void spki_fall_to_ssor(spki_attempt *attempt)
+{
+    attempt->factor->shift = 0;
+    attempt->factor->fell_to_ssor = true;
+    spki_schedule_walk(attempt->schedule, copy_matrix, attempt);
 }
 
 void spki_factor_compute(spki_factor *factor, const spki_problem *problem,
@@ -47,9 +57,7 @@ void spki_factor_compute(spki_factor *factor, const spki_problem *problem,
         if (!attempt.broke_down)
             return;
     }
-    factor->shift = 0;
-    factor->fell_to_ssor = true;
-    spki_schedule_walk(schedule, copy_matrix, &attempt);
+    spki_fall_to_ssor(&attempt);
 }
 
 void spki_factor_free(spki_factor *factor)

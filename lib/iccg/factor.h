@@ -3,6 +3,7 @@
 #ifndef SPKI_ICCG_FACTOR_H
 #define SPKI_ICCG_FACTOR_H
 
+#include "kernels/isa.h"
 #include "lib/iccg/problem.h"
 #include "lib/ordering/schedule.h"
 
@@ -21,8 +22,12 @@ typedef struct {
     const char *name;
     bool keeps_off_diagonals; /* F is A's own triangle, so Eisenstat's form is legal */
     bool has_no_sweeps;       /* F is empty */
-    spk_status (*analyse)(
-        spki_attempt *attempt); /* sets the pattern and takes workspace; optional */
+
+    /* Sets the pattern and takes workspace; optional. */
+    spk_status (*analyse)(spki_attempt *attempt);
+
+    /* NULL if the pattern follows the values. Then `analyse` finds both, and new values need a new
+     * factor. */
     void (*eliminate)(void *attempt, int part, spki_range ranks);
 } spki_factor_method;
 
@@ -30,7 +35,8 @@ struct spki_factor {
     const spki_factor_method *method;
     const spki_crs *entries; /* F and F^T, in no order within a row; the diagonal is ignored */
     double *scale;           /* 1 / sqrt|d_i|, with the sign of d_i */
-    double relaxation;
+    spki_isa isa;
+    double relaxation, drop_tolerance;
     double shift;         /* that the pivots needed */
     bool fell_to_ssor;    /* no small shift would do */
     spki_crs own;         /* `entries`, if those are not A's */
@@ -40,17 +46,20 @@ struct spki_factor {
 };
 
 extern const spki_factor_method spki_factor_ic0, spki_factor_dic, spki_factor_ssor,
-    spki_factor_rmic, spki_factor_jacobi;
+    spki_factor_rmic, spki_factor_jacobi, spki_factor_ict;
 
 /* The caller frees the factor, after a failure too. */
 spk_status spki_factor_create(spki_factor *factor, const spki_factor_method *method,
-                              double relaxation, const spki_problem *problem,
+                              const iccg_options *plan, spki_isa isa, const spki_problem *problem,
                               const spki_schedule *schedule);
 
 /* Factors the problem's current values. Never fails: a failed pivot leads to a shift, or to SSOR.
  */
 void spki_factor_compute(spki_factor *factor, const spki_problem *problem,
                          const spki_schedule *schedule);
+
+/* The last resort: SSOR, on whatever pattern the factor has. */
+void spki_fall_to_ssor(spki_attempt *attempt);
 
 void spki_factor_free(spki_factor *factor);
 

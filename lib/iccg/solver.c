@@ -56,8 +56,8 @@ static spk_status build_preconditioner(iccg_solver *s)
                             ? spki_schedule_uncut(request.graph, request.parts, &s->schedule)
                             : spki_ordering_of(plan->ordering)(&request, &s->schedule);
     if (status == SPK_OK)
-        status =
-            spki_factor_create(&s->factor, method, plan->relaxation, &s->problem, &s->schedule);
+        status = spki_factor_create(&s->factor, method, plan, s->plan.key.isa, &s->problem,
+                                    &s->schedule);
     if (s->transient) { /* the back end can have this memory while it is still paged in */
         free(s->factor.work);
         s->factor.work = NULL;
@@ -147,10 +147,11 @@ static spk_status take_new_values(void *context)
     const double began = spki_seconds();
     s->ready = false;
     spk_status status = spki_problem_refresh(&s->problem);
-    if (status == SPK_OK && !s->backend) {
+    const bool keep = status == SPK_OK && s->backend && job->keep_factor && signs_still_agree(s);
+    if (status == SPK_OK && !keep && (!s->backend || !s->factor.method->eliminate)) {
         status = build_preconditioner(s);
     } else if (status == SPK_OK) {
-        const bool keep = s->factor_is_old = job->keep_factor && signs_still_agree(s);
+        s->factor_is_old = keep;
         if (!keep)
             spki_factor_compute(&s->factor, &s->problem, &s->schedule);
         status = s->backend->ops->refill(s->backend, keep);
