@@ -105,7 +105,11 @@ static spk_status pack(const spk_matrix *a, spki_device_matrix **out)
 /* Threads that make the first product together each pack, and all use the first to finish. */
 spk_status spki_offload_prepare(const spk_matrix *a, spki_device_job job, spki_device_matrix **out)
 {
-    spki_offload *cache = (spki_offload *)(uintptr_t)&a->offload;
+    const union {
+        const spki_offload *of_const_matrix;
+        spki_offload *cache;
+    } view = {&a->offload};
+    spki_offload *cache = view.cache;
     spk_device where = cache->placed[job];
     *out = NULL;
     if (where == SPK_DEVICE_AUTO) {

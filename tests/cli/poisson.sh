@@ -30,6 +30,14 @@ spk 0 poisson 20 --reproducible --threads 1 -o one.mtx
 spk 0 poisson 20 --reproducible --threads 3 -o three.mtx
 cmp one.mtx three.mtx
 
+# With no GPU to be seen, only a demand for one fails.
+export CUDA_VISIBLE_DEVICES=-1
+spk 0 poisson 5 --device auto
+has out 'device=cpu'
+spk 3 poisson 5 --device gpu
+has err 'no GPU can be used'
+spk 2 poisson 5 --device tpu
+
 spk 0 poisson 1 -o x.mtx
 holds x.mtx 1.5
 spk 2 poisson 0
