@@ -43,7 +43,9 @@ void spki_cuda_sweeps_lay_out(spki_cuda_sweeps *sweeps)
     const spki_schedule *schedule = sweeps->setup.schedule;
     const spki_crs *entries = sweeps->setup.factor->entries;
     spki_device_levels levels = {schedule->colors, schedule->color_end, schedule->order};
-    if (levels.end && spki_entries(entries) == spki_entries(sweeps->setup.problem->a)) {
+    const bool has_fixed_pattern = sweeps->setup.factor->method->eliminate != NULL;
+    if (levels.end && has_fixed_pattern &&
+        spki_entries(entries) == spki_entries(sweeps->setup.problem->a)) {
         send_layout(sweeps, &levels);
         return;
     }
