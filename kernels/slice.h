@@ -15,7 +15,7 @@ enum { PREFETCH_BYTES = 2048 };
 
 #define FOR_VECTORS(v, vectors) \
     UNROLLED                    \
-    for (int v = 0; v < (vectors); v++)
+    for (int(v) = 0; (v) < (vectors); (v)++)
 
 typedef struct {
     const int32_t *index;

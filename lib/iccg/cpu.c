@@ -311,7 +311,12 @@ static spk_status refill(spki_backend *backend, bool keep_factor)
     backend->form = keep_factor ? ICCG_FORM_PLAIN : self->planned_form;
     if (!keep_factor)
         spki_sweeps_fill_factor(&self->sweeps);
-    return backend->form == ICCG_FORM_PLAIN ? spki_sweeps_fill_matrix(&self->sweeps) : SPK_OK;
+    if (backend->form != ICCG_FORM_PLAIN)
+        return SPK_OK;
+    const spk_status status = spki_sweeps_pack_matrix(&self->sweeps);
+    if (status == SPK_OK)
+        spki_sweeps_fill_matrix(&self->sweeps);
+    return status;
 }
 
 static void destroy(spki_backend *backend)

@@ -73,6 +73,14 @@ static rung climb_ladder(const spki_problem *problem, const spki_plan *plan)
         o->relaxation == 0)
         ladder[rungs++] = (rung){ICCG_FACTOR_JACOBI, 24};
     ladder[rungs++] = (rung){diagonal_factor(&problem->survey), 0};
+    /* Fill costs some 500 iterations on a small stiff matrix, more on a large one, and seldom beats
+     * a modified factor. */
+    if (!o->format && o->form != ICCG_FORM_EISENSTAT && o->device != SPK_DEVICE_GPU &&
+        o->relaxation == 0) {
+        ladder[rungs - 1].patience =
+            (500 + 12 * (int)sqrt(problem->a->rows)) * (is_diffusion(&problem->survey) ? 3 : 1);
+        ladder[rungs++] = (rung){ICCG_FACTOR_ICT, 0};
+    }
     return ladder[plan->strength < rungs ? plan->strength : rungs - 1];
 }
 
@@ -109,7 +117,7 @@ static iccg_precision default_precision(const spki_problem *problem, const iccg_
 {
     const spki_survey *survey = &problem->survey;
     const bool pays = survey->is_stencil && spki_entries(problem->a) >= MIXED_ENTRIES &&
-                      o->factor != ICCG_FACTOR_JACOBI;
+                      o->factor != ICCG_FACTOR_JACOBI && o->factor != ICCG_FACTOR_ICT;
     return pays ? ICCG_PRECISION_MIXED : ICCG_PRECISION_DOUBLE;
 }
 

@@ -36,12 +36,23 @@ typedef struct {
     spki_stretch *stretch;
 } spki_null_space;
 
+/* What the caller declares need hold only as well as single precision or a printed file keeps it.
+ */
+static inline bool spki_vanishes(double sum, double magnitude)
+{
+    return fabs(sum) <= 4 * (double)FLT_EPSILON * magnitude;
+}
+
 spk_status spki_null_space_declare(spki_null_space *space, int32_t n, int parts,
                                    const iccg_options *options);
 
 /* Finds the floating pieces, and checks that the declared vectors are null vectors. */
 spk_status spki_null_space_find(spki_null_space *space, const spki_crs *a,
                                 const spki_survey *survey);
+
+/* The first half of that. */
+spk_status spki_find_floating_pieces(spki_null_space *space, const spki_crs *a,
+                                     const double *diagonal);
 
 static inline int spki_null_dimension(const spki_null_space *space)
 {

@@ -2,7 +2,7 @@
 #include <stdio.h>
 
 #include "lib/core/status.h"
-#include "lib/iccg/driver.h"
+#include "lib/iccg/cg.h"
 
 void spki_cg_report(const spki_cg *cg, iccg_result *result)
 {

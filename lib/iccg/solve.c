@@ -72,6 +72,19 @@ static spk_status prepare_to_replan(const request *job, spki_cg cg[], int count,
     return s->backend->failure;
 }
 
+static spki_cg_rules rules_for(const iccg_solver *s, const iccg_options *o)
+{
+    const double default_limit =
+        fmin(fmax(10.0 * s->schedule.n, fmax(1e4, o->min_iterations)), INT32_MAX);
+    return (spki_cg_rules){
+        .options = o,
+        .limit = o->max_iterations > 0 ? o->max_iterations : (int)default_limit,
+        .patience = s->plan.patience,
+        /* Beside penalty rows the plain norm says nothing, and the scaled one has to do its job. */
+        .scaled_slack = s->problem.survey.penalty_rows > 0 ? 10 : 100,
+        .single = s->backend->precision == ICCG_PRECISION_MIXED};
+}
+
 static spk_status converge(const request *job, spki_cg cg[], int count, double **progress,
                            int *replans)
 {
@@ -82,9 +95,7 @@ static spk_status converge(const request *job, spki_cg cg[], int count, double *
             return status;
         for (int c = 0; c < count; c++)
             cg[c].spectrum.row = s->lanczos + (int64_t)c * SPKI_SPECTRUM_STEPS;
-        /* Beside penalty rows the plain norm says nothing, and the scaled one has to do its job. */
-        const spki_cg_rules rules = {job->options, s->schedule.n, s->plan.patience,
-                                     s->problem.survey.penalty_rows > 0 ? 10 : 100};
+        const spki_cg_rules rules = rules_for(s, job->options);
         const spki_verdict verdict = spki_cg_run(s->backend, &rules, cg, count);
         if (verdict == SPKI_FINISHED)
             return s->backend->failure;

@@ -190,10 +190,17 @@ spk_status spki_solver_catch_up(iccg_solver *solver)
 
 spk_status spki_solver_replan(iccg_solver *solver, spki_verdict verdict)
 {
-    if (verdict == SPKI_NEEDS_DOUBLE)
+    if (verdict == SPKI_NEEDS_DOUBLE) {
         solver->plan.chosen.precision = solver->plan.wanted.precision = ICCG_PRECISION_DOUBLE;
-    else
-        spki_strengthen_plan(&solver->problem, &solver->plan);
+        return build_preconditioner(solver);
+    }
+    const spki_plan slow = solver->plan;
+    spki_strengthen_plan(&solver->problem, &solver->plan);
+    if (build_preconditioner(solver) == SPK_OK)
+        return SPK_OK;
+    /* With no room for the stronger plan, a slow answer is still better than none. */
+    solver->plan = slow;
+    solver->plan.patience = 0;
     return build_preconditioner(solver);
 }
 

@@ -187,103 +187,11 @@ void spki_sweeps_free(spki_sweeps *sweeps)
     spki_layout_free(&sweeps->layout);
 }
 
-/* ---- Values ---- */
-
-static inline double rounding_error(bool single, double exact)
+spk_status spki_sweeps_pack_matrix(spki_sweeps *sweeps)
 {
-    return single ? (double)(float)exact - exact : 0;
-}
-
-/* Stores row i of S A |S|, and returns the sum of its rounding errors. */
-static inline double fill_row(bool single, void *origin, const spki_crs *a, const int32_t *slot,
-                              const double *scale, int32_t i)
-{
-    const double left = scale[i];
-    double error = 0;
-    for (int64_t e = a->ptr[i]; e < a->ptr[i + 1]; e++) {
-        /* The scales are multiplied first, so that (i, j) and (j, i) round alike. */
-        const double exact = left * fabs(scale[a->col[e]]) * a->val[e];
-        spki_set_real(single, origin, slot[e], exact);
-        error += rounding_error(single, exact);
-    }
-    return error;
-}
-
-/* A grid of constant coefficients rounds to single precision the same way in every row, which would
- * shift the smallest eigenvalues by a good part of their size. So each diagonal takes up the errors
- * of its row, and passes its own on to the next. */
-static inline double diffuse_error(bool single, double exact, double row_error, double *carried)
-{
-    if (!single)
-        return exact;
-    const double wanted = exact - row_error - *carried;
-    *carried = rounding_error(true, wanted);
-    return wanted;
-}
-
-static inline __attribute__((always_inline)) void
-fill_range(bool single, bool is_factor, const spki_sweeps *sweeps, int part, spki_range ranks)
-{
-    const spki_setup *setup = &sweeps->setup;
-    const spki_packed packed = is_factor ? sweeps->factor : sweeps->matrix;
-    const spki_crs a = is_factor ? *setup->factor->entries : *setup->problem->a;
-    const double *scale = setup->factor->scale, *diagonal = setup->problem->survey.diagonal;
-    const int32_t *order = setup->schedule->order, *position = sweeps->layout.position;
-    void *origin = packed.pack[part].origin;
-    double carried = 0;
-    for (int64_t k = ranks.begin; k < ranks.end; k++) {
-        const int32_t i = order[k];
-        spki_prefetch_rows(&a, order, k, ranks.end, true);
-        const double own = scale[i] * fabs(scale[i]) * diagonal[i];
-        const double error =
-            fill_row(single, origin, &a, packed.slot, scale, i) - rounding_error(single, own);
-        if (is_factor) {
-            spki_set_real(single, sweeps->excess, position[i],
-                          diffuse_error(single, own - 2, error, &carried));
-            spki_set_real(single, sweeps->weight, position[i],
-                          1 / (fabs(scale[i]) * sweeps->weight_unit));
-        } else if (single) {
-            spki_set_real(single, origin, packed.slot[spki_find_entry(&a, i, i)],
-                          diffuse_error(single, own, error, &carried));
-        }
-    }
-}
-
-static inline void fill_part(bool is_factor, const spki_sweeps *sweeps, int part)
-{
-    const spki_schedule *s = sweeps->setup.schedule;
-    for (int stage = 0; stage < s->stages; stage++) {
-        if (sweeps->single)
-            fill_range(true, is_factor, sweeps, part, spki_range_of(s, stage, part));
-        else
-            fill_range(false, is_factor, sweeps, part, spki_range_of(s, stage, part));
-    }
-}
-
-static void fill_factor_part(void *context, int part)
-{
-    fill_part(true, context, part);
-}
-
-void spki_sweeps_fill_factor(spki_sweeps *sweeps)
-{
-    sweeps->weight_unit = sqrt(sweeps->setup.problem->survey.most_diagonal);
-    spki_for_parts(sweeps->setup.schedule->parts, fill_factor_part, sweeps);
-}
-
-static void fill_matrix_part(void *context, int part)
-{
-    fill_part(false, context, part);
-}
-
-spk_status spki_sweeps_fill_matrix(spki_sweeps *sweeps)
-{
-    spk_status status = SPK_OK;
-    if (!sweeps->matrix.pack)
-        status = pack_pattern(sweeps, sweeps->setup.problem->a, NULL, &sweeps->matrix);
-    if (status == SPK_OK)
-        spki_for_parts(sweeps->setup.schedule->parts, fill_matrix_part, sweeps);
-    return status;
+    return sweeps->matrix.pack
+               ? SPK_OK
+               : pack_pattern(sweeps, sweeps->setup.problem->a, NULL, &sweeps->matrix);
 }
 
 void spki_sweeps_forget_slots(spki_sweeps *sweeps)

@@ -34,10 +34,11 @@ const char *spki_format_name(iccg_format format);
 spk_status spki_sweeps_create(spki_sweeps *sweeps, const spki_setup *setup,
                               const iccg_options *plan);
 
-void spki_sweeps_fill_factor(spki_sweeps *sweeps);
+/* Packs the matrix's pattern too, unless that has been done. */
+spk_status spki_sweeps_pack_matrix(spki_sweeps *sweeps);
 
-/* Packs the matrix's pattern on the first call. */
-spk_status spki_sweeps_fill_matrix(spki_sweeps *sweeps);
+void spki_sweeps_fill_factor(spki_sweeps *sweeps);
+void spki_sweeps_fill_matrix(spki_sweeps *sweeps);
 
 /* Frees what only filling needs. */
 void spki_sweeps_forget_slots(spki_sweeps *sweeps);

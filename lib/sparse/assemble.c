@@ -121,6 +121,12 @@ static spk_status survey(assembly *job)
     return SPK_OK;
 }
 
+static inline void put_key(uint64_t *key, int64_t place, int64_t col, uint64_t slot)
+{
+    if (key)
+        key[place] = (uint64_t)col << SLOT_BITS | slot;
+}
+
 /* Advances `next[row]` past each key of the part's rows, and stores the keys unless `key` is NULL.
  */
 static inline void deal(const assembly *job, int part, int64_t *next, uint64_t *key)
@@ -136,17 +142,11 @@ static inline void deal(const assembly *job, int part, int64_t *next, uint64_t *
         for (int k = 0; k < b->count; k++) {
             const int64_t i = row[k], j = col[k];
             const uint64_t slot = (uint64_t)(b->slot + k);
-            if (i >= mine.begin && i < mine.end) {
-                const int64_t place = next[i]++;
-                if (key)
-                    key[place] = (uint64_t)j << SLOT_BITS | slot;
-            }
+            if (i >= mine.begin && i < mine.end)
+                put_key(key, next[i]++, j, slot);
             if (mirrors && j >= mine.begin && j < mine.end && i != SPKI_NO_ROW &&
-                side_of(job->source, i, j) != 0) {
-                const int64_t place = next[j]++;
-                if (key)
-                    key[place] = (uint64_t)i << SLOT_BITS | (mirrors_values ? slot : ZERO_SLOT);
-            }
+                side_of(job->source, i, j) != 0)
+                put_key(key, next[j]++, i, mirrors_values ? slot : ZERO_SLOT);
         }
     }
 }

@@ -86,8 +86,9 @@ typedef struct {
     int32_t left[SPKI_MAX_LANES];
 } backlog;
 
-#define FOR_BITS(l, bits)                                                              \
-    for (uint32_t rest = (bits), l; rest && (l = (uint32_t)__builtin_ctz(rest), true); \
+/* Counts `l` through the set bits. */
+#define FOR_BITS(l, bits)                                                                  \
+    for (uint32_t rest = (bits), (l); rest && ((l) = (uint32_t)__builtin_ctz(rest), true); \
          rest &= rest - 1)
 
 /* The next column, when `remaining` are still to come. A lane with that many entries left must
