@@ -1,6 +1,9 @@
 /* Each allocation fails in turn. The sanitizers' build finds any leak. */
 #include "tests/iccg/solving.h"
 
+/* A solve that finds no room for a stronger plan carries on with the one it had. */
+static bool carried_on;
+
 /* Repeats `attempt` with each of its allocations failing, and at last with none. */
 static void fail_each(const spki_system *s, iccg_options options,
                       spk_status (*attempt)(const spki_system *, const iccg_options *))
@@ -8,19 +11,22 @@ static void fail_each(const spki_system *s, iccg_options options,
     for (long nth = 1;; nth++) {
         test_case("%d rows, allocation %ld", s->n, nth);
         test_fail_allocation(nth);
+        carried_on = false;
         const spk_status status = attempt(s, &options);
         if (test_allocation_count() < nth) {
             CHECK_OK(status);
             test_fail_allocation(0);
             return;
         }
-        CHECK_STATUS(status, SPK_OUT_OF_MEMORY);
+        CHECK_STATUS(status, carried_on ? SPK_OK : SPK_OUT_OF_MEMORY);
     }
 }
 
 static spk_status solve_once(const spki_system *s, const iccg_options *options)
 {
-    const spk_status status = solved(s, *options, NULL).status;
+    const solution got = solved(s, *options, NULL);
+    const spk_status status = got.status;
+    carried_on = status != SPK_OUT_OF_MEMORY && got.result.replans > 0;
     if (status == SPK_OUT_OF_MEMORY)
         CHECK_MESSAGE("out of memory");
     return status == SPK_STAGNATED && options->rtol < 1e-16 ? SPK_OK : status;
