@@ -32,7 +32,7 @@ void spki_spmv_note_new_values(spk_matrix *a)
     const spki_spmv *plan = state->packed;
     if (plan && plan->slot && (plan->chosen.named || products >= REPAYS_REFILLING))
         spki_spmv_refill(&a->crs, plan);
-    else
+    else if (plan && plan->chosen.variant->pack)
         spki_spmv_destroy(atomic_exchange(&state->packed, NULL));
     spki_offload_drop_values(&a->offload);
 }
