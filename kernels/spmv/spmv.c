@@ -34,14 +34,9 @@ plain_rows(const spki_product *product, int32_t begin, int32_t end)
     const spki_product p = *product;
     const spki_crs a = *p.a;
     for (int32_t i = begin; i < end; i++) {
-        const int64_t first = a.ptr[i], last = a.ptr[i + 1];
-        double sum = 0;
-        /* One plain loop has the fewest branches to mispredict, and short rows' sums overlap. */
-        if (last - first < SHORT_ROW)
-            for (int64_t e = first; e < last; e++)
-                sum += a.val[e] * p.x[a.col[e]];
-        else
-            sum = dot(product, first, last);
+        const int64_t e = a.ptr[i], length = a.ptr[i + 1] - e;
+        const double sum = length < SHORT_ROW ? spki_row_product(length, a.col + e, a.val + e, p.x)
+                                              : dot(product, e, e + length);
         p.y[i] = p.beta == 0 ? p.alpha * sum : p.alpha * sum + p.beta * p.y[i];
     }
 }
