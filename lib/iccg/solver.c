@@ -204,6 +204,15 @@ spk_status spki_solver_replan(iccg_solver *solver, spki_verdict verdict)
     return build_preconditioner(solver);
 }
 
+spk_status spki_solver_adopt(iccg_solver *solver, const spki_plan *plan)
+{
+    const double began = spki_seconds();
+    solver->plan = *plan;
+    const spk_status status = build_preconditioner(solver);
+    solver->setup_seconds = spki_seconds() - began;
+    return status;
+}
+
 spk_status spki_solver_fetch(const iccg_solver *solver, const double *array, int64_t count,
                              double **copy)
 {
