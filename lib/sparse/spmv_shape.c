@@ -68,9 +68,10 @@ static spk_status inspect(void *context)
 {
     inspection *job = context;
     const spki_tile_survey tiles = spki_survey_tiles(job->a);
-    const bool worth_sharing = tiles.fill > (spki_spmv_is_large(spki_entries(job->a)) ? 0.6 : 0.88);
+    const bool worth_sharing =
+        tiles.fill > (spki_spmv_is_large(spki_entries(job->a)) ? 0.45 : 0.88);
     job->fits[SPKI_CONSTANT_GRID] = worth_sharing && tiles.repeated > 0.9;
-    job->fits[SPKI_SYMMETRIC_GRID] = worth_sharing && tiles.mirrored > 0.9;
+    job->fits[SPKI_SYMMETRIC_GRID] = worth_sharing && tiles.mirrored > 0.8;
     job->fits[SPKI_GRID] = tiles.fill > 0.88;
     /* Only a close second is worth a pass over the rows of a grid. */
     for (int shape = 0; shape < SPKI_BLOCKS; shape++)

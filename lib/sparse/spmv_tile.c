@@ -76,12 +76,15 @@ static double share_repeated(const spki_tile *tile)
     return repeats / ((SPKI_TILE_ROWS - PERIOD) * (double)tile->terms);
 }
 
-static double share_mirrored(const spki_crs *a, int32_t row)
+/* Only a diagonal that runs through the whole matrix is stored once for both triangles. */
+static double share_mirrored(const spki_crs *a, int32_t row, const int32_t *lasting)
 {
     int mirrored = 0;
     for (int64_t e = a->ptr[row]; a->rows == a->cols && e < a->ptr[row + 1]; e++) {
+        while (*lasting < a->col[e] - row)
+            lasting++;
         const int64_t image = spki_find_entry(a, a->col[e], row);
-        mirrored += image >= 0 && a->val[image] == a->val[e];
+        mirrored += *lasting == a->col[e] - row && image >= 0 && a->val[image] == a->val[e];
     }
     return mirrored > 0 ? mirrored / (double)(a->ptr[row + 1] - a->ptr[row]) : 0;
 }
@@ -94,14 +97,19 @@ spki_tile_survey spki_survey_tiles(const spki_crs *a)
     spki_tile_survey survey = {0};
     spki_tile tile;
     tile.diagonals = 0;
-    int packed = 0;
+    int32_t fullest[SPKI_MOST_DIAGONALS + 1] = {INT32_MAX}; /* the diagonals of that tile */
+    int packed = 0, most = 0;
     for (int32_t k = 0; k < samples; k++) {
         const int32_t first = spki_golden_sample(k, tiles) * SPKI_TILE_ROWS;
         if (!spki_load_tile(a, first, &tile) || tile.terms == 0)
             continue;
+        if (tile.terms > most) {
+            memcpy(fullest, tile.offset, (size_t)(tile.diagonals + 1) * sizeof *fullest);
+            most = tile.terms;
+        }
         const double entries = (double)(a->ptr[first + SPKI_TILE_ROWS] - a->ptr[first]);
         survey.fill += entries / (tile.terms * SPKI_TILE_ROWS * samples);
-        survey.mirrored += share_mirrored(a, first + k % SPKI_TILE_ROWS);
+        survey.mirrored += share_mirrored(a, first + k % SPKI_TILE_ROWS, fullest);
         survey.repeated += share_repeated(&tile);
         packed++;
     }

@@ -26,8 +26,8 @@ typedef struct {
     double fill; /* entries for each value stored, where a tile that is not packed counts 0 */
 
     /* Of the tiles that are packed: */
-    double mirrored; /* the share of entries that equal their mirror image */
-    double repeated; /* the share of values that equal one just before them on their diagonal */
+    double mirrored; /* the share of entries on lasting diagonals that equal their mirror image */
+    double repeated; /* the share of values that repeat along their diagonal */
 } spki_tile_survey;
 
 spki_tile_survey spki_survey_tiles(const spki_crs *a);
