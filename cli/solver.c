@@ -41,6 +41,7 @@ const flag solver_flags[] = {
     {"precision", FLAG_VARIANT, 0, &asked, "auto"},
     {"colors", FLAG_POSITIVE, 0, &asked.colors, "colours of the mc and cmrcm orderings (20)"},
     {"relaxation", FLAG_REAL, 0, &asked.relaxation, "of the rmic factor, up to 1"},
+    {"fill-level", FLAG_POSITIVE, 0, &asked.fill_level, "of the ick factor (1)"},
     {"drop-tolerance", FLAG_REAL, 0, &asked.drop_tolerance, "of the ict factor, up to 1 (0.005)"},
     {0}};
 

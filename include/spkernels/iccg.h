@@ -45,7 +45,9 @@ typedef enum iccg_factor {
     ICCG_FACTOR_SSOR, /* "ssor": symmetric Gauss-Seidel, which cannot break down */
     ICCG_FACTOR_RMIC, /* "rmic": DIC with `relaxation` of the dropped fill moved to the diagonal */
     ICCG_FACTOR_JACOBI, /* "jacobi": diagonal scaling alone */
-    ICCG_FACTOR_ICT     /* "ict": keeps the fill above `drop_tolerance`, and cannot break down */
+    ICCG_FACTOR_ICT,    /* "ict": keeps the fill above `drop_tolerance`, and cannot break down */
+    ICCG_FACTOR_ICK,    /* "ick": L D L^T with the fill up to `fill_level` */
+    ICCG_FACTOR_BDIC    /* "bdic": DIC on 3x3 blocks, for a matrix with three unknowns a node */
 } iccg_factor;
 
 /* How the triangular sweeps store the factor. */
@@ -112,7 +114,7 @@ typedef struct iccg_options {
     iccg_form form;
     iccg_precision precision;
     int colors;            /* for the MC and CM-RCM orderings; default 20 */
-    int fill_level;        /* reserved for factors with fill */
+    int fill_level;        /* for IC(k); default 1 */
     double relaxation;     /* for RMIC, up to 1; default: chosen from the matrix */
     double drop_tolerance; /* for ICT, relative to the diagonal, up to 1; default 0.005 */
 

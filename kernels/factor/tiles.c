@@ -22,7 +22,7 @@ enum { MOST_SIDE = SPKI_WIDE_TILE, MOST_AREA = MOST_SIDE * MOST_SIDE };
 
 #define FOR_SIDE(k, side) \
     UNROLLED              \
-    for (int k = 0; k < (side); k++)
+    for (int(k) = 0; (k) < (side); (k)++)
 
 /* sum -= left^T right */
 INLINE void subtract_product(int side, double *restrict sum, const double *restrict left,

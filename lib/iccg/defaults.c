@@ -140,6 +140,7 @@ void spki_fill_in_defaults(const spki_problem *problem, spki_plan *plan)
         o->factor == ICCG_FACTOR_IC0 && !spki_has_triangle(problem->a, problem->parts);
     if (!o->form)
         o->form = spki_allows_eisenstat(plan) ? ICCG_FORM_EISENSTAT : ICCG_FORM_PLAIN;
+    o->fill_level = o->fill_level ? o->fill_level : 1;
     o->drop_tolerance = o->drop_tolerance > 0 ? o->drop_tolerance : DEFAULT_DROP_TOLERANCE;
     if (o->factor != ICCG_FACTOR_RMIC)
         o->relaxation = 0;

@@ -1,6 +1,8 @@
 /* What all factors share: their life, and the way out of a breakdown. */
 #include "lib/iccg/factor.h"
 
+#include <string.h>
+
 #include "lib/core/memory.h"
 
 spk_status spki_factor_create(spki_factor *factor, const spki_factor_method *method,
@@ -10,6 +12,7 @@ spk_status spki_factor_create(spki_factor *factor, const spki_factor_method *met
     *factor = (spki_factor){.method = method,
                             .entries = problem->a,
                             .isa = isa,
+                            .fill_level = plan->fill_level,
                             .relaxation = plan->relaxation,
                             .drop_tolerance = plan->drop_tolerance};
     factor->scale = spki_alloc(schedule->n, sizeof *factor->scale);
@@ -20,6 +23,31 @@ spk_status spki_factor_create(spki_factor *factor, const spki_factor_method *met
     if (status == SPK_OK && method->eliminate)
         spki_factor_compute(factor, problem, schedule);
     return status;
+}
+
+static void copy_columns(void *context, int part)
+{
+    const spki_attempt *attempt = context;
+    const spki_crs *a = attempt->problem->a;
+    const spki_range mine = spki_share(spki_entries(a), part, attempt->schedule->parts);
+    memcpy(attempt->factor->own.col + mine.begin, a->col + mine.begin,
+           (size_t)(mine.end - mine.begin) * sizeof *a->col);
+}
+
+spk_status spki_copy_pattern(spki_attempt *attempt)
+{
+    const spki_crs *a = attempt->problem->a;
+    spki_crs *own = &attempt->factor->own;
+    *own = (spki_crs){.rows = a->rows, .cols = a->cols};
+    own->ptr = spki_alloc((int64_t)a->rows + 1, sizeof *own->ptr);
+    own->col = spki_alloc(spki_entries(a), sizeof *own->col);
+    own->val = spki_alloc(spki_entries(a), sizeof *own->val);
+    if (!own->ptr || !own->col || !own->val)
+        return SPK_OUT_OF_MEMORY;
+    memcpy(own->ptr, a->ptr, ((size_t)a->rows + 1) * sizeof *a->ptr);
+    spki_for_parts(attempt->schedule->parts, copy_columns, attempt);
+    attempt->factor->entries = own;
+    return SPK_OK;
 }
 
 static void copy_matrix(void *context, int part, spki_range ranks)

@@ -36,17 +36,19 @@ struct spki_factor {
     const spki_crs *entries; /* F and F^T, in no order within a row; the diagonal is ignored */
     double *scale;           /* 1 / sqrt|d_i|, with the sign of d_i */
     spki_isa isa;
+    int fill_level;
     double relaxation, drop_tolerance;
     double shift;         /* that the pivots needed */
     bool fell_to_ssor;    /* no small shift would do */
     spki_crs own;         /* `entries`, if those are not A's */
     int64_t *first_later; /* in each row of `own` */
+    int64_t reach;        /* no entry of `own` is further from the diagonal */
     double *work;
     int64_t work_per_part;
 };
 
 extern const spki_factor_method spki_factor_ic0, spki_factor_dic, spki_factor_ssor,
-    spki_factor_rmic, spki_factor_jacobi, spki_factor_ict;
+    spki_factor_rmic, spki_factor_jacobi, spki_factor_ict, spki_factor_ick, spki_factor_bdic;
 
 /* The caller frees the factor, after a failure too. */
 spk_status spki_factor_create(spki_factor *factor, const spki_factor_method *method,
@@ -62,6 +64,17 @@ void spki_factor_compute(spki_factor *factor, const spki_problem *problem,
 void spki_fall_to_ssor(spki_attempt *attempt);
 
 void spki_factor_free(spki_factor *factor);
+
+/* Gives the factor the matrix's pattern, and room for values of its own. */
+spk_status spki_copy_pattern(spki_attempt *attempt);
+
+/* The two phases of incomplete Cholesky on the factor's own pattern, which includes the matrix's.
+ */
+spk_status spki_ic_analyse(spki_attempt *attempt);
+void spki_ic_eliminate(void *context, int part, spki_range ranks);
+
+/* Whether at least half of the rows come in threes that share their columns. */
+bool spki_has_blocks(const spki_crs *a);
 
 /* Whether three rows all touch each other. If none do, IC(0) is DIC. */
 bool spki_has_triangle(const spki_crs *graph, int parts);

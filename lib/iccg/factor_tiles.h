@@ -11,6 +11,15 @@
 #include "lib/iccg/factor.h"
 
 typedef struct {
+    _Alignas(64) spki_draft draft;
+    double *owed;  /* to the diagonal at each place, for what this worker has dropped */
+    int64_t room;  /* on its shelf, for tiles off the diagonal */
+    int64_t spent; /* of that */
+    int64_t read;  /* entries of the matrix so far, which earn the room bit by bit */
+} spki_tile_worker;
+
+typedef struct {
+    const spki_problem *problem;
     const spki_schedule *schedule;
     int side, workers;
     int32_t rows;
@@ -20,19 +29,21 @@ typedef struct {
     uint32_t *place;   /* of each of the matrix's rows: its row here times `side`, plus its lane */
     double *scale;     /* 1 / sqrt|a_ii| at each place */
     spki_shelf *shelf; /* of each worker */
+    spki_tile_worker *worker;
+    double tiles_an_entry; /* the room that an entry earns */
 } spki_tiles;
 
-/* Leaves the shelves without room. The caller frees, after a failure too. */
-spk_status spki_tiles_create(spki_tiles *u, const spki_problem *problem,
-                             const spki_schedule *schedule);
+/* The shelves get so many bytes for each entry of the matrix, and more if it is small. The caller
+ * frees, after a failure too. */
+spk_status spki_tiles_create(spki_tiles *u, const spki_attempt *attempt, int side,
+                             int bytes_an_entry);
 
-/* The rows that a worker makes in a stage. */
-static inline spki_range spki_tiles_share(const spki_tiles *u, int stage, int worker)
-{
-    const spki_range parts = spki_share(u->schedule->parts, worker, u->workers);
-    const int32_t *first = u->first_row + (int64_t)stage * u->schedule->parts;
-    return (spki_range){first[parts.begin], first[parts.end]};
-}
+/* Puts a row on a worker's shelf, or returns false. Columns in `barred` belong to other ranges of
+ * the row's stage, and can have no tile. */
+typedef bool spki_row_maker(const void *context, int worker, int32_t row, spki_range barred);
+
+/* Empties the shelves and makes every row, stopping at the first that fails. */
+bool spki_tiles_eliminate(spki_tiles *u, spki_row_maker *make_row, const void *context);
 
 /* The lanes in use, which are fewer than `side` at the end of a range. */
 static inline int spki_tiles_height(const spki_tiles *u, int64_t row)
@@ -47,7 +58,7 @@ static inline const int32_t *spki_tiles_members(const spki_tiles *u, int64_t row
 }
 
 /* Gives `factor` the major tiles, in the matrix's own units and numbering. */
-spk_status spki_tiles_export(const spki_tiles *u, const spki_problem *problem, spki_factor *factor);
+spk_status spki_tiles_export(const spki_tiles *u, spki_factor *factor);
 
 void spki_tiles_free(spki_tiles *u);
 

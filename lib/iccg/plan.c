@@ -25,6 +25,11 @@ static spk_status check_legal(const spki_problem *problem, const spki_plan *plan
             "Eisenstat's form needs a factor whose off-diagonals are the matrix's, and "
             "\"%s\" is not one on this matrix: use the plain form, or dic, rmic or ssor",
             spki_factor_of(o->factor)->name);
+    if (o->factor == ICCG_FACTOR_BDIC && !spki_has_blocks(problem->a))
+        return SPKI_FAIL(
+            SPK_UNSUPPORTED,
+            "the factor \"bdic\" declines this matrix: most of its rows do not come in threes with "
+            "the same columns; store whole 3x3 blocks, zeros too, or use \"dic\"");
     if (o->format == ICCG_FORMAT_ELL && spki_ell_explodes(problem->a))
         return SPKI_FAIL(
             SPK_UNSUPPORTED,

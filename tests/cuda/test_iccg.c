@@ -66,6 +66,7 @@ TEST(gpu_iccg, every_ordering_and_factor_matches_the_cpu)
 {
     spki_system systems[] = {make_system(spki_make_jump, 9, 8, 7),
                              make_system(spki_make_hex27, 7, 6, 5)};
+    spki_system blocks = make_system(spki_make_elastic, 5, 4, 3);
     for (int ordering = 1; spk_variant_name("ordering", ordering - 1); ordering++) {
         for (int factor = 1; spk_variant_name("factor", factor - 1); factor++) {
             for (int k = 0; k < SPKI_COUNT(systems); k++) {
@@ -75,11 +76,13 @@ TEST(gpu_iccg, every_ordering_and_factor_matches_the_cpu)
                                         .precision = 1 + (ordering / 2 + factor) % 2,
                                         .relaxation = 0.5,
                                         .colors = 4};
-                (void)solve_on_both(&systems[k], o, NAN, SPK_OK);
-                check_preconditioner(&systems[k], o);
+                spki_system *s = o.factor == ICCG_FACTOR_BDIC ? &blocks : &systems[k];
+                (void)solve_on_both(s, o, NAN, SPK_OK);
+                check_preconditioner(s, o);
             }
         }
     }
+    spki_system_free(&blocks);
     spki_system_free(&systems[0]);
     spki_system_free(&systems[1]);
 }

@@ -143,3 +143,26 @@ spki_system kershaw(int copies)
     s.b = random_vector(s.n, 1);
     return s;
 }
+
+double *dense_solve(int n, const double *f, const double *r)
+{
+    double *z = copy_of(n, r);
+    for (int i = 0; i < n; i++) {
+        for (int j = 0; j < i; j++)
+            z[i] -= f[i * n + j] * z[j];
+        z[i] /= f[i * n + i];
+    }
+    for (int i = n - 1; i >= 0; i--)
+        for (int j = i + 1; j < n; j++)
+            z[i] -= f[i * n + j] * z[j] / f[i * n + i];
+    return z;
+}
+
+double *preconditioned_by(const spki_system *s, iccg_options options)
+{
+    iccg_solver *solver = solver_for(s, options);
+    double *z = filled(s->n, NAN);
+    CHECK_OK(iccg_precondition(solver, s->b, z));
+    iccg_destroy(solver);
+    return z;
+}

@@ -35,6 +35,13 @@ iccg_solver *solver_for(const spki_system *s, iccg_options options);
 /* Checks that the handle solves `s`, and returns x. */
 double *check_run(iccg_solver *solver, const spki_system *s);
 
+/* M^-1 b, for the factor that the options give. */
+double *preconditioned_by(const spki_system *s, iccg_options options);
+
+/* M^-1 r for M = (D + F) D^-1 (D + F^T), given a dense array with D on its diagonal and F beside.
+ */
+double *dense_solve(int n, const double *f, const double *r);
+
 /* Elastic bars among side^3 nodes, with no support and a balanced load. `modes` gets the six rigid
  * motions, neither normalised nor orthogonal. */
 spki_system floating_truss(int side, double **modes);

@@ -35,13 +35,13 @@ static spk_status solve_once(const spki_system *s, const iccg_options *options)
 TEST(allocations, a_solve_fails_cleanly_with_every_variant)
 {
     spki_random random = {1};
-    const spki_system s = random_graph(60, &random);
+    const spki_system s = random_graph(60, &random), blocks = generated(spki_make_elastic, 2);
     for (int t = 1; spk_variant_table(t); t++) {
         const char *table = spk_variant_table(t);
         for (int k = 0; spk_variant_name(table, k); k++) {
             iccg_options options = {0};
             CHECK_OK(iccg_options_choose(&options, table, spk_variant_name(table, k)));
-            fail_each(&s, options, solve_once);
+            fail_each(options.factor == ICCG_FACTOR_BDIC ? &blocks : &s, options, solve_once);
         }
     }
 }

@@ -113,7 +113,8 @@ TEST(handle, a_refactor_gives_what_a_new_handle_would)
     for (int k = 0; spk_variant_name("factor", k); k++) {
         test_case("%s", spk_variant_name("factor", k));
         const iccg_options options = {.factor = (iccg_factor)(k + 1), .relaxation = 0.9};
-        const spki_system s = generated(spki_make_hex27, 6);
+        const spki_system s =
+            generated(options.factor == ICCG_FACTOR_BDIC ? spki_make_elastic : spki_make_hex27, 6);
         spk_matrix *a = matrix_of(&s);
         iccg_solver *solver;
         REQUIRE_OK(iccg_create(a, &options, &solver));

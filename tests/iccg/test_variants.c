@@ -29,29 +29,6 @@ static double *dense_factor(const spki_system *s, iccg_factor factor)
     return f;
 }
 
-static double *dense_solve(int n, const double *f, const double *r)
-{
-    double *z = copy_of(n, r);
-    for (int i = 0; i < n; i++) {
-        for (int j = 0; j < i; j++)
-            z[i] -= f[i * n + j] * z[j];
-        z[i] /= f[i * n + i];
-    }
-    for (int i = n - 1; i >= 0; i--)
-        for (int j = i + 1; j < n; j++)
-            z[i] -= f[i * n + j] * z[j] / f[i * n + i];
-    return z;
-}
-
-static double *preconditioned(const spki_system *s, iccg_options options)
-{
-    iccg_solver *solver = solver_for(s, options);
-    double *z = filled(s->n, NAN);
-    CHECK_OK(iccg_precondition(solver, s->b, z));
-    iccg_destroy(solver);
-    return z;
-}
-
 TEST(variants, factors_match_dense_elimination)
 {
     static const iccg_factor known[] = {ICCG_FACTOR_IC0, ICCG_FACTOR_DIC, ICCG_FACTOR_SSOR,
@@ -66,7 +43,7 @@ TEST(variants, factors_match_dense_elimination)
             test_case("trial %d, factor %d", trial, (int)known[k]);
             const iccg_options options = {
                 .ordering = ICCG_ORDER_NATURAL, .factor = known[k], .relaxation = RELAXATION};
-            CHECK_AT_MOST(error_in(s.n, preconditioned(&s, options),
+            CHECK_AT_MOST(error_in(s.n, preconditioned_by(&s, options),
                                    dense_solve(s.n, dense_factor(&s, known[k]), s.b)),
                           1e-12);
         }
@@ -91,7 +68,7 @@ TEST(variants, an_ordering_gives_the_factor_of_the_renumbered_matrix)
         for (int i = 0; i < s.n; i++)
             expected[i] = z[schedule.rank[i]];
         spki_schedule_free(&schedule);
-        CHECK_AT_MOST(error_in(s.n, preconditioned(&s, options), expected), 1e-12);
+        CHECK_AT_MOST(error_in(s.n, preconditioned_by(&s, options), expected), 1e-12);
     }
 }
 
@@ -133,7 +110,8 @@ static bool check_plan(const spki_system *s, iccg_options plan)
 {
     const solution got = solved(s, plan, NULL);
     if (got.status == SPK_UNSUPPORTED) {
-        CHECK(plan.form != ICCG_FORM_PLAIN || plan.format == ICCG_FORMAT_ELL);
+        CHECK(plan.form != ICCG_FORM_PLAIN || plan.format == ICCG_FORMAT_ELL ||
+              plan.factor == ICCG_FACTOR_BDIC || plan.factor == ICCG_FACTOR_ICK);
         return false;
     }
     CHECK_OK(got.status);
@@ -156,8 +134,11 @@ static bool check_plan(const spki_system *s, iccg_options plan)
 TEST(variants, every_plan_agrees_at_every_instruction_set)
 {
     spki_random random = {3};
-    spki_system systems[16] = {held_grid(19), generated(spki_make_hex27, 5)};
-    for (int k = 2; k < SPKI_COUNT(systems); k++)
+    spki_system systems[16] = {held_grid(19), generated(spki_make_hex27, 5),
+                               generated(spki_make_elastic, 3)};
+    for (int i = 0; i < systems[2].n; i++) /* so that no factor gives way to SSOR */
+        *entry_at(&systems[2], i, i) *= 3;
+    for (int k = 3; k < SPKI_COUNT(systems); k++)
         systems[k] = random_graph(1 + spki_random_below(&random, 20 * k), &random);
     for (int level = 0; use_isa(level); level++) {
         int legal = 0;

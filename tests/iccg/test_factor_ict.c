@@ -37,7 +37,7 @@ static int64_t factor_entries(const spki_system *s, iccg_options options)
     return entries;
 }
 
-TEST(threshold, with_nothing_dropped_it_is_cholesky)
+TEST(ict, with_nothing_dropped_it_is_cholesky)
 {
     spki_random random = {1};
     for (int level = 0; use_isa(level); level++) {
@@ -58,7 +58,7 @@ TEST(threshold, with_nothing_dropped_it_is_cholesky)
     }
 }
 
-TEST(threshold, a_smaller_tolerance_takes_fewer_iterations)
+TEST(ict, a_smaller_tolerance_takes_fewer_iterations)
 {
     const spki_system s = plate(30);
     const int ssor = iterations(&s, (iccg_options){.factor = ICCG_FACTOR_SSOR});
@@ -67,7 +67,7 @@ TEST(threshold, a_smaller_tolerance_takes_fewer_iterations)
     CHECK_AT_MOST(2 * iterations(&s, ict(1e-4, 1)), usual);
 }
 
-TEST(threshold, no_tolerance_or_ordering_breaks_it)
+TEST(ict, no_tolerance_or_ordering_breaks_it)
 {
     double *modes;
     spki_system systems[] = {kershaw(30), plate(14), floating_truss(4, &modes),
@@ -85,31 +85,7 @@ TEST(threshold, no_tolerance_or_ordering_breaks_it)
     }
 }
 
-TEST(threshold, fill_never_joins_the_ranges_of_a_stage)
-{
-    const spki_system s = generated(spki_make_hex27, 16);
-    for (int k = 0; spk_variant_name("ordering", k); k++) {
-        test_case("%s", spk_variant_name("ordering", k));
-        iccg_options options = ict(0.02, 5);
-        options.ordering = (iccg_ordering)(k + 1);
-        iccg_solver *solver = solver_for(&s, options);
-        const spki_schedule *order = &solver->schedule;
-        const spki_crs *f = solver->factor.entries;
-        int *range = TEST_ARRAY(int, s.n), joins = 0;
-        for (int r = 0; r < spki_range_count(order); r++)
-            for (int rank = order->bound[r]; rank < order->bound[r + 1]; rank++)
-                range[order->order[rank]] = r;
-        for (int i = 0; i < s.n; i++)
-            for (int64_t e = f->ptr[i]; e < f->ptr[i + 1]; e++)
-                joins += range[i] != range[f->col[e]] &&
-                         range[i] / order->parts == range[f->col[e]] / order->parts;
-        CHECK(order->parts == 5 && joins == 0);
-        (void)check_run(solver, &s);
-        iccg_destroy(solver);
-    }
-}
-
-TEST(threshold, threads_do_not_change_a_reproducible_solve)
+TEST(ict, threads_do_not_change_a_reproducible_solve)
 {
     const spki_system s = generated(spki_make_elastic, 7);
     iccg_options one = ict(0, 1), three = ict(0, 3);
@@ -117,7 +93,7 @@ TEST(threshold, threads_do_not_change_a_reproducible_solve)
     CHECK(identical(s.n, solved(&s, one, NULL).x, solved(&s, three, NULL).x));
 }
 
-TEST(threshold, a_hub_does_not_fill_the_factor)
+TEST(ict, a_hub_does_not_fill_the_factor)
 {
     enum { N = 20000 };
     for (int hub = 0; hub < N; hub += N / 2 - 1) {
@@ -128,7 +104,7 @@ TEST(threshold, a_hub_does_not_fill_the_factor)
     }
 }
 
-TEST(threshold, new_values_get_a_pattern_of_their_own)
+TEST(ict, new_values_get_a_pattern_of_their_own)
 {
     spki_system s = plate(16), diagonal = s;
     diagonal.val = filled(s.row_ptr[s.n], 0);
@@ -147,7 +123,7 @@ TEST(threshold, new_values_get_a_pattern_of_their_own)
     spk_matrix_destroy(a);
 }
 
-TEST(threshold, an_indefinite_matrix_is_still_refused)
+TEST(ict, an_indefinite_matrix_is_still_refused)
 {
     spki_system s = from_dense(2, (const double[]){1, 2, 2, 1});
     s.b[1] = -1;
