@@ -98,6 +98,35 @@ INLINE void sell_product(cursor *c, int vectors, real *const x[], vec sum[])
     c->value = value;
 }
 
+INLINE void narrow_columns(bool wide, spki_narrow slice, cursor *c, int vectors, real *const x[],
+                           vec sum[])
+{
+    const int32_t *index = c->index;
+    const real *value = c->value;
+    for (int32_t k = 0; k < slice.width; k++, value += LANES, index += wide ? LANES : LANES / 2) {
+        __builtin_prefetch((const char *)index + PREFETCH_BYTES);
+        const vec a = load_streaming(value);
+        FOR_VECTORS (v, vectors)
+            sum[v] = vec_fma(a,
+                             wide ? vec_gather(x[v], index)
+                                  : vec_gather_narrow(x[v] + slice.base, (const uint16_t *)index),
+                             sum[v]);
+    }
+    c->index = index;
+    c->value = value;
+}
+
+INLINE void narrow_product(cursor *c, int vectors, real *const x[], vec sum[])
+{
+    spki_narrow slice;
+    memcpy(&slice, c->index, sizeof slice);
+    c->index += SPKI_HEADER_WORDS;
+    if (slice.base == SPKI_WIDE)
+        narrow_columns(true, slice, c, vectors, x, sum);
+    else
+        narrow_columns(false, slice, c, vectors, x, sum);
+}
+
 /* Several sums for each vector, since the columns are too quick to wait for one. */
 INLINE void panel_columns(cursor *c, int32_t columns, int vectors, real *const x[], vec sum[])
 {
@@ -146,6 +175,8 @@ INLINE void slice_product(spki_storage storage, cursor *c, int vectors, real *co
         crs_product(c, vectors, x, sum);
     else if (storage == SPKI_ELL)
         ell_product(c, vectors, x, sum);
+    else if (storage == SPKI_NARROW)
+        narrow_product(c, vectors, x, sum);
     else if (storage == SPKI_PANEL)
         panel_product(c, vectors, x, sum);
     else
@@ -183,7 +214,7 @@ INLINE void panel_solve(cursor *c, int vectors, real *const x[], int64_t at, vec
 }
 
 /* One slice of a triangular solve: y[v] -= (the slice at `c`) x[v], stored at x[v] + at as well. In
- * ELL and SELL the rows of a slice must be independent. */
+ * all but CRS and panels, the rows of a slice must be independent. */
 INLINE void slice_solve(spki_storage storage, bool backward, cursor *c, int vectors,
                         real *const x[], int64_t at, vec y[])
 {

@@ -29,8 +29,9 @@ static inline int64_t spki_entries(const spki_crs *a)
  *   ELL    width, rows, then `width` columns of `rows`       the same shape
  *   SELL   for each slice: an spki_slice, then its columns   one vector for each column of a slice
  *   PANEL  for each slice: an spki_panel, then its columns   the same
+ *   NARROW for each slice: an spki_narrow, then its columns  the same
  */
-typedef enum { SPKI_CRS, SPKI_ELL, SPKI_SELL, SPKI_PANEL, SPKI_STORAGES } spki_storage;
+typedef enum { SPKI_CRS, SPKI_ELL, SPKI_SELL, SPKI_PANEL, SPKI_NARROW, SPKI_STORAGES } spki_storage;
 
 typedef struct {
     const int32_t *index;
@@ -54,7 +55,15 @@ typedef struct {
     int32_t outside, inside;
 } spki_panel;
 
-/* Each of the three headers is this long. */
+/* Every column is a gather: of x[base + offset[l]] with 16 bits a lane, or of x[column[l]] if the
+ * slice spans too much for that and `base` is SPKI_WIDE. */
+typedef struct {
+    int32_t base, width;
+} spki_narrow;
+
+enum { SPKI_WIDE = -1 };
+
+/* Each of the headers is this long. */
 enum { SPKI_HEADER_WORDS = 2 };
 
 static inline int spki_window_words(int lanes)

@@ -115,48 +115,23 @@ static void panel(const spki_product *product, const spki_rows *rows)
     sliced(SPKI_PANEL, product, rows);
 }
 
-INLINE vec narrow_columns(bool wide, int ahead, int32_t width, cursor *c, const real *x)
-{
-    vec sum = {0};
-    for (int32_t k = 0; k < width; k++, c->value += LANES, c->index += wide ? LANES : LANES / 2) {
-        if (ahead) {
-            prefetch(c->value, ahead);
-            prefetch(c->index, ahead);
-        }
-        const vec column =
-            wide ? vec_gather(x, c->index) : vec_gather_narrow(x, (const uint16_t *)c->index);
-        sum = vec_fma(vec_load(c->value), column, sum);
-    }
-    return sum;
-}
-
-INLINE void window_product(int ahead, int32_t count, cursor *c, const real *x, real *sums)
-{
-    for (int32_t k = 0; k < count; k += LANES) {
-        spki_narrow slice;
-        memcpy(&slice, c->index, sizeof slice);
-        c->index += SPKI_HEADER_WORDS;
-        vec_store(sums + k, slice.base == SPKI_WIDE
-                                ? narrow_columns(true, ahead, slice.width, c, x)
-                                : narrow_columns(false, ahead, slice.width, c, x + slice.base));
-    }
-}
-
 /* A window's sums wait in cache, so that y is still written in order and by whole vectors. */
 static void sorted(const spki_product *product, const spki_rows *rows)
 {
     const spki_product p = *product;
     const spki_rows r = *rows;
     const int32_t *long_row = r.long_rows;
-    cursor c = cursor_at(SPKI_SELL, r.stream);
+    real *const x = (real *)(uintptr_t)p.x;
+    cursor c = cursor_at(SPKI_NARROW, r.stream);
     _Alignas(VECTOR_BYTES) real sums[SPKI_SORT_WINDOW];
     for (int32_t first = r.begin; first < r.end; first += SPKI_SORT_WINDOW) {
         const int32_t count = r.end - first < SPKI_SORT_WINDOW ? r.end - first : SPKI_SORT_WINDOW;
         const uint16_t *turn = r.turn + (first - r.begin);
-        if (r.ahead)
-            window_product(r.ahead, count, &c, p.x, sums);
-        else
-            window_product(0, count, &c, p.x, sums);
+        for (int32_t k = 0; k < count; k += LANES) {
+            vec sum;
+            slice_product(SPKI_NARROW, &c, 1, &x, &sum);
+            vec_store(sums + k, sum);
+        }
         for (; *long_row < first + count; long_row++)
             sums[turn[*long_row - first]] =
                 dot(product, p.a->ptr[*long_row], p.a->ptr[*long_row + 1]);

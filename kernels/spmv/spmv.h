@@ -25,13 +25,6 @@ typedef struct {
 enum { SPKI_SORTED = SPKI_STORAGES, SPKI_TILES, SPKI_SPMV_LAYOUTS };
 enum { SPKI_SORT_WINDOW = 512, SPKI_LONG_ROW = 128, SPKI_TILE_ROWS = 32, SPKI_UNPACKED = -1 };
 
-/* `width` columns of 16-bit offsets from `base`; if that is SPKI_WIDE, of 32-bit indices. */
-typedef struct {
-    int32_t base, width;
-} spki_narrow;
-
-enum { SPKI_WIDE = -1 };
-
 /* A piece of a diagonal: row r of the tile gains value[place + r] x[column + r]. */
 typedef struct {
     int32_t column, place;

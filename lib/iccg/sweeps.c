@@ -10,7 +10,7 @@ static const struct {
 } formats[] = {
     [ICCG_FORMAT_CRS] = {"crs", &spki_format_crs},
     [ICCG_FORMAT_ELL] = {"ell", &spki_format_ell},
-    [ICCG_FORMAT_SELL] = {"sell", &spki_format_sell},
+    [ICCG_FORMAT_SELL] = {"sell", &spki_format_narrow},
     [ICCG_FORMAT_SELL_RUNS] = {"sell-runs", &spki_format_sell_runs},
     [ICCG_FORMAT_PANEL] = {"panel", &spki_format_panel},
 };
@@ -148,7 +148,8 @@ static spk_status lay_out(spki_sweeps *sweeps, const iccg_options *plan)
         status = find_levels(setup, &levels);
     const spki_storage storage = formats[sweeps->format].format->storage;
     const spki_layout_request request = {.lanes = sweeps->kernels->lanes,
-                                         .pads_levels = storage == SPKI_ELL || storage == SPKI_SELL,
+                                         .pads_levels =
+                                             storage != SPKI_CRS && storage != SPKI_PANEL,
                                          .sequential = plan->layout == ICCG_LAYOUT_SEQUENTIAL,
                                          .sorts_rows = sweeps->format == ICCG_FORMAT_SELL};
     if (status == SPK_OK)

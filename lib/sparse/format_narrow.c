@@ -1,20 +1,16 @@
 /* Packs sliced ELL with 16-bit offsets from each slice's first column. A slice that spans more
- * keeps its 32-bit indices. Columns must ascend. */
+ * keeps its 32-bit indices. */
 #include <string.h>
 
 #include "lib/sparse/packer.h"
-#include "lib/sparse/spmv_plan.h"
 
 static spki_range span_of(const spki_packer *packer)
 {
     spki_range span = {packer->entries > 0 ? INT32_MAX : 0, 0};
-    for (const spki_lane *lane = packer->lane; lane < packer->lane + packer->view->lanes; lane++) {
-        if (lane->length == 0)
-            continue;
-        const int32_t least = lane->entry[0].position,
-                      most = lane->entry[lane->length - 1].position;
-        span.begin = least < span.begin ? least : span.begin;
-        span.end = most > span.end ? most : span.end;
+    for (int32_t k = 0; k < packer->entries; k++) {
+        const int32_t column = packer->lane[0].entry[k].position;
+        span.begin = column < span.begin ? column : span.begin;
+        span.end = column > span.end ? column : span.end;
     }
     return span;
 }
@@ -47,4 +43,4 @@ static bool pack_narrow(spki_packer *packer)
     return true;
 }
 
-const spki_format spki_format_narrow = {.storage = SPKI_SELL, .pack = pack_narrow};
+const spki_format spki_format_narrow = {.storage = SPKI_NARROW, .pack = pack_narrow};

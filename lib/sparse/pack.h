@@ -56,7 +56,7 @@ typedef struct {
 } spki_format;
 
 extern const spki_format spki_format_crs, spki_format_ell, spki_format_sell, spki_format_sell_runs,
-    spki_format_panel;
+    spki_format_panel, spki_format_narrow;
 
 /* Whether padding every row to the longest would take several times the room of the matrix. */
 bool spki_ell_explodes(const spki_crs *a);

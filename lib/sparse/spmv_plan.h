@@ -25,9 +25,6 @@ spki_share_packer spki_pack_slices, spki_pack_sorted, spki_pack_diagonals, spki_
 
 void spki_fill_slices(const spki_crs *a, const int32_t *slot, const spki_spmv_share *share);
 
-/* Whole rows only, for the layout SPKI_SORTED. */
-extern const spki_format spki_format_narrow;
-
 typedef struct spki_spmv_variant {
     const char *name;
     spki_spmv_shape needs;     /* to be fast */
