@@ -42,7 +42,7 @@ const flag solver_flags[] = {
     {"colors", FLAG_POSITIVE, 0, &asked.colors, "colours of the mc and cmrcm orderings (20)"},
     {"relaxation", FLAG_REAL, 0, &asked.relaxation, "of the rmic factor, up to 1"},
     {"fill-level", FLAG_POSITIVE, 0, &asked.fill_level, "of the ick factor (1)"},
-    {"drop-tolerance", FLAG_REAL, 0, &asked.drop_tolerance, "of the ict factor, up to 1 (0.005)"},
+    {"drop-tolerance", FLAG_REAL, 0, &asked.drop_tolerance, "of the ict factor, up to 1 (0.003)"},
     {0}};
 
 static int print_residual(void *data, int rhs, int iteration, double residual)

@@ -116,7 +116,7 @@ typedef struct iccg_options {
     int colors;            /* for the MC and CM-RCM orderings; default 20 */
     int fill_level;        /* for IC(k); default 1 */
     double relaxation;     /* for RMIC, up to 1; default: chosen from the matrix */
-    double drop_tolerance; /* for ICT, relative to the diagonal, up to 1; default 0.005 */
+    double drop_tolerance; /* for ICT, relative to the diagonal, up to 1; default 0.003 */
 
     /* A declared null space is removed from b, where an undeclared one makes b inconsistent. */
     const double *null_space; /* null_vectors vectors of length n, one after another; copied */

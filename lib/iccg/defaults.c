@@ -9,7 +9,7 @@ enum {
     DEFAULT_COLORS = 20
 };
 
-#define DEFAULT_DROP_TOLERANCE 0.005
+#define DEFAULT_DROP_TOLERANCE 0.003
 
 int spki_parts_for_solver(int64_t entries, const iccg_options *options)
 {
