@@ -26,8 +26,7 @@ typedef enum iccg_ordering {
     ICCG_ORDER_RCM,        /* "rcm": the same, reversed */
     ICCG_ORDER_CMRCM,      /* "cmrcm": RCM levels dealt cyclically to `colors` colours */
     ICCG_ORDER_SUBDOMAINS, /* "subdomains": one for each thread, with separators between them */
-    ICCG_ORDER_PIPELINE,   /* "pipeline": two subdomains, each a wavefront of tiles for many threads
-                            */
+    ICCG_ORDER_PIPELINE,   /* "pipeline": two subdomains, each a wavefront of tiles */
     ICCG_ORDER_BMC         /* "bmc": block multicolour, vectorised across the blocks of a colour */
 } iccg_ordering;
 
@@ -55,8 +54,8 @@ typedef enum iccg_format {
     ICCG_FORMAT_AUTO = 0,
     ICCG_FORMAT_CRS,       /* "crs": compressed rows */
     ICCG_FORMAT_ELL,       /* "ell": rows padded to one length */
-    ICCG_FORMAT_SELL,      /* "sell": slices one vector high, each padded to its longest row */
-    ICCG_FORMAT_SELL_RUNS, /* "sell-runs": the same, loading runs of consecutive columns directly */
+    ICCG_FORMAT_SELL,      /* "sell": slices one vector high, with 16-bit column offsets */
+    ICCG_FORMAT_SELL_RUNS, /* "sell-runs": slices that load runs of consecutive columns directly */
     ICCG_FORMAT_PANEL      /* "panel": slices stored dense over the columns that their rows share */
 } iccg_format;
 
@@ -103,9 +102,8 @@ typedef struct iccg_options {
 
     /* Set-up reads these. */
     int threads; /* the most to use; default: OpenMP's, and fewer on a small problem */
-    /* 1 gives the same bits on any number of threads, by cutting the work into parts that depend on
-     * the matrix alone. A larger value names the number of parts, the most threads that can work.
-     */
+    /* 1 gives the same bits on any number of threads, from parts that depend on the matrix alone.
+     * A larger value names the number of parts, which is the most threads that can work. */
     int reproducible;
     iccg_ordering ordering;
     iccg_layout layout;
