@@ -31,6 +31,8 @@ static const section SECTIONS[] = {
     {"scaling", bench_scaling, "set-up and one iteration, from 10^6 to 10^7 rows", false},
     {"stages", bench_stages, "each ordering's stages, barriers and balance at 64 threads", false},
     {"plans", bench_plans, "the automatic plan, against the best of all plans", false},
+    {"multigrid", bench_multigrid, "against BoomerAMG alone, at any --size (only if named)", true},
+    {"direct", bench_direct, "real systems, against CHOLMOD (only if named)", true},
     {"plans-real", bench_plans_real, "the same on the matrices from files (only if named)", true},
 };
 

@@ -50,6 +50,9 @@ static const bench_contender SERIAL_JACOBI = {"serial jacobi", &PETSC, .method =
                                               .applies = is_small, .cores = 1};
 static const bench_contender BOOMER = {"boomeramg", &PETSC, .method = BOOMER_OPTIONS};
 static const bench_contender GAMG = {"gamg", &PETSC, .method = "-pc_type gamg"};
+static const bench_contender CHOLMOD = {
+    "cholmod", &PETSC, .method = "-pc_type cholesky -pc_factor_mat_solver_type cholmod",
+    .cores = 1};
 static const bench_contender EIGEN_JACOBI = {"eigen-jacobi", &EIGEN, .method = "jacobi"};
 static const bench_contender EIGEN_IC = {"eigen-ic", &EIGEN, .method = "ic"};
 static const bench_contender EIGEN_IC_AMD = {"eigen-ic-amd", &EIGEN, .method = "ic-amd"};
@@ -101,6 +104,16 @@ void bench_real(const bench_settings *settings)
     race(settings, BENCH_SPD, BENCH_SOLVE,
          (const bench_contender *[]){&EIGEN_JACOBI, &EIGEN_IC, &EIGEN_IC_AMD, &BLOCK_ICC, &JACOBI,
                                      &SERIAL_JACOBI, &ICC, NULL});
+}
+
+void bench_multigrid(const bench_settings *settings)
+{
+    race(settings, BENCH_GENERATED, BENCH_SOLVE, (const bench_contender *[]){&BOOMER, NULL});
+}
+
+void bench_direct(const bench_settings *settings)
+{
+    race(settings, BENCH_SPD, BENCH_SOLVE, (const bench_contender *[]){&CHOLMOD, NULL});
 }
 
 void bench_spmv_large(const bench_settings *settings)
