@@ -134,7 +134,8 @@ double spki_cg_surplus(const spki_cg *cg)
     return fmin(rho_surplus(cg), cg->last.rho / (cg->rho_update * cg->rho_peak));
 }
 
-/* A batch should end about when the column next wants a check. */
+/* A batch should end about when the column next wants a check. Convergence may speed up, so it is
+ * also short beside the iterations so far. */
 int spki_cg_steps_wanted(const spki_cg_rules *rules, const spki_cg *cg, int batch)
 {
     if (batch == 1 || rules->options->monitor)
@@ -143,6 +144,7 @@ int spki_cg_steps_wanted(const spki_cg_rules *rules, const spki_cg *cg, int batc
     const double expected = fmin(iterations_to_fall(cg, surplus, cg->rho_peak, cg->loaded_at),
                                  iterations_to_fall(cg, surplus, cg->rho_first, cg->plan_began));
     const int known = cg->iterations - cg->plan_began;
-    const double steps = fmin(fmin(0.75 * expected, known + 2), rules->limit - cg->iterations);
+    const double steps =
+        fmin(fmin(0.75 * expected, 0.25 * known + 2), rules->limit - cg->iterations);
     return steps < 1 ? 1 : (int)fmin(steps, batch);
 }
