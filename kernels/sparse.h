@@ -21,6 +21,16 @@ static inline int64_t spki_entries(const spki_crs *a)
     return a->ptr[a->rows];
 }
 
+/* Drops a const, for data that a shared type holds writable or that is a cache. */
+static inline void *spki_unconst(const void *data)
+{
+    const union {
+        const void *given;
+        void *writable;
+    } view = {data};
+    return view.writable;
+}
+
 /* A packed range of rows is two streams, read front to back a slice at a time. A slice is as many
  * rows as a vector has lanes. Padding has the value zero and a column that is safe to load.
  *

@@ -73,7 +73,7 @@ INLINE void finish_slice(const spki_product *product, spki_product p, int32_t i,
 /* The address need not be valid. */
 INLINE void prefetch(const void *from, int64_t bytes_ahead)
 {
-    __builtin_prefetch((const void *)((uintptr_t)from + (uintptr_t)bytes_ahead));
+    __builtin_prefetch((const char *)from + bytes_ahead);
 }
 
 INLINE void prefetch_span(const void *from, const void *to, int ahead)
@@ -85,7 +85,7 @@ INLINE void prefetch_span(const void *from, const void *to, int ahead)
 INLINE void sliced(spki_storage storage, const spki_product *product, const spki_rows *rows)
 {
     const spki_product p = *product;
-    real *const x = (real *)(uintptr_t)p.x;
+    real *const x = spki_unconst(p.x);
     cursor c = cursor_at(storage, rows->stream);
     const int ahead = storage == SPKI_ELL ? 0 : rows->ahead;
     for (int32_t i = rows->begin, end = rows->end; i < end; i += LANES) {

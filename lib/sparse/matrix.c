@@ -53,16 +53,6 @@ static void copy_columns(void *context, int part)
         a->col[e] = col[e] - base;
 }
 
-/* A transient matrix is only ever read. */
-static void *borrowed(const void *array)
-{
-    const union {
-        const void *given;
-        void *taken;
-    } same = {array};
-    return same.taken;
-}
-
 /* Most input is already in the internal form, but for its base and the width of its pointers. If
  * this is not, a->crs.ptr is left NULL. */
 static spk_status adopt_if_clean(creation *job)
@@ -84,8 +74,9 @@ static spk_status adopt_if_clean(creation *job)
     }
     a->borrows_val = job->use.transient;
     a->borrows_col = job->use.transient && source->base == 0;
-    a->crs.val = a->borrows_val ? borrowed(s->val) : spki_alloc(s->slots, sizeof(double));
-    a->crs.col = a->borrows_col ? borrowed(s->col.data) : spki_alloc(s->slots, sizeof(int32_t));
+    /* A transient matrix is only ever read. */
+    a->crs.val = a->borrows_val ? spki_unconst(s->val) : spki_alloc(s->slots, sizeof(double));
+    a->crs.col = a->borrows_col ? spki_unconst(s->col.data) : spki_alloc(s->slots, sizeof(int32_t));
     if (!a->crs.val || !a->crs.col)
         return SPK_OUT_OF_MEMORY;
     if (!a->borrows_col)

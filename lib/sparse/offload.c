@@ -105,11 +105,7 @@ static spk_status pack(const spk_matrix *a, spki_device_matrix **out)
 /* Threads that make the first product together each pack, and all use the first to finish. */
 spk_status spki_offload_prepare(const spk_matrix *a, spki_device_job job, spki_device_matrix **out)
 {
-    const union {
-        const spki_offload *of_const_matrix;
-        spki_offload *cache;
-    } view = {&a->offload};
-    spki_offload *cache = view.cache;
+    spki_offload *cache = spki_unconst(&a->offload);
     spk_device where = cache->placed[job];
     *out = NULL;
     if (where == SPK_DEVICE_AUTO) {

@@ -39,7 +39,7 @@ void spki_spmv_note_new_values(spk_matrix *a)
 
 static spki_spmv_state *state_of(const spk_matrix *a)
 {
-    return (spki_spmv_state *)(uintptr_t)&a->spmv;
+    return spki_unconst(&a->spmv);
 }
 
 /* Threads that make the first product together each pack, and all use the first to finish. */
@@ -177,7 +177,8 @@ static spk_status multiply_with_cuts(void *context)
 spk_status spki_spmv_from_host(const spk_matrix *a, double alpha, const double *x, double beta,
                                double *y)
 {
-    multiplication job = {.product = {&a->crs, alpha, beta, x, y}};
+    multiplication job = {.product = {&a->crs, alpha, beta, .x = x}};
+    job.product.y = y;
     spki_device_matrix *offloaded;
     spk_status status = spki_offload_prepare(a, SPKI_SPMV_FROM_HOST, &offloaded);
     if (offloaded)

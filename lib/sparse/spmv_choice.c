@@ -12,7 +12,7 @@ enum { SPMV_GRAIN = 1 << 14 };
 enum { CRS, ELL, SELL, SELL_RUNS, PANEL, SORTED, DIAGONALS, SYMMETRIC, REPEATS };
 
 /* Prefetch distances: for one stream of values, and for many at once. */
-enum { FAR = 4096, NEAR = 320 };
+enum { FAR = 4096, NEAR = 512 };
 
 static const spki_spmv_variant variants[] = {
     [CRS] = {"crs", SPKI_IRREGULAR, .layout = SPKI_CRS},

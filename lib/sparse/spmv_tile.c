@@ -95,8 +95,7 @@ spki_tile_survey spki_survey_tiles(const spki_crs *a)
     const int32_t tiles = a->rows / SPKI_TILE_ROWS;
     const int32_t samples = tiles / 4 < MOST_SAMPLES ? tiles / 4 : MOST_SAMPLES;
     spki_tile_survey survey = {0};
-    spki_tile tile;
-    tile.diagonals = 0;
+    spki_tile tile = {0};
     int32_t fullest[SPKI_MOST_DIAGONALS + 1] = {INT32_MAX}; /* the diagonals of that tile */
     int packed = 0, most = 0;
     for (int32_t k = 0; k < samples; k++) {
