@@ -12,8 +12,13 @@ typedef struct {
     double unsorting; /* of a slice */
 } column_costs;
 
-static const column_costs IN_CACHE = {0.5, 0.6, 0.36, 0.8, 0.9};
 static const column_costs FROM_MEMORY = {0.7, 0.8, 0.7, 0.87, 0.3};
+
+/* The fewer its lanes, the less a gather loses to one load. Only AVX-512 permutes a window. */
+static column_costs in_cache(int lanes)
+{
+    return (column_costs){0.4 + 0.8 / lanes, lanes >= 8 ? 0.6 : 1, 0.26 + 0.8 / lanes, 0.8, 0.9};
+}
 
 /* Every row counts here, since a sample would miss the few that are huge. */
 static int64_t slice_columns(const spki_crs *a, int lanes)
@@ -30,14 +35,13 @@ static int64_t slice_columns(const spki_crs *a, int lanes)
 
 static double mean_column_cost(const spki_crs *a, int lanes, const column_costs *cost)
 {
-    enum { MOST_SAMPLES = 48, PERMUTING_LANES = 8 };
+    enum { MOST_SAMPLES = 48 };
     const int32_t slices = a->rows / lanes;
-    const double window = lanes >= PERMUTING_LANES ? cost->window : 1;
     double total = 1, columns = 1;
     for (int32_t k = 0; k < MOST_SAMPLES && k < slices / 4; k++) {
         const spki_slice slice =
             spki_count_columns(a, spki_golden_sample(k, slices) * lanes, lanes);
-        total += cost->run * slice.runs + window * slice.windows + slice.gathers;
+        total += cost->run * slice.runs + cost->window * slice.windows + slice.gathers;
         columns += slice.runs + slice.windows + slice.gathers;
     }
     return total / columns;
@@ -45,15 +49,14 @@ static double mean_column_cost(const spki_crs *a, int lanes, const column_costs 
 
 static void cost_slices(const spki_crs *a, int lanes, double total[SPKI_SPMV_SHAPES])
 {
-    const column_costs *cost = spki_spmv_is_large(spki_entries(a)) ? &FROM_MEMORY : &IN_CACHE;
+    const column_costs cost = spki_spmv_is_large(spki_entries(a)) ? FROM_MEMORY : in_cache(lanes);
     const double entries = (double)spki_entries(a), columns = (double)slice_columns(a, lanes);
     /* Padding alone can push panels out of cache, though it has to be a good deal. */
     const double panels = fmax(columns, entries / spki_panel_density(a, NULL, lanes));
     const bool spills = spki_spmv_is_large((int64_t)(0.7 * panels * lanes));
-    /* A gather of two lanes is little dearer than a broadcast. */
-    total[SPKI_BLOCKS] = panels * (spills || lanes < 4 ? FROM_MEMORY.panel : cost->panel);
-    total[SPKI_BANDS] = columns * mean_column_cost(a, lanes, cost);
-    total[SPKI_IRREGULAR] = (cost->sorted * entries + cost->unsorting * a->rows) / lanes;
+    total[SPKI_BLOCKS] = panels * (spills ? FROM_MEMORY.panel : cost.panel);
+    total[SPKI_BANDS] = columns * mean_column_cost(a, lanes, &cost);
+    total[SPKI_IRREGULAR] = (cost.sorted * entries + cost.unsorting * a->rows) / lanes;
 }
 
 typedef struct {
