@@ -21,6 +21,7 @@ typedef struct {
     const int32_t *index;
     const real *value;
     int64_t width, rows; /* ELL only */
+    bool cached;         /* a constant, which turns prefetching off */
 } cursor;
 
 INLINE cursor cursor_at(spki_storage storage, spki_stream stream)
@@ -32,6 +33,12 @@ INLINE cursor cursor_at(spki_storage storage, spki_stream stream)
         c.index += SPKI_HEADER_WORDS;
     }
     return c;
+}
+
+INLINE void prefetch_stream(const cursor *c, const void *at)
+{
+    if (!c->cached)
+        __builtin_prefetch((const char *)at + PREFETCH_BYTES);
 }
 
 INLINE real crs_row_product(const cursor *c, const real *x)
@@ -66,9 +73,9 @@ INLINE void ell_product(cursor *c, int vectors, real *const x[], vec sum[])
 }
 
 /* One core's hardware prefetcher, shared among a pass's many streams, does not keep memory busy. */
-INLINE vec load_streaming(const real *value)
+INLINE vec load_streaming(const cursor *c, const real *value)
 {
-    __builtin_prefetch((const char *)value + PREFETCH_BYTES);
+    prefetch_stream(c, value);
     return vec_load(value);
 }
 
@@ -79,18 +86,18 @@ INLINE void sell_product(cursor *c, int vectors, real *const x[], vec sum[])
     const int32_t *index = c->index + SPKI_HEADER_WORDS;
     const real *value = c->value;
     for (int k = 0; k < slice.runs; k++, value += LANES, index++) {
-        const vec a = load_streaming(value);
+        const vec a = load_streaming(c, value);
         FOR_VECTORS (v, vectors)
             sum[v] = vec_fma(a, vec_load(x[v] + *index), sum[v]);
     }
     for (int k = 0; k < slice.windows; k++, value += LANES, index += spki_window_words(LANES)) {
-        const vec a = load_streaming(value);
+        const vec a = load_streaming(c, value);
         FOR_VECTORS (v, vectors)
             sum[v] = vec_fma(a, vec_window(x[v] + *index, (const uint8_t *)(index + 1)), sum[v]);
     }
     for (int k = 0; k < slice.gathers; k++, value += LANES, index += LANES) {
-        __builtin_prefetch((const char *)index + PREFETCH_BYTES);
-        const vec a = load_streaming(value);
+        prefetch_stream(c, index);
+        const vec a = load_streaming(c, value);
         FOR_VECTORS (v, vectors)
             sum[v] = vec_fma(a, vec_gather(x[v], index), sum[v]);
     }
@@ -98,33 +105,39 @@ INLINE void sell_product(cursor *c, int vectors, real *const x[], vec sum[])
     c->value = value;
 }
 
-INLINE void narrow_columns(bool wide, spki_narrow slice, cursor *c, int vectors, real *const x[],
-                           vec sum[])
+INLINE void narrow_columns(bool wide, spki_narrow slice, cursor *c, int height, int vectors,
+                           real *const x[], vec sum[])
 {
     const int32_t *index = c->index;
     const real *value = c->value;
-    for (int32_t k = 0; k < slice.width; k++, value += LANES, index += wide ? LANES : LANES / 2) {
-        __builtin_prefetch((const char *)index + PREFETCH_BYTES);
-        const vec a = load_streaming(value);
-        FOR_VECTORS (v, vectors)
-            sum[v] = vec_fma(a,
-                             wide ? vec_gather(x[v], index)
-                                  : vec_gather_narrow(x[v] + slice.base, (const uint16_t *)index),
-                             sum[v]);
+    for (int32_t k = 0; k < slice.width; k++) {
+        prefetch_stream(c, index);
+        FOR_VECTORS (h, height) {
+            const vec a = h == 0 ? load_streaming(c, value) : vec_load(value);
+            FOR_VECTORS (v, vectors)
+                sum[h * vectors + v] =
+                    vec_fma(a,
+                            wide ? vec_gather(x[v], index)
+                                 : vec_gather_narrow(x[v] + slice.base, (const uint16_t *)index),
+                            sum[h * vectors + v]);
+            value += LANES;
+            index += wide ? LANES : LANES / 2;
+        }
     }
     c->index = index;
     c->value = value;
 }
 
-INLINE void narrow_product(cursor *c, int vectors, real *const x[], vec sum[])
+/* A slice may be several vectors high, and then has that many sums for each x. */
+INLINE void narrow_product(cursor *c, int height, int vectors, real *const x[], vec sum[])
 {
     spki_narrow slice;
     memcpy(&slice, c->index, sizeof slice);
     c->index += SPKI_HEADER_WORDS;
     if (slice.base == SPKI_WIDE)
-        narrow_columns(true, slice, c, vectors, x, sum);
+        narrow_columns(true, slice, c, height, vectors, x, sum);
     else
-        narrow_columns(false, slice, c, vectors, x, sum);
+        narrow_columns(false, slice, c, height, vectors, x, sum);
 }
 
 /* Several sums for each vector, since the columns are too quick to wait for one. */
@@ -176,7 +189,7 @@ INLINE void slice_product(spki_storage storage, cursor *c, int vectors, real *co
     else if (storage == SPKI_ELL)
         ell_product(c, vectors, x, sum);
     else if (storage == SPKI_NARROW)
-        narrow_product(c, vectors, x, sum);
+        narrow_product(c, 1, vectors, x, sum);
     else if (storage == SPKI_PANEL)
         panel_product(c, vectors, x, sum);
     else

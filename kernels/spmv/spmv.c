@@ -9,7 +9,8 @@
 
 #include "kernels/slice.h"
 
-enum { CACHE_LINE = 64, SHORT_ROW = 32, TILE_VECTORS = SPKI_TILE_ROWS / LANES };
+enum { LINE_VALUES = 8, SHORT_ROW = 32 };
+enum { SORTED_VECTORS = SPKI_SORTED_ROWS / LANES, TILE_VECTORS = SPKI_TILE_ROWS / LANES };
 
 static double dot(const spki_product *p, int64_t first, int64_t last)
 {
@@ -70,34 +71,26 @@ INLINE void finish_slice(const spki_product *product, spki_product p, int32_t i,
     }
 }
 
-/* The address need not be valid. */
-INLINE void prefetch(const void *from, int64_t bytes_ahead)
-{
-    __builtin_prefetch((const char *)from + bytes_ahead);
-}
-
-INLINE void prefetch_span(const void *from, const void *to, int ahead)
-{
-    for (int64_t at = 0; at < (const char *)to - (const char *)from; at += CACHE_LINE)
-        prefetch(from, at + ahead);
-}
-
-INLINE void sliced(spki_storage storage, const spki_product *product, const spki_rows *rows)
+INLINE void walk_slices(spki_storage storage, bool cached, const spki_product *product,
+                        const spki_rows *rows)
 {
     const spki_product p = *product;
     real *const x = spki_unconst(p.x);
     cursor c = cursor_at(storage, rows->stream);
-    const int ahead = storage == SPKI_ELL ? 0 : rows->ahead;
+    c.cached = cached;
     for (int32_t i = rows->begin, end = rows->end; i < end; i += LANES) {
-        const cursor start = c;
         vec sum;
         slice_product(storage, &c, 1, &x, &sum);
-        if (ahead) {
-            prefetch_span(start.value, c.value, ahead);
-            prefetch_span(start.index, c.index, ahead);
-        }
         finish_slice(product, p, i, end, sum);
     }
+}
+
+INLINE void sliced(spki_storage storage, const spki_product *product, const spki_rows *rows)
+{
+    if (rows->ahead)
+        walk_slices(storage, false, product, rows);
+    else
+        walk_slices(storage, true, product, rows);
 }
 
 static void ell(const spki_product *product, const spki_rows *rows)
@@ -116,21 +109,23 @@ static void panel(const spki_product *product, const spki_rows *rows)
 }
 
 /* A window's sums wait in cache, so that y is still written in order and by whole vectors. */
-static void sorted(const spki_product *product, const spki_rows *rows)
+INLINE void walk_windows(bool cached, const spki_product *product, const spki_rows *rows)
 {
     const spki_product p = *product;
     const spki_rows r = *rows;
     const int32_t *long_row = r.long_rows;
-    real *const x = (real *)(uintptr_t)p.x;
+    real *const x = spki_unconst(p.x);
     cursor c = cursor_at(SPKI_NARROW, r.stream);
+    c.cached = cached;
     _Alignas(VECTOR_BYTES) real sums[SPKI_SORT_WINDOW];
     for (int32_t first = r.begin; first < r.end; first += SPKI_SORT_WINDOW) {
         const int32_t count = r.end - first < SPKI_SORT_WINDOW ? r.end - first : SPKI_SORT_WINDOW;
         const uint16_t *turn = r.turn + (first - r.begin);
-        for (int32_t k = 0; k < count; k += LANES) {
-            vec sum;
-            slice_product(SPKI_NARROW, &c, 1, &x, &sum);
-            vec_store(sums + k, sum);
+        for (int32_t k = 0; k < count; k += SPKI_SORTED_ROWS) {
+            vec sum[SORTED_VECTORS] = {0};
+            narrow_product(&c, SORTED_VECTORS, 1, &x, sum);
+            FOR_VECTORS (v, SORTED_VECTORS)
+                vec_store(sums + k + v * LANES, sum[v]);
         }
         for (; *long_row < first + count; long_row++)
             sums[turn[*long_row - first]] =
@@ -140,6 +135,14 @@ static void sorted(const spki_product *product, const spki_rows *rows)
     }
 }
 
+static void sorted(const spki_product *product, const spki_rows *rows)
+{
+    if (rows->ahead)
+        walk_windows(false, product, rows);
+    else
+        walk_windows(true, product, rows);
+}
+
 /* False if the tile met a NaN, and wrote nothing. */
 INLINE bool tile_product(spki_product p, const spki_term *terms, int32_t count, const real *values,
                          int ahead, int32_t i)
@@ -147,8 +150,8 @@ INLINE bool tile_product(spki_product p, const spki_term *terms, int32_t count, 
     vec sum[TILE_VECTORS] = {0}, all = {0};
     for (int32_t k = 0; k < count; k++) {
         const real *value = values + terms[k].place, *x = p.x + terms[k].column;
-        if (ahead)
-            prefetch_span(value, value + SPKI_TILE_ROWS, ahead);
+        for (int line = 0; ahead && line < SPKI_TILE_ROWS / LINE_VALUES; line++)
+            __builtin_prefetch((const char *)(value + line * LINE_VALUES) + ahead);
         FOR_VECTORS (v, TILE_VECTORS)
             sum[v] = vec_fma(vec_load(value + (int64_t)v * LANES), vec_load(x + (int64_t)v * LANES),
                              sum[v]);

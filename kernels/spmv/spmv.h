@@ -25,6 +25,10 @@ typedef struct {
 enum { SPKI_SORTED = SPKI_STORAGES, SPKI_TILES, SPKI_SPMV_LAYOUTS };
 enum { SPKI_SORT_WINDOW = 512, SPKI_LONG_ROW = 128, SPKI_TILE_ROWS = 32, SPKI_UNPACKED = -1 };
 
+/* SORTED slices are this high for any vector: with a narrow one, a lone sum would wait on itself.
+ */
+enum { SPKI_SORTED_ROWS = 8 };
+
 /* A piece of a diagonal: row r of the tile gains value[place + r] x[column + r]. */
 typedef struct {
     int32_t column, place;
@@ -34,7 +38,7 @@ typedef struct {
 typedef struct {
     int32_t begin, end;
     spki_stream stream;
-    int ahead; /* how many bytes ahead to prefetch a stream that comes from memory; or 0 */
+    int ahead; /* bytes to prefetch ahead, or 0 in cache; slices keep their own distance */
 
     /* SORTED only. */
     uint16_t *turn;     /* each row's place in its window, padded to whole slices */

@@ -17,7 +17,12 @@ static const column_costs FROM_MEMORY = {0.7, 0.8, 0.7, 0.87, 0.3};
 /* The fewer its lanes, the less a gather loses to one load. Only AVX-512 permutes a window. */
 static column_costs in_cache(int lanes)
 {
-    return (column_costs){0.4 + 0.8 / lanes, lanes >= 8 ? 0.6 : 1, 0.26 + 0.8 / lanes, 0.8, 0.9};
+    const bool widest = lanes >= 8;
+    return (column_costs){.run = 0.4 + 0.8 / lanes,
+                          .window = widest ? 0.6 : 1.15,
+                          .panel = 0.26 + 0.8 / lanes,
+                          .sorted = widest ? 0.8 : 0.72,
+                          .unsorting = 0.9};
 }
 
 /* Every row counts here, since a sample would miss the few that are huge. */

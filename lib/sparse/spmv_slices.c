@@ -75,6 +75,7 @@ static void list_long_rows(const spki_view *view, spki_spmv_share *share)
 
 spk_status spki_pack_sorted(const spki_format *format, spki_view view, spki_spmv_share *share)
 {
+    view.lanes = SPKI_SORTED_ROWS;
     spki_rows *rows = &share->rows;
     const int32_t count = rows->end - rows->begin;
     const int64_t entries = view.a->ptr[rows->end] - view.a->ptr[rows->begin];
