@@ -24,7 +24,8 @@ module spkernels
             ICCG_ORDER_PIPELINE, ICCG_ORDER_BMC
         enumerator :: ICCG_LAYOUT_AUTO = 0, ICCG_LAYOUT_COALESCED, ICCG_LAYOUT_SEQUENTIAL
         enumerator :: ICCG_FACTOR_AUTO = 0, ICCG_FACTOR_IC0, ICCG_FACTOR_DIC, ICCG_FACTOR_SSOR, &
-            ICCG_FACTOR_RMIC, ICCG_FACTOR_JACOBI, ICCG_FACTOR_ICT, ICCG_FACTOR_ICK, ICCG_FACTOR_BDIC
+            ICCG_FACTOR_RMIC, ICCG_FACTOR_JACOBI, ICCG_FACTOR_ICT, ICCG_FACTOR_ICK, &
+            ICCG_FACTOR_BDIC, ICCG_FACTOR_DEFLATED
         enumerator :: ICCG_FORMAT_AUTO = 0, ICCG_FORMAT_CRS, ICCG_FORMAT_ELL, ICCG_FORMAT_SELL, &
             ICCG_FORMAT_SELL_RUNS, ICCG_FORMAT_PANEL
         enumerator :: ICCG_FORM_AUTO = 0, ICCG_FORM_PLAIN, ICCG_FORM_EISENSTAT
@@ -78,7 +79,8 @@ module spkernels
         integer(c_int) :: status = 0, stop = 0, iterations = 0, replans = 0
         real(c_double) :: residual = 0, initial_residual = 0, removed = 0, condition = 0
         integer(c_int) :: ordering = 0, layout = 0, factor = 0, format = 0, form = 0, precision = 0
-        integer(c_int) :: colors = 0, stages = 0, threads = 0, tuned = 0, null_dimension = 0
+        integer(c_int) :: colors = 0, stages = 0, threads = 0, tuned = 0, aggregates = 0
+        integer(c_int) :: null_dimension = 0
         integer(c_int) :: device = 0
         real(c_double) :: shift = 0, relaxation = 0, balance = 0
         real(c_double) :: setup_seconds = 0, solve_seconds = 0

@@ -43,10 +43,11 @@ typedef enum iccg_factor {
     ICCG_FACTOR_DIC,  /* "dic": only the diagonal differs from A */
     ICCG_FACTOR_SSOR, /* "ssor": symmetric Gauss-Seidel, which cannot break down */
     ICCG_FACTOR_RMIC, /* "rmic": DIC with `relaxation` of the dropped fill moved to the diagonal */
-    ICCG_FACTOR_JACOBI, /* "jacobi": diagonal scaling alone */
-    ICCG_FACTOR_ICT,    /* "ict": keeps the fill above `drop_tolerance`, and cannot break down */
-    ICCG_FACTOR_ICK,    /* "ick": L D L^T with the fill up to `fill_level` */
-    ICCG_FACTOR_BDIC    /* "bdic": DIC on 3x3 blocks, for a matrix with three unknowns a node */
+    ICCG_FACTOR_JACOBI,  /* "jacobi": diagonal scaling alone */
+    ICCG_FACTOR_ICT,     /* "ict": keeps the fill above `drop_tolerance`, and cannot break down */
+    ICCG_FACTOR_ICK,     /* "ick": L D L^T with the fill up to `fill_level` */
+    ICCG_FACTOR_BDIC,    /* "bdic": DIC on 3x3 blocks, for a matrix with three unknowns a node */
+    ICCG_FACTOR_DEFLATED /* "deflated": DIC, with smooth errors left to a coarse level */
 } iccg_factor;
 
 /* How the triangular sweeps store the factor. */
@@ -92,7 +93,7 @@ typedef struct iccg_options {
     /* Each solve reads these. It ends once ||b - A x|| is at most the largest of rtol ||b||, atol
      * and reduction ||b - A x0||. If all three are zero, rtol is 1e-8. */
     double rtol, atol, reduction;
-    int min_iterations;
+    int min_iterations;    /* unless rounding leaves nothing to iterate on */
     int max_iterations;    /* default: 10 n, and at least 10,000 */
     int use_initial_guess; /* start from x; otherwise x is output only */
     int history_length;    /* the room in `history` for each right-hand side */
@@ -148,6 +149,7 @@ typedef struct iccg_result {
     int stages; /* of independent work; each of an iteration's two sweeps meets a barrier a stage */
     int threads;
     int tuned;          /* a tuning record had a part in the choice */
+    int aggregates;     /* the unknowns of the coarse level; 0 if there is none */
     int null_dimension; /* null vectors found or declared */
     spk_device device;
     double shift; /* the factor is that of A + shift diag(A), after a pivot failed */
@@ -195,7 +197,8 @@ spk_status iccg_run_many(iccg_solver *solver, int count, const double *b, int ld
  * NULL. The result is also saved in the first folder of SPK_TUNE_PATH, if that is set. */
 spk_status iccg_tune(iccg_solver *solver, const double *b, int expected_solves);
 
-/* z = M^-1 r, for callers with their own Krylov method. r and z may be one array. */
+/* z = M^-1 r, for callers with their own Krylov method; M has no coarse level. r and z may be one
+ * array. */
 spk_status iccg_precondition(iccg_solver *solver, const double *r, double *z);
 
 /* Fills in what was chosen, and the set-up time, without solving. */

@@ -121,6 +121,7 @@ struct spki_backend {
     iccg_format format;
     iccg_form form;
     iccg_precision precision;
+    int aggregates; /* of its coarse level */
 };
 
 /* Everything here outlives the back end. */

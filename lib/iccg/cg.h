@@ -8,7 +8,7 @@
 typedef enum {
     SPKI_ITERATING,
     SPKI_FINISHED,
-    SPKI_NEEDS_DOUBLE,  /* single precision has lost its way */
+    SPKI_NEEDS_SAFETY,  /* a fragile plan has lost its way */
     SPKI_NEEDS_STRENGTH /* a stronger plan would repay its set-up */
 } spki_verdict;
 
@@ -63,6 +63,7 @@ typedef struct {
     int patience; /* iterations that cost as much as a stronger plan; zero if there is none */
     double scaled_slack; /* the residual over the diagonal must meet the tolerance times this */
     bool single;         /* the recurrence's precision */
+    bool fragile; /* single or deflated: a failure may be the plan's fault, not the matrix's */
 } spki_cg_rules;
 
 /* ---- Verdicts, which rest on true residuals alone ---- */
@@ -72,7 +73,7 @@ void spki_cg_set_targets(const spki_cg_rules *rules, spki_cg *cg, const spki_res
 /* Finishes the column if it can. Returns whether the x of this residual is the one to keep. */
 bool spki_cg_judge(const spki_cg_rules *rules, spki_cg *cg, const spki_residual *now);
 
-/* Ends with `status`, unless double precision has yet to be tried or the kept x will do. */
+/* Ends with `status`, unless a safer plan has yet to be tried or the kept x will do. */
 void spki_cg_give_up(const spki_cg_rules *rules, spki_cg *cg, spk_status status);
 
 void spki_cg_end(spki_cg *cg, spk_status status, iccg_stop stop);

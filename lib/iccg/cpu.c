@@ -4,21 +4,23 @@
 
 #include "lib/core/fpmode.h"
 #include "lib/core/memory.h"
+#include "lib/iccg/coarse.h"
 #include "lib/iccg/iterate.h"
 #include "lib/iccg/scalars.h"
 #include "lib/iccg/sweeps.h"
 
 typedef struct {
     spki_iterate iterate;
-    void *r, *p, *t, *x;     /* see spki_pass; one allocation, from r */
-    double gain, first_gain; /* of the residual now loaded, and of the first */
-    double direction_gain;   /* of the residual that p was made from */
+    void *r, *p, *t, *x, *p_copy; /* see spki_pass; one allocation, from r */
+    double gain, first_gain;      /* of the residual now loaded, and of the first */
+    double direction_gain;        /* of the residual that p was made from */
     bool has_correction;
 } column;
 
 typedef struct {
     spki_backend base;
     spki_sweeps sweeps;
+    spki_coarse coarse;
     iccg_form planned_form;
     spki_sums *direction_sums, *update_sums; /* one for each part */
     double *woven;                           /* see spki_iterate_residuals() */
@@ -30,6 +32,7 @@ typedef struct {
 typedef struct {
     cpu *self;
     int count;
+    spki_columns index;
     column *column[SPKI_MAX_COLUMNS];
     spki_pass pass;
     bool measure;
@@ -45,7 +48,7 @@ static int parts_of(const cpu *self)
 static task task_for(spki_backend *backend, const spki_columns *columns)
 {
     cpu *self = (cpu *)backend;
-    task t = {.self = self, .count = columns->count};
+    task t = {.self = self, .count = columns->count, .index = *columns};
     t.pass.columns = columns->count;
     t.pass.excess = self->sweeps.excess;
     t.pass.weight = self->sweeps.weight;
@@ -67,7 +70,7 @@ static spk_status reserve(spki_backend *backend, int columns)
     const size_t stride = (bytes + 4095) / 4096 * 4096 + 9 * 64;
     for (; self->columns < columns; self->columns++) {
         column *col = &self->column[self->columns];
-        char *room = spki_alloc(4, stride);
+        char *room = spki_alloc(5, stride);
         if (!room ||
             spki_iterate_allocate(&col->iterate, self->sweeps.setup.schedule->n) != SPK_OK) {
             free(room);
@@ -77,6 +80,7 @@ static spk_status reserve(spki_backend *backend, int columns)
         col->p = room + stride;
         col->t = room + 2 * stride;
         col->x = room + 3 * stride;
+        col->p_copy = room + 4 * stride;
     }
     if (columns < SPKI_LEAST_WOVEN || self->woven)
         return SPK_OK;
@@ -93,7 +97,7 @@ static void clear_part(void *context, int part)
     const column *col = job->column[0];
     void *const vectors[] = {col->r, col->p, col->t, col->x};
     for (int v = 0; v < SPKI_COUNT(vectors); v++)
-        spki_sweeps_clear(&job->self->sweeps, part, vectors[v]);
+        spki_sweeps_copy(&job->self->sweeps, part, NULL, vectors[v]);
 }
 
 static spki_range rows_of(const cpu *self, int part)
@@ -141,6 +145,9 @@ static void fold_part(void *context, int part)
     const task *job = context;
     const column *col = job->column[0];
     gather(job->self, part, col->x, col->gain, col->iterate.x, job->to);
+    if (job->self->coarse.aggregates > 0)
+        spki_coarse_add(&job->self->coarse, job->index.column[0], col->gain,
+                        rows_of(job->self, part), job->to);
 }
 
 static void true_residual(spki_backend *backend, const spki_columns *columns, bool exact,
@@ -187,13 +194,26 @@ static void run_pass(const cpu *self, spki_pass_kind kind, const spki_pass *pass
     spki_sweeps_run(&self->sweeps, kind, pass, team, sums);
 }
 
+/* Eisenstat's form never stores the product that deflation changes. The change rides on a copy of
+ * p, which the update pass reads for nothing else. */
+static void detach_directions(const task *job, const spki_team *team, spki_pass *pass)
+{
+    const spki_range mine = spki_share(parts_of(job->self), team->rank, team->size);
+    for (int c = 0; c < job->count; c++) {
+        pass->p[c] = job->column[c]->p_copy;
+        for (int part = (int)mine.begin; part < mine.end; part++)
+            spki_sweeps_copy(&job->self->sweeps, part, job->column[c]->p, pass->p[c]);
+    }
+}
+
 static void iterate_once(void *context, const spki_team *team)
 {
     const task *job = context;
     const cpu *self = job->self;
     spki_pass pass = job->pass;
     spki_pass_kind update = job->measure ? SPKI_EISENSTAT_MEASURE : SPKI_EISENSTAT_UPDATE;
-    if (self->base.form == ICCG_FORM_PLAIN) {
+    const bool plain = self->base.form == ICCG_FORM_PLAIN, deflates = self->coarse.aggregates > 0;
+    if (plain) {
         run_pass(self, SPKI_PLAIN_DIRECTION, &pass, team, self->direction_sums);
         spki_team_barrier(team);
         run_pass(self, SPKI_PLAIN_PRODUCT, &pass, team, self->direction_sums);
@@ -201,9 +221,18 @@ static void iterate_once(void *context, const spki_team *team)
     } else {
         run_pass(self, SPKI_EISENSTAT_DIRECTION, &pass, team, self->direction_sums);
     }
-    spki_team_barrier(team);
-    for (int c = 0; c < job->count; c++)
+    if (deflates && !plain)
+        detach_directions(job, team, &pass);
+    if (deflates)
+        spki_coarse_deflate(&self->coarse, team, &job->index, plain ? pass.p : pass.t,
+                            plain ? pass.t : pass.p, self->direction_sums);
+    else
+        spki_team_barrier(team);
+    for (int c = 0; c < job->count; c++) {
         pass.coefficient[c] = spki_step_length(self->direction_sums, parts_of(self), c);
+        if (deflates && team->rank == 0)
+            spki_coarse_step(&self->coarse, job->index.column[c], pass.coefficient[c]);
+    }
     run_pass(self, update, &pass, team, self->update_sums);
 }
 
@@ -246,15 +275,20 @@ static void load_and_sweep(void *context, const spki_team *team)
     const task *job = context;
     const cpu *self = job->self;
     const spki_range mine = spki_share(parts_of(self), team->rank, team->size);
-    for (int part = (int)mine.begin; part < mine.end; part++) {
-        for (int c = 0; c < job->count; c++) {
-            const column *col = job->column[c];
-            scatter(self, part, job->from ? job->from : col->iterate.residual, col->gain,
-                    job->pass.r[c]);
-            spki_sweeps_clear(&self->sweeps, part, col->x);
+    const double *from[SPKI_MAX_COLUMNS];
+    double gain[SPKI_MAX_COLUMNS];
+    for (int c = 0; c < job->count; c++) {
+        from[c] = job->from ? job->from : job->column[c]->iterate.residual;
+        gain[c] = job->column[c]->gain;
+        for (int part = (int)mine.begin; part < mine.end; part++) {
+            scatter(self, part, from[c], gain[c], job->pass.r[c]);
+            spki_sweeps_copy(&self->sweeps, part, NULL, job->column[c]->x);
         }
     }
-    spki_team_barrier(team);
+    if (self->coarse.aggregates > 0 && !job->from)
+        spki_coarse_load(&self->coarse, team, &job->index, from, gain, job->pass.r);
+    else
+        spki_team_barrier(team);
     run_pass(self, SPKI_PLAIN_UPDATE, &job->pass, team, self->update_sums);
 }
 
@@ -311,11 +345,13 @@ static spk_status refill(spki_backend *backend, bool keep_factor)
     backend->form = keep_factor ? ICCG_FORM_PLAIN : self->planned_form;
     if (!keep_factor)
         spki_sweeps_fill_factor(&self->sweeps);
-    if (backend->form != ICCG_FORM_PLAIN)
-        return SPK_OK;
-    const spk_status status = spki_sweeps_pack_matrix(&self->sweeps);
-    if (status == SPK_OK)
+    const bool plain = backend->form == ICCG_FORM_PLAIN;
+    spk_status status = plain ? spki_sweeps_pack_matrix(&self->sweeps) : SPK_OK;
+    if (status == SPK_OK && plain)
         spki_sweeps_fill_matrix(&self->sweeps);
+    if (status == SPK_OK && self->coarse.sweeps)
+        status = spki_coarse_fill(&self->coarse);
+    backend->aggregates = self->coarse.aggregates;
     return status;
 }
 
@@ -326,6 +362,7 @@ static void destroy(spki_backend *backend)
         spki_iterate_free(&col->iterate);
         free(col->r);
     }
+    spki_coarse_free(&self->coarse);
     spki_sweeps_free(&self->sweeps);
     free(self->direction_sums);
     free(self->woven);
@@ -356,6 +393,8 @@ spk_status spki_cpu_backend_create(const spki_setup *setup, const iccg_options *
                                 .layout = plan->layout,
                                 .format = self->sweeps.format,
                                 .precision = plan->precision};
+    if (status == SPK_OK && setup->factor->method->is_deflated)
+        status = spki_coarse_create(&self->coarse, &self->sweeps);
     if (status == SPK_OK) {
         self->direction_sums = spki_alloc(2 * (int64_t)parts_of(self), sizeof(spki_sums));
         status = self->direction_sums ? refill(&self->base, false) : SPK_OUT_OF_MEMORY;

@@ -4,8 +4,9 @@
 #include "lib/iccg/tables.h"
 
 enum {
-    SOLVER_GRAIN = 1 << 14,  /* entries that repay a thread */
-    MIXED_ENTRIES = 1 << 20, /* from which sweeps wait on memory rather than on arithmetic */
+    SOLVER_GRAIN = 1 << 14,     /* entries that repay a thread */
+    MIXED_ENTRIES = 1 << 20,    /* from which sweeps wait on memory rather than on arithmetic */
+    DEFLATED_ENTRIES = 1 << 18, /* that repay a coarse level */
     DEFAULT_COLORS = 20
 };
 
@@ -54,13 +55,38 @@ typedef struct {
     int patience;
 } rung;
 
-/* DIC exists where the diagonal about balances the rest of its row. Elsewhere its pivots come out
- * so small that leaving the diagonal alone does better. */
-static iccg_factor diagonal_factor(const spki_survey *survey)
+/* The mean of a row's sum over its diagonal. */
+static double grounding(const spki_survey *survey)
 {
-    if (is_diffusion(survey))
+    return 1 - survey->coupling + 2 * survey->wrong_coupling;
+}
+
+/* Rows with no later neighbour, as behind obstacles, for each row. Their modified pivots are small.
+ */
+static double raggedness(const spki_problem *problem)
+{
+    return (double)problem->survey.loose_ends / problem->a->rows;
+}
+
+/* DIC exists where the diagonal about balances the rest of its row; elsewhere its pivots come out
+ * so small that leaving the diagonal alone does better. On diffusion, modifying it works wonders on
+ * a full grid but little on a mesh, where a coarse level serves instead. Neither helps around hubs.
+ */
+static iccg_factor diagonal_factor(const spki_problem *problem, const iccg_options *o)
+{
+    const spki_survey *survey = &problem->survey;
+    const int64_t entries = spki_entries(problem->a);
+    if (o->relaxation > 0)
         return ICCG_FACTOR_RMIC;
-    return survey->coupling < 1.1 ? ICCG_FACTOR_DIC : ICCG_FACTOR_SSOR;
+    if (!is_diffusion(survey))
+        return survey->coupling < 1.1 ? ICCG_FACTOR_DIC : ICCG_FACTOR_SSOR;
+    if ((int64_t)survey->longest_row * problem->a->rows > 32 * entries)
+        return ICCG_FACTOR_DIC;
+    const bool irregular = !survey->is_stencil || raggedness(problem) > 1e-3;
+    if (irregular && entries >= DEFLATED_ENTRIES && grounding(survey) < 2e-3 &&
+        o->device != SPK_DEVICE_GPU)
+        return ICCG_FACTOR_DEFLATED;
+    return ICCG_FACTOR_RMIC;
 }
 
 static rung climb_ladder(const spki_problem *problem, const spki_plan *plan)
@@ -72,7 +98,7 @@ static rung climb_ladder(const spki_problem *problem, const spki_plan *plan)
     if (plan->one_off && problem->survey.coupling < 0.8 && spki_suits_jacobi(o) && !o->ordering &&
         o->relaxation == 0)
         ladder[rungs++] = (rung){ICCG_FACTOR_JACOBI, 24};
-    ladder[rungs++] = (rung){diagonal_factor(&problem->survey), 0};
+    ladder[rungs++] = (rung){diagonal_factor(problem, o), 0};
     /* Fill costs some 500 iterations on a small stiff matrix, more on a large one, and seldom beats
      * a modified factor. */
     if (!o->format && o->form != ICCG_FORM_EISENSTAT && o->device != SPK_DEVICE_GPU &&
@@ -105,19 +131,28 @@ static double default_relaxation(const spki_problem *problem, const iccg_options
         return 0.8;
     if (!problem->survey.is_stencil)
         return 0.98;
-    const double n = problem->a->rows, length = (double)spki_entries(problem->a) / n;
-    const bool flat = length < 5.5 || (length > 7.5 && length < 9.5);
+    const double n = problem->a->rows;
+    const int points = problem->survey.longest_row; /* 5 and 9 are the stencils of a plane */
+    const double side_squared = points <= 5 || points == 9 ? n : pow(n, 2.0 / 3);
     const double slack = o->ordering == ICCG_ORDER_SUBDOMAINS && o->threads > 2 ? 24 : 12;
-    return 1 - fmax(3e-5, fmin(0.1, slack / (flat ? n : pow(n, 2.0 / 3))));
+    const double least = fmax(3e-5, fmin(0.02, 10 * raggedness(problem)));
+    return 1 - fmax(least, fmin(0.1, slack / side_squared));
 }
 
-/* Single precision adds a fifth to the iterations, and pays only where it halves their bytes:
- * gathers take as long in either. */
+/* Single precision finds the slowest modes twice, which adds a fifth to the iterations unless they
+ * are deflated. That pays only where it halves their bytes: gathers take as long in either
+ * precision. It cannot represent a matrix that is barely grounded. */
 static iccg_precision default_precision(const spki_problem *problem, const iccg_options *o)
 {
     const spki_survey *survey = &problem->survey;
-    const bool pays = survey->is_stencil && spki_entries(problem->a) >= MIXED_ENTRIES &&
-                      o->factor != ICCG_FACTOR_JACOBI && o->factor != ICCG_FACTOR_ICT;
+    const int64_t entries = spki_entries(problem->a);
+    const bool barely_grounded =
+        is_diffusion(survey) && problem->null_space.pieces == 0 && fabs(grounding(survey)) < 1e-7;
+    bool pays = survey->is_stencil && entries >= MIXED_ENTRIES && !barely_grounded;
+    if (o->factor == ICCG_FACTOR_DEFLATED)
+        pays = entries >= 2 * (int64_t)MIXED_ENTRIES;
+    if (o->factor == ICCG_FACTOR_JACOBI || o->factor == ICCG_FACTOR_ICT)
+        pays = false;
     return pays ? ICCG_PRECISION_MIXED : ICCG_PRECISION_DOUBLE;
 }
 

@@ -21,6 +21,7 @@ typedef struct {
 typedef struct {
     const char *name;
     bool keeps_off_diagonals; /* F is A's own triangle, so Eisenstat's form is legal */
+    bool is_deflated;         /* the back end adds a coarse level */
     bool has_no_sweeps;       /* F is empty */
 
     /* Sets the pattern and takes workspace; optional. */
@@ -48,7 +49,8 @@ struct spki_factor {
 };
 
 extern const spki_factor_method spki_factor_ic0, spki_factor_dic, spki_factor_ssor,
-    spki_factor_rmic, spki_factor_jacobi, spki_factor_ict, spki_factor_ick, spki_factor_bdic;
+    spki_factor_rmic, spki_factor_jacobi, spki_factor_ict, spki_factor_ick, spki_factor_bdic,
+    spki_factor_deflated;
 
 /* The caller frees the factor, after a failure too. */
 spk_status spki_factor_create(spki_factor *factor, const spki_factor_method *method,

@@ -93,3 +93,9 @@ const spki_factor_method spki_factor_rmic = {.name = "rmic",
                                              .keeps_off_diagonals = true,
                                              .analyse = take_influences,
                                              .eliminate = lower_diagonal};
+
+const spki_factor_method spki_factor_deflated = {.name = "deflated",
+                                                 .is_deflated = true,
+                                                 .keeps_off_diagonals = true,
+                                                 .analyse = take_influences,
+                                                 .eliminate = lower_diagonal};

@@ -30,6 +30,9 @@ static spk_status check_legal(const spki_problem *problem, const spki_plan *plan
             SPK_UNSUPPORTED,
             "the factor \"bdic\" declines this matrix: most of its rows do not come in threes with "
             "the same columns; store whole 3x3 blocks, zeros too, or use \"dic\"");
+    if (o->factor == ICCG_FACTOR_DEFLATED && o->device == SPK_DEVICE_GPU)
+        return SPKI_FAIL(SPK_UNSUPPORTED,
+                         "the factor \"deflated\" runs on the CPU only: use \"rmic\"");
     if (o->format == ICCG_FORMAT_ELL && spki_ell_explodes(problem->a))
         return SPKI_FAIL(
             SPK_UNSUPPORTED,
@@ -108,6 +111,14 @@ spk_status spki_choose_plan(const spki_problem *problem, const iccg_options *opt
     plan->chosen = plan->wanted;
     fill_in_defaults(problem, plan);
     return check_legal(problem, plan);
+}
+
+void spki_steady_plan(spki_plan *plan)
+{
+    if (plan->chosen.precision == ICCG_PRECISION_MIXED)
+        plan->chosen.precision = plan->wanted.precision = ICCG_PRECISION_DOUBLE;
+    else
+        plan->chosen.factor = ICCG_FACTOR_DIC;
 }
 
 void spki_strengthen_plan(const spki_problem *problem, spki_plan *plan)

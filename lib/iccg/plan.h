@@ -24,6 +24,9 @@ spk_status spki_check_options(const iccg_options *options);
 spk_status spki_choose_plan(const spki_problem *problem, const iccg_options *options, bool one_off,
                             const char *tuned, spki_plan *plan);
 
+/* Gives up single precision or, failing that, deflation. */
+void spki_steady_plan(spki_plan *plan);
+
 /* Moves to the plan to try when this one is too slow. Only if its patience is not zero. */
 void spki_strengthen_plan(const spki_problem *problem, spki_plan *plan);
 

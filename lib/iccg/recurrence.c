@@ -35,9 +35,9 @@ static int count_setbacks(const spki_cg_rules *rules, const spki_cg *cg, bool dr
 {
     if (!rules->single)
         return drifted && (rho > 0.25 * cg->rho_loaded || !(cg->gained || cg->norm_met));
-    if (is_overdue(cg))
-        return 1 + (spki_spectrum_condition(&cg->spectrum) > SINGLE_CONDITION);
-    return drifted && rho > 1e-6 * cg->rho_loaded;
+    if (spki_spectrum_condition(&cg->spectrum) > SINGLE_CONDITION)
+        return 2;
+    return is_overdue(cg) || rho > (drifted ? 1e-6 : 1) * cg->rho_loaded;
 }
 
 void spki_cg_resume(const spki_cg_rules *rules, spki_cg *cg, const spki_residual *now, double rho)

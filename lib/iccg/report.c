@@ -4,6 +4,8 @@
 #include "lib/core/status.h"
 #include "lib/iccg/cg.h"
 
+#define UNMET_ROWS ", which the rows with small diagonals do not meet"
+
 void spki_cg_report(const spki_cg *cg, iccg_result *result)
 {
     const double whole_b = hypot(cg->rhs.b.norm, cg->rhs.removed);
@@ -41,15 +43,14 @@ void spki_cg_explain(const spki_cg *cg, int base, bool one_of_many)
         spki_set_error(
             "not converged: the relative residual is %.3g after the limit of %d iterations, "
             "and the tolerance is %.3g%s; raise max_iterations, or go on from this x",
-            residual, cg->iterations, tolerance,
-            cg->norm_met ? ", which the rows with small diagonals do not yet meet" : "");
+            residual, cg->iterations, tolerance, cg->norm_met ? UNMET_ROWS : "");
         break;
     case SPK_STAGNATED:
         spki_set_error(
             "stagnated: after %d iterations, rounding errors hold the relative residual at "
-            "%.3g, above the tolerance of %.3g; x is the best found, and a looser "
-            "tolerance would accept it",
-            cg->iterations, residual, tolerance);
+            "%.3g, against a tolerance of %.3g%s; x is the best found, and a looser tolerance "
+            "would accept it",
+            cg->iterations, residual, tolerance, cg->kept.norm <= cg->target ? UNMET_ROWS : "");
         break;
     case SPK_NOT_POSITIVE_DEFINITE:
         spki_set_error(

@@ -56,7 +56,7 @@ static void deliver(const request *job, spki_cg *cg, int column)
 static spk_status prepare_to_replan(const request *job, spki_cg cg[], int count, double **progress)
 {
     const iccg_solver *s = job->solver;
-    if (s->transient && isfinite(cg->kept.norm)) {
+    if (s->transient && cg->kept.norm <= cg->first_norm) {
         *progress = *progress ? *progress : spki_alloc(s->schedule.n, sizeof **progress);
         if (!*progress)
             return SPK_OUT_OF_MEMORY;
@@ -76,13 +76,15 @@ static spki_cg_rules rules_for(const iccg_solver *s, const iccg_options *o)
 {
     const double default_limit =
         fmin(fmax(10.0 * s->schedule.n, fmax(1e4, o->min_iterations)), INT32_MAX);
+    const bool single = s->backend->precision == ICCG_PRECISION_MIXED;
     return (spki_cg_rules){
         .options = o,
         .limit = o->max_iterations > 0 ? o->max_iterations : (int)default_limit,
         .patience = s->plan.patience,
         /* Beside penalty rows the plain norm says nothing, and the scaled one has to do its job. */
         .scaled_slack = s->problem.survey.penalty_rows > 0 ? 10 : 100,
-        .single = s->backend->precision == ICCG_PRECISION_MIXED};
+        .single = single,
+        .fragile = single || s->backend->aggregates > 0};
 }
 
 static spk_status converge(const request *job, spki_cg cg[], int count, double **progress,

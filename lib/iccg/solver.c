@@ -48,7 +48,7 @@ static spk_status build_preconditioner(iccg_solver *s)
     const spki_ordering_request request = {.graph = s->problem.a,
                                            .parts = plan->threads,
                                            .colors = plan->colors,
-                                           .renumber = plan->relaxation > 0 &&
+                                           .renumber = plan->factor == ICCG_FACTOR_RMIC &&
                                                        !s->problem.survey.is_stencil};
     drop_preconditioner(s);
     s->factor_is_old = false;
@@ -190,8 +190,8 @@ spk_status spki_solver_catch_up(iccg_solver *solver)
 
 spk_status spki_solver_replan(iccg_solver *solver, spki_verdict verdict)
 {
-    if (verdict == SPKI_NEEDS_DOUBLE) {
-        solver->plan.chosen.precision = solver->plan.wanted.precision = ICCG_PRECISION_DOUBLE;
+    if (verdict == SPKI_NEEDS_SAFETY) {
+        spki_steady_plan(&solver->plan);
         return build_preconditioner(solver);
     }
     const spki_plan slow = solver->plan;
@@ -287,6 +287,7 @@ spk_status iccg_get_plan(const iccg_solver *solver, iccg_result *result)
         .colors = solver->schedule.colors,
         .stages = solver->schedule.stages,
         .threads = plan->threads,
+        .aggregates = backend ? backend->aggregates : 0,
         .tuned = solver->plan.tuned,
         .null_dimension = spki_null_dimension(&solver->problem.null_space),
         .device = plan->device,

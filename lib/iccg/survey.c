@@ -7,7 +7,7 @@
 typedef struct {
     uint64_t asymmetry;
     double least_diagonal, most_diagonal, coupling, wrong_coupling;
-    int64_t loose_ends, penalty_rows, negative_rows;
+    int64_t longest_row, coupled_rows, loose_ends, penalty_rows, negative_rows;
     int32_t bad_row;
     int64_t lower_entries, upper_entries, unmatched, bad_entry;
 } findings;
@@ -32,12 +32,14 @@ static void note_row(const spki_crs *a, int32_t i, double sum, double magnitude,
     const double own = fabs(*diagonal), size = own == 0 ? *diagonal = 1 : own, inverse = 1 / size;
     f->least_diagonal = size < f->least_diagonal ? size : f->least_diagonal;
     f->most_diagonal = size > f->most_diagonal ? size : f->most_diagonal;
+    const int64_t length = a->ptr[i + 1] - a->ptr[i];
+    f->longest_row = length > f->longest_row ? length : f->longest_row;
+    f->coupled_rows += magnitude > own;
     f->negative_rows += *diagonal < 0;
     f->penalty_rows += magnitude < 1.0001 * own;
     f->coupling += (magnitude - own) * inverse;
     f->wrong_coupling += (0.5 * magnitude + copysign(0.5, *diagonal) * sum - own) * inverse;
-    f->loose_ends += !spki_touches_later_row(a, i) &&
-                     spki_is_balanced(sum, magnitude, a->ptr[i + 1] - a->ptr[i]);
+    f->loose_ends += !spki_touches_later_row(a, i) && spki_is_balanced(sum, magnitude, length);
 }
 
 static void survey_rows(void *context, int part)
@@ -175,26 +177,25 @@ static spk_status check_signs(const surveying *job)
     return SPK_OK;
 }
 
-/* The median of a few rows, so that periodic boundaries do not count. */
-static int32_t typical_bandwidth(const spki_crs *a)
+static int32_t sample_bandwidth(const spki_crs *a)
 {
-    uint64_t reach[7] = {0};
-    for (int k = 0; k < SPKI_COUNT(reach) && a->rows > 0; k++) {
-        const int32_t i = spki_golden_sample(k, a->rows);
-        reach[k] = a->ptr[i + 1] > a->ptr[i] ? (uint64_t)abs(a->col[a->ptr[i + 1] - 1] - i) : 0;
+    int32_t widest = 0;
+    for (int k = 0; k < 8 && a->rows > 0; k++) {
+        const int32_t i = k == 0 ? 0 : spki_golden_sample(k, a->rows);
+        if (a->ptr[i + 1] > a->ptr[i] && a->col[a->ptr[i + 1] - 1] - i > widest)
+            widest = a->col[a->ptr[i + 1] - 1] - i;
     }
-    spki_sort_keys(reach, SPKI_COUNT(reach));
-    return (int32_t)reach[SPKI_COUNT(reach) / 2];
+    return widest;
 }
 
 static spk_status conclude(surveying *job, spki_survey *survey, bool *needs_completing)
 {
     const int32_t n = job->a->rows;
     *survey = (spki_survey){.diagonal = job->diagonal, .least_diagonal = INFINITY};
-    survey->bandwidth = typical_bandwidth(job->a);
+    survey->bandwidth = sample_bandwidth(job->a);
     survey->is_stencil = spki_is_stencil(job->a);
     uint64_t asymmetry = 0;
-    int64_t negative_rows = 0;
+    int64_t negative_rows = 0, coupled_rows = 0;
     for (const findings *f = job->found; f < job->found + job->parts; f++) {
         if (f->bad_row >= 0)
             return explain_row(job->a, f->bad_row, job->base);
@@ -202,11 +203,16 @@ static spk_status conclude(surveying *job, spki_survey *survey, bool *needs_comp
         negative_rows += f->negative_rows;
         survey->least_diagonal = fmin(survey->least_diagonal, f->least_diagonal);
         survey->most_diagonal = fmax(survey->most_diagonal, f->most_diagonal);
-        survey->coupling += f->coupling / n;
-        survey->wrong_coupling += f->wrong_coupling / n;
+        survey->coupling += f->coupling;
+        survey->wrong_coupling += f->wrong_coupling;
         survey->penalty_rows += f->penalty_rows;
         survey->loose_ends += f->loose_ends;
+        coupled_rows += f->coupled_rows;
+        if (f->longest_row > survey->longest_row)
+            survey->longest_row = (int32_t)f->longest_row;
     }
+    survey->coupling /= fmax(1, (double)coupled_rows);
+    survey->wrong_coupling /= fmax(1, (double)coupled_rows);
     /* The hash spares most matrices a search for every entry's mirror image. */
     const spk_status status = asymmetry != 0 ? check_symmetry(job, needs_completing) : SPK_OK;
     if (status != SPK_OK || *needs_completing || negative_rows == 0 || negative_rows == n)

@@ -12,22 +12,23 @@ typedef struct {
     double *diagonal;                     /* supplied by the caller; a row of zeros gets 1 */
     double least_diagonal, most_diagonal; /* in magnitude */
 
-    /* Means over the rows, of sums of off-diagonal magnitudes over the diagonal's. */
+    /* Means over the coupled rows, of sums of off-diagonal magnitudes over the diagonal's. */
     double coupling;       /* all of them: 1 for a Laplacian, less where the diagonal dominates */
     double wrong_coupling; /* those with the diagonal's sign: 0 for an M-matrix */
 
     int64_t penalty_rows; /* whose diagonal dwarfs the rest */
-    int32_t bandwidth;    /* of a typical row */
-    bool is_stencil;      /* see spki_is_stencil() */
+    int32_t longest_row;
+    int32_t bandwidth; /* sampled, and including the first row, where a periodic grid wraps */
+    bool is_stencil;   /* see spki_is_stencil() */
 
     /* Rows that sum to zero and touch no later row. Every floating piece ends in one. */
     int64_t loose_ends;
 } spki_survey;
 
-/* Whether a row of `length` entries sums to zero, to within rounding in double precision. */
+/* Whether a row of `length` entries sums to zero, to within rounding or a file's 15 digits. */
 static inline bool spki_is_balanced(double sum, double magnitude, int64_t length)
 {
-    return fabs(sum) <= (double)(length + 4) * DBL_EPSILON * magnitude;
+    return fabs(sum) <= (double)(length + 64) * DBL_EPSILON * magnitude;
 }
 
 /* Row i must have its diagonal. */

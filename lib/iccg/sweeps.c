@@ -30,14 +30,17 @@ static int64_t range_number(const spki_schedule *s, int stage, int part)
     return (int64_t)stage * s->parts + part;
 }
 
-void spki_sweeps_clear(const spki_sweeps *sweeps, int part, void *vector)
+void spki_sweeps_copy(const spki_sweeps *sweeps, int part, const void *from, void *to)
 {
     const spki_schedule *s = sweeps->setup.schedule;
     const size_t size = spki_real_size(sweeps);
     for (int stage = 0; stage < s->stages; stage++) {
         const spki_range span = sweeps->layout.span[range_number(s, stage, part)];
-        memset((char *)vector + (size_t)span.begin * size, 0,
-               (size_t)(span.end - span.begin) * size);
+        const size_t first = (size_t)span.begin * size, bytes = (size_t)span.end * size - first;
+        if (from)
+            memcpy((char *)to + first, (const char *)from + first, bytes);
+        else
+            memset((char *)to + first, 0, bytes);
     }
 }
 
@@ -69,8 +72,8 @@ static void pack_part(void *context, int part)
     if (status != SPK_OK)
         job->status = status;
     if (job->packed == &sweeps->factor) {
-        spki_sweeps_clear(sweeps, part, sweeps->excess);
-        spki_sweeps_clear(sweeps, part, sweeps->weight);
+        spki_sweeps_copy(sweeps, part, NULL, sweeps->excess);
+        spki_sweeps_copy(sweeps, part, NULL, sweeps->weight);
     }
 }
 

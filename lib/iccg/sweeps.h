@@ -66,8 +66,9 @@ static inline void spki_set_real(bool single, void *vector, int64_t k, double va
         ((double *)vector)[k] = value;
 }
 
-/* Zeroes a part's positions of a vector. The first write places them near the part's thread. */
-void spki_sweeps_clear(const spki_sweeps *sweeps, int part, void *vector);
+/* Copies a part's positions of a vector, or zeroes them if `from` is NULL. The first write places
+ * them near the part's thread. */
+void spki_sweeps_copy(const spki_sweeps *sweeps, int part, const void *from, void *to);
 
 void spki_sweeps_free(spki_sweeps *sweeps);
 

@@ -24,10 +24,11 @@ static const struct {
 };
 
 static const spki_factor_method *const factors[] = {
-    [ICCG_FACTOR_IC0] = &spki_factor_ic0,       [ICCG_FACTOR_DIC] = &spki_factor_dic,
-    [ICCG_FACTOR_SSOR] = &spki_factor_ssor,     [ICCG_FACTOR_RMIC] = &spki_factor_rmic,
-    [ICCG_FACTOR_JACOBI] = &spki_factor_jacobi, [ICCG_FACTOR_ICT] = &spki_factor_ict,
-    [ICCG_FACTOR_ICK] = &spki_factor_ick,       [ICCG_FACTOR_BDIC] = &spki_factor_bdic,
+    [ICCG_FACTOR_IC0] = &spki_factor_ic0,           [ICCG_FACTOR_DIC] = &spki_factor_dic,
+    [ICCG_FACTOR_SSOR] = &spki_factor_ssor,         [ICCG_FACTOR_RMIC] = &spki_factor_rmic,
+    [ICCG_FACTOR_JACOBI] = &spki_factor_jacobi,     [ICCG_FACTOR_ICT] = &spki_factor_ict,
+    [ICCG_FACTOR_ICK] = &spki_factor_ick,           [ICCG_FACTOR_BDIC] = &spki_factor_bdic,
+    [ICCG_FACTOR_DEFLATED] = &spki_factor_deflated,
 };
 
 spki_ordering *spki_ordering_of(iccg_ordering ordering)

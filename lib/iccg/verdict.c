@@ -36,11 +36,18 @@ void spki_cg_end(spki_cg *cg, spk_status status, iccg_stop stop)
     cg->has_x = stop != ICCG_STOP_ERROR;
 }
 
+/* Beside a penalty row the plain norm is met while the other rows are still far from solved. */
+static bool is_solved_in_every_row(const spki_cg *cg)
+{
+    return cg->kept.scaled <= fmax(cg->scaled_target, 1e-6 * cg->rhs.b.scaled);
+}
+
 /* Ends with the kept x, which is a success whatever the reason if it meets the tolerance. */
 static void finish(spki_cg *cg, spk_status otherwise, iccg_stop reason)
 {
-    const bool met = cg->kept.norm <= cg->target;
-    if (cg->status == SPK_INCONSISTENT && (met || reason == ICCG_STOP_STAGNATION))
+    const bool met = cg->kept.norm <= cg->target && is_solved_in_every_row(cg);
+    if (cg->status == SPK_INCONSISTENT &&
+        (met || (reason == ICCG_STOP_STAGNATION && is_solved_in_every_row(cg))))
         spki_cg_end(cg, SPK_INCONSISTENT, met ? cg->loosest : reason);
     else
         spki_cg_end(cg, met ? SPK_OK : otherwise, met ? cg->loosest : reason);
@@ -48,8 +55,8 @@ static void finish(spki_cg *cg, spk_status otherwise, iccg_stop reason)
 
 void spki_cg_give_up(const spki_cg_rules *rules, spki_cg *cg, spk_status status)
 {
-    if (rules->single)
-        cg->verdict = SPKI_NEEDS_DOUBLE;
+    if (rules->fragile)
+        cg->verdict = SPKI_NEEDS_SAFETY;
     else if (status == SPK_STAGNATED)
         finish(cg, status, ICCG_STOP_STAGNATION);
     else
@@ -66,7 +73,8 @@ static bool is_better(const spki_cg *cg, const spki_residual *now)
 /* From here on a singular matrix's curvature is rounding error, and x is worth having. */
 static bool is_nearly_solved(const spki_cg *cg)
 {
-    return cg->kept.norm <= fmax(fmax(cg->target, 100 * cg->kept.noise), 1e-6 * cg->rhs.b.norm);
+    return cg->kept.norm <= fmax(fmax(cg->target, 100 * cg->kept.noise), 1e-6 * cg->rhs.b.norm) &&
+           is_solved_in_every_row(cg);
 }
 
 bool spki_cg_judge(const spki_cg_rules *rules, spki_cg *cg, const spki_residual *now)

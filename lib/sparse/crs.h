@@ -45,6 +45,8 @@ SPKI_PREFETCHER void spki_prefetch_rows(const spki_crs *a, const int32_t *rows, 
 {
     if (k + 16 >= end || (uint32_t)(rows[k + 16] - rows[k + 15] + 1) <= 2)
         return;
+    if (rows[k + 8] < 0 || rows[k + 16] < 0) /* padding */
+        return;
     __builtin_prefetch(a->ptr + rows[k + 16]);
     const int64_t first = a->ptr[rows[k + 8]], length = a->ptr[rows[k + 8] + 1] - first;
     spki_prefetch_span(a->col + first, (size_t)length * sizeof *a->col);

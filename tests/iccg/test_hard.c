@@ -289,3 +289,36 @@ TEST(hard, a_wild_guess_is_overcome)
         }
     }
 }
+
+TEST(hard, a_penalty_row_does_not_hide_an_indefinite_matrix)
+{
+    EACH_SIDE (m) {
+        const spki_system s = held_grid(m);
+        for (int i = 0; i < s.n; i++)
+            *entry_at(&s, i, i) -= 0.1;
+        s.val[0] = s.b[0] = 1e30;
+        CHECK_STATUS(solved(&s, (iccg_options){0}, NULL).status, SPK_NOT_POSITIVE_DEFINITE);
+    }
+}
+
+TEST(hard, an_unbalanced_body_gives_no_least_squares_solution_that_diverged)
+{
+    double *modes;
+    spki_system s = floating_truss(6, &modes);
+    s.b = random_vector(s.n, 1);
+    const solution got = solved(&s, (iccg_options){0}, NULL);
+    CHECK(got.status == SPK_NOT_POSITIVE_DEFINITE ||
+          (got.status == SPK_STAGNATED && got.result.residual <= 1));
+}
+
+TEST(hard, single_precision_soon_gives_way_on_a_barely_grounded_grid)
+{
+    const spki_system s = floating_grid(LARGE, 0);
+    s.val[0] += 1e-6;
+    const solution exact =
+        solved(&s, (iccg_options){.precision = ICCG_PRECISION_DOUBLE, .rtol = 1e-3}, NULL);
+    const solution mixed =
+        solved(&s, (iccg_options){.precision = ICCG_PRECISION_MIXED, .rtol = 1e-3}, NULL);
+    CHECK_OK(mixed.status);
+    CHECK_AT_MOST(mixed.result.iterations, 2 * exact.result.iterations + 100);
+}
