@@ -89,22 +89,35 @@ static iccg_factor diagonal_factor(const spki_problem *problem, const iccg_optio
     return ICCG_FACTOR_RMIC;
 }
 
+/* The points along one side, if the matrix is a square or cubic grid. */
+static double grid_side(const spki_problem *problem)
+{
+    const int points = problem->survey.longest_row; /* 5 and 9 are the stencils of a plane */
+    return points <= 5 || points == 9 ? sqrt(problem->a->rows) : cbrt(problem->a->rows);
+}
+
 static rung climb_ladder(const spki_problem *problem, const spki_plan *plan)
 {
     const iccg_options *o = &plan->wanted;
-    rung ladder[3];
+    const iccg_factor usual = diagonal_factor(problem, o);
+    if (o->relaxation > 0 || o->device == SPK_DEVICE_GPU)
+        return (rung){usual, 0};
+    rung ladder[4];
     int rungs = 0;
     /* By Gershgorin, a coupling of 0.8 takes about 27 iterations with no factor at all. */
-    if (plan->one_off && problem->survey.coupling < 0.8 && spki_suits_jacobi(o) && !o->ordering &&
-        o->relaxation == 0)
+    if (plan->one_off && problem->survey.coupling < 0.8 && spki_suits_jacobi(o) && !o->ordering)
         ladder[rungs++] = (rung){ICCG_FACTOR_JACOBI, 24};
-    ladder[rungs++] = (rung){diagonal_factor(problem, o), 0};
-    /* Fill costs some 500 iterations on a small stiff matrix, more on a large one, and seldom beats
-     * a modified factor. */
-    if (!o->format && o->form != ICCG_FORM_EISENSTAT && o->device != SPK_DEVICE_GPU &&
-        o->relaxation == 0) {
-        ladder[rungs - 1].patience =
-            (500 + 12 * (int)sqrt(problem->a->rows)) * (is_diffusion(&problem->survey) ? 3 : 1);
+    /* Inclusions of high contrast defeat a modified factor, but each gets aggregates of its own. */
+    const bool may_deflate =
+        usual == ICCG_FACTOR_RMIC && spki_entries(problem->a) >= DEFLATED_ENTRIES;
+    if (may_deflate)
+        ladder[rungs++] = (rung){usual, 400 + (int)grid_side(problem)};
+    ladder[rungs++] = (rung){may_deflate ? ICCG_FACTOR_DEFLATED : usual, 0};
+    /* Fill costs some 500 iterations on a small stiff matrix, more on a large one, and seldom pays
+     * on diffusion. */
+    if (!o->format && o->form != ICCG_FORM_EISENSTAT) {
+        const int caution = is_diffusion(&problem->survey) ? 3 : 1;
+        ladder[rungs - 1].patience = caution * (500 + 12 * (int)sqrt(problem->a->rows));
         ladder[rungs++] = (rung){ICCG_FACTOR_ICT, 0};
     }
     return ladder[plan->strength < rungs ? plan->strength : rungs - 1];
@@ -131,12 +144,10 @@ static double default_relaxation(const spki_problem *problem, const iccg_options
         return 0.8;
     if (!problem->survey.is_stencil)
         return 0.98;
-    const double n = problem->a->rows;
-    const int points = problem->survey.longest_row; /* 5 and 9 are the stencils of a plane */
-    const double side_squared = points <= 5 || points == 9 ? n : pow(n, 2.0 / 3);
+    const double side = grid_side(problem);
     const double slack = o->ordering == ICCG_ORDER_SUBDOMAINS && o->threads > 2 ? 24 : 12;
     const double least = fmax(3e-5, fmin(0.02, 10 * raggedness(problem)));
-    return 1 - fmax(least, fmin(0.1, slack / side_squared));
+    return 1 - fmax(least, fmin(0.1, slack / (side * side)));
 }
 
 /* Single precision finds the slowest modes twice, which adds a fifth to the iterations unless they
