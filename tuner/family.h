@@ -20,8 +20,8 @@ typedef struct {
     int64_t first_size, last_size;
     int delay; /* how many steps in size dearer than a product with the same matrix */
 
-    /* Parameters whose gain depends on more of a problem than its shape tells. NULL ends the list.
-     */
+    /* Parameters whose gain depends on more of a problem than its shape tells. NULL ends the
+     * list. */
     const char *const *numerical;
 
     /* Fills a zeroed region, for as many threads as OpenMP now offers. Its `data` is closed even

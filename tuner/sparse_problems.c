@@ -35,8 +35,8 @@ static int to_a_hub(spki_random *random, int n, int from, int edge)
     return spki_random_below(random, n) & (edge > 0 ? ~63 : ~0);
 }
 
-/* Like a power grid: a tree with a few loops, on which a factor is worth far more than on a mesh.
- */
+/* Like a power grid: a tree with a few loops, on which a factor is worth far more than on a
+ * mesh. */
 static int to_an_elder(spki_random *random, int n, int from, int edge)
 {
     (void)n;

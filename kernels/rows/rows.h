@@ -22,8 +22,8 @@ typedef struct {
 
 typedef struct {
     /* Also returns a sum of hashes that is the same for (i, j) as for (j, i) but for its sign. Over
-     * a matrix that is symmetric to the bit it comes to zero, and over any other almost surely not.
-     */
+     * a matrix that is symmetric to the bit it comes to zero, and over any other almost surely
+     * not. */
     uint64_t (*total)(const spki_crs *a, int64_t begin, int64_t end, spki_row_totals out);
 
     /* r = b - A x. Returns the sum of the squares of each row's likely rounding error, times `unit`

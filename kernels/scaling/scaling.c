@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-#include "kernels/row.h"
+enum { ENTRIES_AHEAD = 256 };
 
 static void direction(const spki_scaling_pass *pass, int64_t begin, int64_t end, double sum[2])
 {
@@ -17,12 +17,28 @@ static void direction(const spki_scaling_pass *pass, int64_t begin, int64_t end,
     }
 }
 
+/* Rows here are short, and their loop wants one sum and no vectors; the empty asm sees to that. */
+static void multiply(spki_crs a, int64_t begin, int64_t end, const double *p, double *q)
+{
+    for (int64_t i = begin, e = a.ptr[begin]; i < end; i++) {
+        const int64_t next = a.ptr[i + 1];
+        __builtin_prefetch(a.val + e + ENTRIES_AHEAD);
+        __builtin_prefetch(a.col + e + ENTRIES_AHEAD);
+        double sum = 0;
+#pragma GCC unroll 4
+        for (; e < next; e++) {
+            int64_t j = a.col[e];
+            __asm__("" : "+r"(j));
+            sum += a.val[e] * p[j];
+        }
+        q[i] = sum;
+    }
+}
+
 static void product(const spki_scaling_pass *pass, int64_t begin, int64_t end, double sum[2])
 {
     const spki_scaling_pass s = *pass;
-    const spki_crs a = *s.a;
-    for (int64_t i = begin; i < end; i++)
-        s.q[i] = spki_row_product(a.ptr[i + 1] - a.ptr[i], a.col + a.ptr[i], a.val + a.ptr[i], s.p);
+    multiply(*s.a, begin, end, s.p, s.q);
     double curvature = 0, slope = 0;
 #pragma omp simd reduction(+ : curvature, slope)
     for (int64_t i = begin; i < end; i++) {

@@ -25,8 +25,8 @@ typedef struct {
 enum { SPKI_SORTED = SPKI_STORAGES, SPKI_TILES, SPKI_SPMV_LAYOUTS };
 enum { SPKI_SORT_WINDOW = 512, SPKI_LONG_ROW = 128, SPKI_TILE_ROWS = 32, SPKI_UNPACKED = -1 };
 
-/* SORTED slices are this high for any vector: with a narrow one, a lone sum would wait on itself.
- */
+/* SORTED slices are this high for any vector: with a narrow one, a lone sum would wait on
+ * itself. */
 enum { SPKI_SORTED_ROWS = 8 };
 
 /* A piece of a diagonal: row r of the tile gains value[place + r] x[column + r]. */

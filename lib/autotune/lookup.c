@@ -7,8 +7,8 @@
 #include "lib/core/memory.h"
 #include "lib/core/status.h"
 
-/* What SPK_PIN may name. The tables themselves are in later layers; a test keeps the two in step.
- */
+/* What SPK_PIN may name. The tables themselves are in later layers; a test keeps the two in
+ * step. */
 static const char pinnable[] =
     "spmv ordering layout factor format form precision colors threads device block";
 

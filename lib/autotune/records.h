@@ -27,8 +27,8 @@ typedef struct {
 /* The records that `make tune` compiled in, for every machine type. */
 const spki_record *spki_compiled_records(int *count);
 
-/* A record of the default winning on this CPU, serving sizes within a factor `reach` of the key's.
- */
+/* A record of the default winning on this CPU, serving sizes within a factor `reach` of the
+ * key's. */
 spki_record spki_record_for(const spki_key *key, int reach);
 
 /* Whether the record was made on this type of CPU, with this instruction set. */

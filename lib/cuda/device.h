@@ -12,8 +12,8 @@ extern const spki_device_iccg spki_cuda_iccg;
 spk_status spki_cuda_accepts(const iccg_options *options);
 void spki_cuda_fill_in(iccg_options *options);
 
-/* The parameter "block": the threads in a block, from a pin or a record, or else `*block` as it is.
- */
+/* The parameter "block": the threads in a block, from a pin or a record, or else `*block` as it
+ * is. */
 spk_status spki_look_up_block(const spki_key *key, int *block);
 
 #endif

@@ -133,8 +133,8 @@ typedef struct {
     bool one_off; /* `refill` will never be called */
 } spki_setup;
 
-/* `plan` names the layout, form and precision, and the format unless that is left to the back end.
- */
+/* `plan` names the layout, form and precision, and the format unless that is left to the back
+ * end. */
 spk_status spki_cpu_backend_create(const spki_setup *setup, const iccg_options *plan,
                                    spki_backend **out);
 

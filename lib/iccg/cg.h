@@ -98,8 +98,8 @@ int spki_cg_steps_wanted(const spki_cg_rules *rules, const spki_cg *cg, int batc
 
 /* ---- Reports ---- */
 
-/* A residual norm as the caller sees it: relative to b, counting any undeclared null part of both.
- */
+/* A residual norm as the caller sees it: relative to b, counting any undeclared null part of
+ * both. */
 static inline double spki_cg_relative(const spki_cg *cg, double norm)
 {
     const double b = hypot(cg->rhs.b.norm, cg->rhs.undeclared);

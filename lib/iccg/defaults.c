@@ -61,8 +61,8 @@ static double grounding(const spki_survey *survey)
     return 1 - survey->coupling + 2 * survey->wrong_coupling;
 }
 
-/* Rows with no later neighbour, as behind obstacles, for each row. Their modified pivots are small.
- */
+/* Rows with no later neighbour, as behind obstacles, for each row. Their modified pivots are
+ * small. */
 static double raggedness(const spki_problem *problem)
 {
     return (double)problem->survey.loose_ends / problem->a->rows;
@@ -70,8 +70,8 @@ static double raggedness(const spki_problem *problem)
 
 /* DIC exists where the diagonal about balances the rest of its row; elsewhere its pivots come out
  * so small that leaving the diagonal alone does better. On diffusion, modifying it works wonders on
- * a full grid but little on a mesh, where a coarse level serves instead. Neither helps around hubs.
- */
+ * a full grid but little on a mesh, where a coarse level serves instead. Neither helps around
+ * hubs. */
 static iccg_factor diagonal_factor(const spki_problem *problem, const iccg_options *o)
 {
     const spki_survey *survey = &problem->survey;
@@ -135,8 +135,8 @@ static iccg_ordering default_ordering(const spki_problem *problem, const iccg_op
 }
 
 /* On a grid of N points a side the best is about 1 - 12 / N^2. Irregular graphs and coloured
- * orderings have many rows with few later neighbours, whose pivots more than a little would ruin.
- */
+ * orderings have many rows with few later neighbours, whose pivots more than a little would
+ * ruin. */
 static double default_relaxation(const spki_problem *problem, const iccg_options *o)
 {
     if (o->ordering == ICCG_ORDER_MC || o->ordering == ICCG_ORDER_CMRCM ||

@@ -57,8 +57,8 @@ spk_status spki_factor_create(spki_factor *factor, const spki_factor_method *met
                               const iccg_options *plan, spki_isa isa, const spki_problem *problem,
                               const spki_schedule *schedule);
 
-/* Factors the problem's current values. Never fails: a failed pivot leads to a shift, or to SSOR.
- */
+/* Factors the problem's current values. Never fails: a failed pivot leads to a shift, or to
+ * SSOR. */
 void spki_factor_compute(spki_factor *factor, const spki_problem *problem,
                          const spki_schedule *schedule);
 
@@ -70,8 +70,8 @@ void spki_factor_free(spki_factor *factor);
 /* Gives the factor the matrix's pattern, and room for values of its own. */
 spk_status spki_copy_pattern(spki_attempt *attempt);
 
-/* The two phases of incomplete Cholesky on the factor's own pattern, which includes the matrix's.
- */
+/* The two phases of incomplete Cholesky on the factor's own pattern, which includes the
+ * matrix's. */
 spk_status spki_ic_analyse(spki_attempt *attempt);
 void spki_ic_eliminate(void *context, int part, spki_range ranks);
 

@@ -64,8 +64,8 @@ static spk_status analyse_without_fill(spki_attempt *attempt)
     return status == SPK_OK ? spki_ic_analyse(attempt) : status;
 }
 
-/* The entry of row k's later part in a given column, by bisection on rank; zero if there is none.
- */
+/* The entry of row k's later part in a given column, by bisection on rank; zero if there is
+ * none. */
 static double later_entry(const spki_factor *f, const int32_t *rank, int32_t k, int32_t col)
 {
     int64_t low = f->first_later[k], high = f->own.ptr[k + 1];

@@ -28,8 +28,8 @@ static inline double *spki_iterate_spare(const spki_iterate *it)
 /* Makes the spare x the current one, less its part in the null space. */
 void spki_iterate_move(spki_iterate *it, const spki_problem *problem, double *spare);
 
-/* Brings x into the spare, which it returns, and the residual into its room, to be updated there.
- */
+/* Brings x into the spare, which it returns, and the residual into its room, to be updated
+ * there. */
 double *spki_iterate_make_writable(spki_iterate *it, const spki_problem *problem);
 
 /* From this many iterates on, their products share vector registers as well as cache. */

@@ -36,8 +36,8 @@ typedef struct {
     spki_stretch *stretch;
 } spki_null_space;
 
-/* What the caller declares need hold only as well as single precision or a printed file keeps it.
- */
+/* What the caller declares need hold only as well as single precision or a printed file keeps
+ * it. */
 static inline bool spki_vanishes(double sum, double magnitude)
 {
     return fabs(sum) <= 4 * (double)FLT_EPSILON * magnitude;

@@ -43,8 +43,8 @@ static spk_status build_preconditioner(iccg_solver *s)
     const iccg_options *plan = &s->plan.chosen;
     const spki_factor_method *method =
         spki_factor_of(s->plan.is_triangle_free ? ICCG_FACTOR_DIC : plan->factor);
-    /* A modified factor wants each row to have later neighbours, which a search provides on a mesh.
-     */
+    /* A modified factor wants each row to have later neighbours, which a search provides on a
+     * mesh. */
     const spki_ordering_request request = {.graph = s->problem.a,
                                            .parts = plan->threads,
                                            .colors = plan->colors,

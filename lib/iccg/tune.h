@@ -10,8 +10,8 @@
 spk_status spki_offer_plans(const iccg_solver *solver, const iccg_options *fixed,
                             spki_region *region);
 
-/* No iteration is so much cheaper than another plan's that this many could beat its `iterations`.
- */
+/* No iteration is so much cheaper than another plan's that this many could beat its
+ * `iterations`. */
 static inline int spki_hopeless_after(int iterations)
 {
     return iterations < INT32_MAX / 8 ? 5 * (iterations + 2) : INT32_MAX;

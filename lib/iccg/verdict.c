@@ -16,8 +16,8 @@ void spki_cg_set_targets(const spki_cg_rules *rules, spki_cg *cg, const spki_res
     cg->target = allowed[cg->loosest];
     cg->scaled_target =
         rhs->b.norm > 0 ? rules->scaled_slack * cg->target / rhs->b.norm * rhs->b.scaled : 0;
-    /* What no x can remove from the residual uses up part of the tolerance, or makes it hopeless.
-     */
+    /* What no x can remove from the residual uses up part of the tolerance, or makes it
+     * hopeless. */
     if (rhs->undeclared < cg->target && rhs->undeclared_scaled <= cg->scaled_target) {
         const double used = rhs->undeclared / cg->target;
         cg->target *= sqrt((1 - used) * (1 + used));

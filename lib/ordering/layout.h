@@ -37,8 +37,8 @@ typedef struct {
     spki_range *span;  /* the positions of each range */
 } spki_layout;
 
-/* Uses up `levels`, which the caller still frees. With none, rows stay in the order of elimination.
- */
+/* Uses up `levels`, which the caller still frees. With none, rows stay in the order of
+ * elimination. */
 spk_status spki_lay_out(const spki_crs *graph, const spki_schedule *s, spki_levels *levels,
                         spki_layout_request request, spki_layout *out);
 

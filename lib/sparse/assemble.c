@@ -127,8 +127,8 @@ static inline void put_key(uint64_t *key, int64_t place, int64_t col, uint64_t s
         key[place] = (uint64_t)col << SLOT_BITS | slot;
 }
 
-/* Advances `next[row]` past each key of the part's rows, and stores the keys unless `key` is NULL.
- */
+/* Advances `next[row]` past each key of the part's rows, and stores the keys unless `key` is
+ * NULL. */
 static inline void deal(const assembly *job, int part, int64_t *next, uint64_t *key)
 {
     const spki_range mine = spki_share(job->source->rows, part, job->parts);

@@ -59,8 +59,8 @@ static spk_status look_up(const spk_matrix *a, spki_device_job job, spki_key *ke
     return spki_lookup(key, PARAMETERS, (const char *[]){"device", "spmv"}, found);
 }
 
-/* A variant says where it runs. The GPU is never the default: it takes a wish, a pin or a record.
- */
+/* A variant says where it runs. The GPU is never the default: it takes a wish, a pin or a
+ * record. */
 static spk_status place(const spk_matrix *a, spki_device_job job, spk_device *where)
 {
     *where = a->offload.variant ? SPK_DEVICE_GPU

@@ -38,8 +38,8 @@ double *check_run(iccg_solver *solver, const spki_system *s);
 /* M^-1 b, for the factor that the options give. */
 double *preconditioned_by(const spki_system *s, iccg_options options);
 
-/* M^-1 r for M = (D + F) D^-1 (D + F^T), given a dense array with D on its diagonal and F beside.
- */
+/* M^-1 r for M = (D + F) D^-1 (D + F^T), given a dense array with D on its diagonal and F
+ * beside. */
 double *dense_solve(int n, const double *f, const double *r);
 
 /* Elastic bars among side^3 nodes, with no support and a balanced load. `modes` gets the six rigid

@@ -7,8 +7,8 @@
 
 static const iccg_options defaults = {0};
 
-/* `format` takes a row and perhaps a column, which the message must count from the caller's base.
- */
+/* `format` takes a row and perhaps a column, which the message must count from the caller's
+ * base. */
 #define CHECK_REFUSED(s, expected, format, ...)                   \
     for (int base = 0; base < 2; base++) {                        \
         char place[80];                                           \
