@@ -105,30 +105,6 @@ static spki_range rows_of(const cpu *self, int part)
     return spki_share_rows(self->sweeps.setup.problem->a, part, parts_of(self));
 }
 
-/* to = gain S from, in the passes' numbering. */
-static void scatter(const cpu *self, int part, const double *from, double gain, void *to)
-{
-    const double *scale = self->sweeps.setup.factor->scale;
-    const int32_t *position = self->sweeps.layout.position;
-    const spki_range rows = rows_of(self, part);
-    const bool single = self->sweeps.single;
-    for (int64_t i = rows.begin; i < rows.end; i++)
-        spki_set_real(single, to, position[i], scale[i] * from[i] * gain);
-}
-
-/* to = base + |S| from / gain, in the caller's numbering. `base` may be NULL. */
-static void gather(const cpu *self, int part, const void *from, double gain, const double *base,
-                   double *to)
-{
-    const double *scale = self->sweeps.setup.factor->scale, loss = 1 / gain;
-    const int32_t *position = self->sweeps.layout.position;
-    const spki_range rows = rows_of(self, part);
-    const bool single = self->sweeps.single;
-    for (int64_t i = rows.begin; i < rows.end; i++)
-        to[i] = (base ? base[i] : 0) +
-                fabs(scale[i]) * (spki_real_at(single, from, position[i]) * loss);
-}
-
 static void start(spki_backend *backend, int index, const double *b, const double *guess,
                   spki_rhs *out)
 {
@@ -144,7 +120,8 @@ static void fold_part(void *context, int part)
 {
     const task *job = context;
     const column *col = job->column[0];
-    gather(job->self, part, col->x, col->gain, col->iterate.x, job->to);
+    spki_sweeps_gather(&job->self->sweeps, rows_of(job->self, part), col->x, col->gain,
+                       col->iterate.x, job->to);
     if (job->self->coarse.aggregates > 0)
         spki_coarse_add(&job->self->coarse, job->index.column[0], col->gain,
                         rows_of(job->self, part), job->to);
@@ -281,7 +258,8 @@ static void load_and_sweep(void *context, const spki_team *team)
         from[c] = job->from ? job->from : job->column[c]->iterate.residual;
         gain[c] = job->column[c]->gain;
         for (int part = (int)mine.begin; part < mine.end; part++) {
-            scatter(self, part, from[c], gain[c], job->pass.r[c]);
+            spki_sweeps_scatter(&self->sweeps, rows_of(self, part), from[c], gain[c],
+                                job->pass.r[c]);
             spki_sweeps_copy(&self->sweeps, part, NULL, job->column[c]->x);
         }
     }
@@ -321,7 +299,8 @@ static void sweep_both_ways(void *context, const spki_team *team)
     run_pass(job->self, SPKI_PLAIN_DIRECTION, &job->pass, team, job->self->direction_sums);
     spki_team_barrier(team);
     for (int part = (int)mine.begin; part < mine.end; part++)
-        gather(job->self, part, job->pass.t[0], job->column[0]->gain, NULL, job->to);
+        spki_sweeps_gather(&job->self->sweeps, rows_of(job->self, part), job->pass.t[0],
+                           job->column[0]->gain, NULL, job->to);
 }
 
 static void precondition(spki_backend *backend, const double *r, double *z)

@@ -1,4 +1,4 @@
-/* Scaling the factor and the matrix into their packed patterns. */
+/* Scaling values from the caller's numbering into the passes', and back. */
 #include "lib/iccg/sweeps.h"
 
 static inline double rounding_error(bool single, double exact)
@@ -91,4 +91,25 @@ static void fill_matrix_part(void *context, int part)
 void spki_sweeps_fill_matrix(spki_sweeps *sweeps)
 {
     spki_for_parts(sweeps->setup.schedule->parts, fill_matrix_part, sweeps);
+}
+
+void spki_sweeps_scatter(const spki_sweeps *sweeps, spki_range rows, const double *from,
+                         double gain, void *to)
+{
+    const double *scale = sweeps->setup.factor->scale;
+    const int32_t *position = sweeps->layout.position;
+    const bool single = sweeps->single;
+    for (int64_t i = rows.begin; i < rows.end; i++)
+        spki_set_real(single, to, position[i], scale[i] * from[i] * gain);
+}
+
+void spki_sweeps_gather(const spki_sweeps *sweeps, spki_range rows, const void *from, double gain,
+                        const double *base, double *to)
+{
+    const double *scale = sweeps->setup.factor->scale, loss = 1 / gain;
+    const int32_t *position = sweeps->layout.position;
+    const bool single = sweeps->single;
+    for (int64_t i = rows.begin; i < rows.end; i++)
+        to[i] = (base ? base[i] : 0) +
+                fabs(scale[i]) * (spki_real_at(single, from, position[i]) * loss);
 }

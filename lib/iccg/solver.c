@@ -28,7 +28,7 @@ static void drop_preconditioner(iccg_solver *s)
     spki_schedule_free(&s->schedule);
 }
 
-static spk_status create_backend(iccg_solver *s, const iccg_options *plan, spki_backend **out)
+spk_status spki_solver_create_backend(iccg_solver *s, const iccg_options *plan, spki_backend **out)
 {
     const spki_setup setup = {&s->problem, &s->schedule, &s->factor, s->plan.key.isa, s->transient};
     if (plan->device == SPK_DEVICE_GPU)
@@ -63,7 +63,7 @@ static spk_status build_preconditioner(iccg_solver *s)
         s->factor.work = NULL;
     }
     if (status == SPK_OK)
-        status = create_backend(s, plan, &s->backend);
+        status = spki_solver_create_backend(s, plan, &s->backend);
     s->ready = status == SPK_OK;
     return status;
 }
@@ -218,57 +218,6 @@ spk_status spki_solver_fetch(const iccg_solver *solver, const double *array, int
 {
     *copy = NULL;
     return solver->plan.chosen.device == SPK_DEVICE_GPU ? SPK_OK : spki_fetch(array, count, copy);
-}
-
-typedef struct {
-    iccg_solver *solver;
-    const double *r;
-    double *z;
-} preconditioning;
-
-/* The caller's own method may rely on M^-1 being linear and symmetric to double precision. */
-static spk_status precondition(void *context)
-{
-    const preconditioning *job = context;
-    iccg_solver *s = job->solver;
-    spk_status status = spki_solver_catch_up(s);
-    if (status != SPK_OK)
-        return status;
-    spki_backend *backend = s->backend;
-    /* An old factor that was only ever packed in single precision cannot be had in double. */
-    if (backend->precision != ICCG_PRECISION_DOUBLE && (s->exact || !s->factor_is_old)) {
-        iccg_options plan = s->plan.chosen;
-        plan.precision = ICCG_PRECISION_DOUBLE;
-        status = s->exact ? SPK_OK : create_backend(s, &plan, &s->exact);
-        backend = s->exact;
-    }
-    if (status != SPK_OK)
-        return status;
-    backend->ops->precondition(backend, job->r, job->z);
-    return backend->failure;
-}
-
-spk_status iccg_precondition(iccg_solver *solver, const double *r, double *z)
-{
-    if (!solver)
-        return SPKI_FAIL(SPK_INVALID_ARGUMENT, "the solver is NULL");
-    if (is_empty(solver))
-        return SPK_OK;
-    if (!r || !z)
-        return SPKI_FAIL(SPK_INVALID_ARGUMENT, "%s is NULL", r ? "z" : "r");
-    const int32_t n = solver->problem.a->rows;
-    double *r_copy, *z_copy = NULL;
-    spk_status status = spki_solver_fetch(solver, r, n, &r_copy);
-    if (status == SPK_OK)
-        status = spki_solver_fetch(solver, z, n, &z_copy);
-    preconditioning job = {solver, r_copy ? r_copy : r, z_copy ? z_copy : z};
-    if (status == SPK_OK)
-        status = spki_solver_task(solver, precondition, &job);
-    if (status == SPK_OK)
-        status = spki_put_back(z, n, z_copy);
-    free(r_copy);
-    free(z_copy);
-    return status;
 }
 
 spk_status iccg_get_plan(const iccg_solver *solver, iccg_result *result)

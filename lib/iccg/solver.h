@@ -25,6 +25,9 @@ struct iccg_solver {
 spk_status spki_solver_create(spk_matrix *a, const iccg_options *options, bool transient,
                               iccg_solver **out);
 
+/* A back end for the solver's factor. */
+spk_status spki_solver_create_backend(iccg_solver *s, const iccg_options *plan, spki_backend **out);
+
 /* Runs `task` with the solver's threads standing by. */
 spk_status spki_solver_task(const iccg_solver *solver, spk_status (*task)(void *), void *context);
 

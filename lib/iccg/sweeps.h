@@ -40,6 +40,14 @@ spk_status spki_sweeps_pack_matrix(spki_sweeps *sweeps);
 void spki_sweeps_fill_factor(spki_sweeps *sweeps);
 void spki_sweeps_fill_matrix(spki_sweeps *sweeps);
 
+/* to = gain S from, for these rows, where S is the factor's scale. */
+void spki_sweeps_scatter(const spki_sweeps *sweeps, spki_range rows, const double *from,
+                         double gain, void *to);
+
+/* to = base + |S| from / gain. `base` may be NULL. */
+void spki_sweeps_gather(const spki_sweeps *sweeps, spki_range rows, const void *from, double gain,
+                        const double *base, double *to);
+
 /* Frees what only filling needs. */
 void spki_sweeps_forget_slots(spki_sweeps *sweeps);
 
