@@ -185,10 +185,12 @@ INLINE void run(spki_storage storage, spki_pass_kind kind, const spki_pass *pass
     X(storage, SPKI_EISENSTAT_DIRECTION) \
     X(storage, SPKI_EISENSTAT_UPDATE)    \
     X(storage, SPKI_EISENSTAT_MEASURE)
-#define EACH_KERNEL(X)                                                      \
-    EACH_PASS(X, SPKI_CRS)                                                  \
-    EACH_PASS(X, SPKI_ELL) EACH_PASS(X, SPKI_SELL) EACH_PASS(X, SPKI_PANEL) \
-        EACH_PASS(X, SPKI_NARROW)
+#define EACH_KERNEL(X)       \
+    EACH_PASS(X, SPKI_CRS)   \
+    EACH_PASS(X, SPKI_ELL)   \
+    EACH_PASS(X, SPKI_SELL)  \
+    EACH_PASS(X, SPKI_PANEL) \
+    EACH_PASS(X, SPKI_NARROW)
 
 #define DEFINE(storage, kind)                                                              \
     static void storage##_##kind(const spki_pass *pass, spki_stream matrix, int32_t begin, \
