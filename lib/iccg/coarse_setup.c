@@ -12,9 +12,11 @@ spk_status spki_coarse_create(spki_coarse *coarse, const spki_sweeps *sweeps)
     const spki_problem *problem = sweeps->setup.problem;
     const spki_crs *a = problem->a;
     const int parts = sweeps->setup.schedule->parts;
-    /* One thread solves with E, which in three dimensions holds about m^(5/3) entries for m
-     * aggregates. That should take a small share of an iteration. */
-    const double wanted = pow((double)spki_entries(a) / (20.0 * parts), 0.6);
+    /* One thread solves with E, which for m aggregates holds about m^(5/3) entries in three
+     * dimensions and m^(3/2) in two. That should take a small share of an iteration. */
+    const double power = spki_is_planar(&problem->survey) ? 2.0 / 3 : 3.0 / 5;
+    const double wanted =
+        fmin(pow((double)spki_entries(a) / (20.0 * parts), power), SPKI_MAX_AGGREGATES / 2.0);
     const int32_t size = (int32_t)fmin(a->rows, fmax(LEAST_AGGREGATE, a->rows / wanted));
     *coarse = (spki_coarse){.sweeps = sweeps};
     coarse->aggregate = spki_alloc(a->rows, sizeof *coarse->aggregate);

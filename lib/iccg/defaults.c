@@ -7,6 +7,7 @@ enum {
     SOLVER_GRAIN = 1 << 14,     /* entries that repay a thread */
     MIXED_ENTRIES = 1 << 20,    /* from which sweeps wait on memory rather than on arithmetic */
     DEFLATED_ENTRIES = 1 << 18, /* that repay a coarse level */
+    VAST_PLANE = 750000,
     DEFAULT_COLORS = 20
 };
 
@@ -68,6 +69,12 @@ static double raggedness(const spki_problem *problem)
     return (double)problem->survey.loose_ends / problem->a->rows;
 }
 
+/* The points along one side, if the matrix is a square or cubic grid. */
+static double grid_side(const spki_problem *problem)
+{
+    return spki_is_planar(&problem->survey) ? sqrt(problem->a->rows) : cbrt(problem->a->rows);
+}
+
 /* DIC exists where the diagonal about balances the rest of its row; elsewhere its pivots come out
  * so small that leaving the diagonal alone does better. On diffusion, modifying it works wonders on
  * a full grid but little on a mesh, where a coarse level serves instead. Neither helps around
@@ -83,17 +90,13 @@ static iccg_factor diagonal_factor(const spki_problem *problem, const iccg_optio
     if ((int64_t)survey->longest_row * problem->a->rows > 32 * entries)
         return ICCG_FACTOR_DIC;
     const bool irregular = !survey->is_stencil || raggedness(problem) > 1e-3;
-    if (irregular && entries >= DEFLATED_ENTRIES && grounding(survey) < 2e-3 &&
+    /* On a plane the modified factor's iterations grow as n^(1/4), and a coarse level's hardly. */
+    const bool vast =
+        spki_is_planar(survey) && survey->longest_row > 3 && problem->a->rows >= VAST_PLANE;
+    if ((irregular || vast) && entries >= DEFLATED_ENTRIES && grounding(survey) < 2e-3 &&
         o->device != SPK_DEVICE_GPU)
         return ICCG_FACTOR_DEFLATED;
     return ICCG_FACTOR_RMIC;
-}
-
-/* The points along one side, if the matrix is a square or cubic grid. */
-static double grid_side(const spki_problem *problem)
-{
-    const int points = problem->survey.longest_row; /* 5 and 9 are the stencils of a plane */
-    return points <= 5 || points == 9 ? sqrt(problem->a->rows) : cbrt(problem->a->rows);
 }
 
 static rung climb_ladder(const spki_problem *problem, const spki_plan *plan)

@@ -25,6 +25,12 @@ typedef struct {
     int64_t loose_ends;
 } spki_survey;
 
+/* 5 and 9 points are the stencils of a plane. */
+static inline bool spki_is_planar(const spki_survey *survey)
+{
+    return survey->longest_row <= 5 || survey->longest_row == 9;
+}
+
 /* Whether a row of `length` entries sums to zero, to within rounding or a file's 15 digits. */
 static inline bool spki_is_balanced(double sum, double magnitude, int64_t length)
 {
