@@ -6,8 +6,6 @@
 #include "lib/core/memory.h"
 #include "lib/core/status.h"
 #include "lib/iccg/sweeps.h"
-#include "lib/sparse/spmv.h"
-#include "spkernels/variants.h"
 
 static const struct {
     const char *name;
@@ -97,7 +95,7 @@ void spki_put_choice(iccg_options *options, int table, int value)
     memcpy((char *)options + tables[table].member, &value, sizeof value);
 }
 
-static int find_table(const char *name)
+int spki_iccg_find_table(const char *name)
 {
     for (int table = 0; name && table < SPKI_ICCG_TABLES; table++)
         if (strcmp(tables[table].name, name) == 0)
@@ -114,7 +112,7 @@ spk_status iccg_options_choose(iccg_options *options, const char *table, const c
                                   : "table");
     if (strcmp(table, "device") == 0)
         return spki_parse_device(name, &options->device);
-    const int t = find_table(table);
+    const int t = spki_iccg_find_table(table);
     if (t < 0)
         return SPKI_FAIL(SPK_INVALID_ARGUMENT,
                          "the solver has no table \"%s\": `spk info` lists the tables", table);
@@ -128,19 +126,4 @@ spk_status iccg_options_choose(iccg_options *options, const char *table, const c
     for (int value = 1; spki_iccg_variant_name(t, value); value++)
         spki_set_error("%s, %s", spk_last_error(), spki_iccg_variant_name(t, value));
     return SPK_INVALID_ARGUMENT;
-}
-
-const char *spk_variant_table(int index)
-{
-    if (index == 0)
-        return "spmv";
-    return index > 0 && index <= SPKI_ICCG_TABLES ? tables[index - 1].name : NULL;
-}
-
-const char *spk_variant_name(const char *table, int index)
-{
-    if (table && strcmp(table, "spmv") == 0)
-        return spki_spmv_variant_name(index);
-    const int t = find_table(table);
-    return t >= 0 && index < INT32_MAX ? spki_iccg_variant_name(t, index + 1) : NULL;
 }

@@ -9,6 +9,9 @@ enum { SPKI_ICCG_TABLES = 6 };
 
 const char *spki_iccg_table_name(int table);
 
+/* The table's number, or -1 if the solver has none of that name. */
+int spki_iccg_find_table(const char *name);
+
 /* The name of the enumeration constant `value`; NULL for zero and past the last. */
 const char *spki_iccg_variant_name(int table, int value);
 

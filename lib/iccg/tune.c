@@ -12,7 +12,6 @@
 #include "lib/core/status.h"
 #include "lib/iccg/solver.h"
 #include "lib/iccg/tables.h"
-#include "spkernels/variants.h"
 
 /* Less than this repays no contest: each turn sets up, and solves at least twice. */
 enum { FEWEST_SOLVES = 80, LEAST_WORK = 5000000 };
@@ -21,7 +20,8 @@ static spk_status offer_table(const char *table, int current, spki_region *regio
 {
     spk_status status = SPK_OK;
     const char *name;
-    for (int value = 1; status == SPK_OK && (name = spk_variant_name(table, value - 1)); value++)
+    const int t = spki_iccg_find_table(table);
+    for (int value = 1; status == SPK_OK && (name = spki_iccg_variant_name(t, value)); value++)
         if (value != current)
             status = spki_region_offer(region, table, name);
     return status;

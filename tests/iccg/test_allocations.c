@@ -1,4 +1,5 @@
 /* Each allocation fails in turn. The sanitizers' build finds any leak. */
+#include "lib/iccg/tables.h"
 #include "tests/iccg/solving.h"
 
 /* A solve that finds no room for a stronger plan carries on with the one it had. */
@@ -36,8 +37,8 @@ TEST(allocations, a_solve_fails_cleanly_with_every_variant)
 {
     spki_random random = {1};
     const spki_system s = random_graph(60, &random), blocks = generated(spki_make_elastic, 2);
-    for (int t = 1; spk_variant_table(t); t++) {
-        const char *table = spk_variant_table(t);
+    for (int t = 0; t < SPKI_ICCG_TABLES; t++) {
+        const char *table = spki_iccg_table_name(t);
         for (int k = 0; spk_variant_name(table, k); k++) {
             iccg_options options = {0};
             CHECK_OK(iccg_options_choose(&options, table, spk_variant_name(table, k)));

@@ -83,8 +83,8 @@ static int rows_in(const char *table)
 static int plan_count(void)
 {
     int plans = 1;
-    for (int t = 1; spk_variant_table(t); t++)
-        plans *= rows_in(spk_variant_table(t));
+    for (int t = 0; t < SPKI_ICCG_TABLES; t++)
+        plans *= rows_in(spki_iccg_table_name(t));
     return plans;
 }
 
@@ -93,8 +93,8 @@ static iccg_options plan_numbered(int number, int threads)
 {
     iccg_options options = {.threads = threads, .colors = 5, .relaxation = RELAXATION};
     char names[200] = "";
-    for (int t = 1, used = 0; spk_variant_table(t); t++) {
-        const char *table = spk_variant_table(t);
+    for (int t = 0, used = 0; t < SPKI_ICCG_TABLES; t++) {
+        const char *table = spki_iccg_table_name(t);
         const char *name = spk_variant_name(table, number % rows_in(table));
         CHECK_OK(iccg_options_choose(&options, table, name));
         used += snprintf(names + used, sizeof names - (size_t)used, " %.20s", name);
