@@ -39,6 +39,10 @@ enum { LANES = VECTOR_BYTES / sizeof(real) };
 /* Shapes and formats reach a kernel's body as constants, so it must be inlined to be fast. */
 #define INLINE static inline __attribute__((always_inline))
 #define UNROLLED _Pragma("GCC unroll 16")
+#define ROLLED _Pragma("GCC unroll 1")
+
+/* Hides a value's origin, so that the compiler keeps it in a register just as it is written. */
+#define OPAQUE(x) __asm__("" : "+r"(x))
 
 /* No load or store needs alignment. */
 INLINE vec vec_load(const real *x)
@@ -53,15 +57,29 @@ INLINE void vec_store(real *x, vec v)
     *(unaligned *)x = v;
 }
 
+#if defined(SIMD_AVX2)
+INLINE __m256i first_lanes(int count)
+{
+    return BY_PRECISION(
+        _mm256_cmpgt_epi32(_mm256_set1_epi32(count), _mm256_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7)),
+        _mm256_cmpgt_epi32(_mm256_set1_epi32(count), _mm256_setr_epi32(0, 0, 1, 1, 2, 2, 3, 3)));
+}
+#endif
+
 /* These two touch only the first `count` elements; the other lanes load as zero. */
 INLINE vec vec_load_first(const real *x, int count)
 {
 #if defined(SIMD_AVX512)
     return BY_PRECISION(_mm512_maskz_loadu_ps((__mmask16)((1U << count) - 1), x),
                         _mm512_maskz_loadu_pd((__mmask8)((1U << count) - 1), x));
+#elif defined(SIMD_AVX2)
+    return BY_PRECISION(_mm256_maskload_ps, _mm256_maskload_pd)(x, first_lanes(count));
 #else
     vec v = {0};
-    memcpy(&v, x, (size_t)count * sizeof *x);
+    UNROLLED
+    for (int lane = 0; lane < LANES; lane++)
+        if (lane < count)
+            v[lane] = x[lane];
     return v;
 #endif
 }
@@ -71,8 +89,13 @@ INLINE void vec_store_first(real *x, vec v, int count)
 #if defined(SIMD_AVX512)
     BY_PRECISION(_mm512_mask_storeu_ps(x, (__mmask16)((1U << count) - 1), v),
                  _mm512_mask_storeu_pd(x, (__mmask8)((1U << count) - 1), v));
+#elif defined(SIMD_AVX2)
+    BY_PRECISION(_mm256_maskstore_ps, _mm256_maskstore_pd)(x, first_lanes(count), v);
 #else
-    memcpy(x, &v, (size_t)count * sizeof *x);
+    UNROLLED
+    for (int lane = 0; lane < LANES; lane++)
+        if (lane < count)
+            x[lane] = v[lane];
 #endif
 }
 
@@ -95,6 +118,41 @@ INLINE vec vec_splat_lane(vec v, int lane)
 #else
     return vec_splat(v[lane]);
 #endif
+}
+
+/* Lane l is lane index[l] of the two vectors laid end to end. The indices must be constants. */
+typedef BY_PRECISION(int32_t, int64_t) vec_index __attribute__((vector_size(VECTOR_BYTES)));
+INLINE vec vec_shuffle(vec low, vec high, vec_index index)
+{
+#if defined(__clang__)
+    vec v;
+    UNROLLED
+    for (int lane = 0; lane < LANES; lane++)
+        v[lane] = index[lane] < LANES ? low[index[lane]] : high[index[lane] - LANES];
+    return v;
+#else
+    return __builtin_shuffle(low, high, index);
+#endif
+}
+
+/* Swaps the off-diagonal quarters of ever larger squares. */
+INLINE void vec_transpose(vec square[LANES])
+{
+    UNROLLED
+    for (int level = 0; level < __builtin_ctz(LANES); level++) {
+        const int side = 1 << level;
+        vec_index upper = {0};
+        UNROLLED
+        for (int lane = 0; lane < LANES; lane++)
+            upper[lane] = lane & side ? LANES + lane - side : lane;
+        UNROLLED
+        for (int i = 0; i < LANES; i++)
+            if (!(i & side)) {
+                const vec low = square[i], high = square[i + side];
+                square[i] = vec_shuffle(low, high, upper);
+                square[i + side] = vec_shuffle(low, high, upper + side);
+            }
+    }
 }
 
 /* a b + c, fused where the instruction set can. */
@@ -167,7 +225,7 @@ INLINE vec vec_gather_narrow(const real *x, const uint16_t *narrow)
         const bool little = __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__;
         uint32_t pair;
         memcpy(&pair, narrow + lane, sizeof pair);
-        __asm__("" : "+r"(pair));
+        OPAQUE(pair);
         index[lane + !little] = pair & UINT16_MAX;
         index[lane + little] = pair >> 16;
     }

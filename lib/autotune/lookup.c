@@ -10,7 +10,8 @@
 /* What SPK_PIN may name. The tables themselves are in later layers; a test keeps the two in
  * step. */
 static const char pinnable[] =
-    "spmv ordering layout factor format form precision colors threads device block";
+    "spmv ordering layout factor format form precision colors threads device block "
+    "gemm gemm_driver gemm_split gemm_mc gemm_nc gemm_kc";
 
 static bool is_pinnable(const char *parameter)
 {

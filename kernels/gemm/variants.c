@@ -1,0 +1,64 @@
+/* Each kernel body at each of its shapes, and the table of variants. */
+#include "kernels/gemm/dots.h"
+#include "kernels/gemm/shapes.h"
+#include "kernels/gemm/tile.h"
+
+#define KERNEL(name, call)                                                                       \
+    static void name(const spki_product *p, const void *a, const void *b, void *c, int64_t rows) \
+    {                                                                                            \
+        (void)rows;                                                                              \
+        call;                                                                                    \
+    }
+
+#define DEFINE_DEEP(h, w, d) \
+    KERNEL(tile_##h##_##w##_##d, tile((tile_shape){h, w, false, rows}, d, p, a, b, c))
+#define DEFINE_TILE(h, w) DEFINE_DEEP(h, w, 1)
+#define DEFINE_PART(h, w) KERNEL(part_##w, tile((tile_shape){1, w, true, rows}, 1, p, a, b, c))
+#define DEFINE_DOTS(h, w) KERNEL(dots_##h##_##w, dots(h, w, p, a, b, c))
+#define DEFINE_LOOP(h, d) KERNEL(loop_##d, plain_loops(d, p, a, b, c))
+
+EACH_TILE(DEFINE_TILE)
+EACH_DEEPER_TILE(DEFINE_DEEP)
+UP_TO_8(DEFINE_PART, 0)
+EACH_DOTS(DEFINE_DOTS)
+UP_TO_8(DEFINE_LOOP, 0)
+
+#define TILE_EDGE(h, w) [h][w] = tile_##h##_##w##_1,
+#define PART_EDGE(h, w) [h][w] = part_##w,
+#define DOTS_EDGE(h, w) [h][w] = dots_##h##_##w,
+
+const spki_gemm_edges EDGES = {.tile = {UP_TO_8(PART_EDGE, 0) EACH_TILE(TILE_EDGE)},
+                               .dots = {EACH_DOTS(DOTS_EDGE)}};
+
+#define DEEP_ROW(h, w, d) \
+    {"tile-" #h "x" #w "x" #d, SPKI_GEMM_TILE, (h)*LANES, w, tile_##h##_##w##_##d},
+#define TILE_ROW(h, w) DEEP_ROW(h, w, 1)
+#define LOOP_ROW(h, d) {"loop-" #d, SPKI_GEMM_LOOP, 1, 1, loop_##d},
+
+static const spki_gemm_variant variants[] = {UP_TO_8(LOOP_ROW, 0) EACH_TILE(TILE_ROW)
+                                                 EACH_DEEPER_TILE(DEEP_ROW)};
+
+const spki_gemm_variant DOTS = {"dots", SPKI_GEMM_DOTS, DOTS_HEIGHT, DOTS_WIDTH, NULL};
+
+const spki_gemm_variant *VARIANT(int index)
+{
+    const int count = sizeof variants / sizeof *variants;
+    if (index == count)
+        return &DOTS;
+    return index >= 0 && index < count ? &variants[index] : NULL;
+}
+
+/* Each narrower tile of a height is overridden by the next. */
+static const spki_gemm_variant widest[] = {
+#if defined(SIMD_AVX512) || defined(SIMD_NEON)
+    TILE_ROW(1, 8) TILE_ROW(2, 8) TILE_ROW(3, 8) TILE_ROW(4, 6)
+#else
+    TILE_ROW(1, 8) TILE_ROW(2, 6) TILE_ROW(3, 4)
+#endif
+        USUAL_TILE(DEEP_ROW, 4)};
+
+const spki_gemm_variant *TILE_FOR(int64_t m)
+{
+    const int64_t last = sizeof widest / sizeof *widest - 1, index = (m - 1) / LANES;
+    return &widest[index < last ? index : last];
+}

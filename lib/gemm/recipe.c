@@ -1,0 +1,153 @@
+/* The defaults, which tuning records override one choice at a time. */
+#include "lib/gemm/recipe.h"
+
+#include "lib/core/machine.h"
+#include "lib/core/team.h"
+
+#include <stdlib.h>
+#define KNOB(name, value)                                      \
+    ({                                                         \
+        static long v = -1;                                    \
+        if (v < 0)                                             \
+            v = getenv(#name) ? atol(getenv(#name)) : (value); \
+        v;                                                     \
+    })
+
+static int64_t least(int64_t x, int64_t y)
+{
+    return x < y ? x : y;
+}
+
+static int64_t most(int64_t x, int64_t y)
+{
+    return x > y ? x : y;
+}
+
+/* In vector operations. Moving a vector from a far cache costs as much as several of them. */
+int spki_gemm_threads(const spki_gemm_kernels *kernels, const spki_product *p, int count,
+                      int threads)
+{
+    const double m = (double)p->m, n = (double)p->n, k = (double)p->k;
+    const double work = count * (m * n * k + 4 * (m * k + k * n + m * n)) / kernels->lanes;
+    return spki_parts_for(work < 1e18 ? (int64_t)work : INT64_MAX, KNOB(GRAIN, 16000), threads);
+}
+
+/* The tile's vectors should run along a side that is long and lies together in memory. */
+static bool should_flip(const spki_product *p, int lanes)
+{
+    if (p->b_col != 1 || p->n <= p->m || p->k < 16)
+        return false;
+    return p->m <= lanes / 2;
+}
+
+static spki_product flip(const spki_product *p)
+{
+    return (spki_product){p->n,     p->m,     p->k,     p->b_col, p->b_row, p->a_col,
+                          p->a_row, p->c_col, p->c_row, p->alpha, p->beta};
+}
+
+static bool suits_dots(const spki_product *p, int lanes)
+{
+    if (p->k < 8 * lanes || p->b_row != 1)
+        return p->k >= 8 * lanes && p->a_col == 1 && p->n <= 4 && p->m > 4 * p->n;
+    if (p->a_col == 1)
+        return p->m <= lanes / 2 || p->n <= 2 * lanes;
+    return p->m <= lanes / 2 && p->n >= 4 * lanes;
+}
+
+static spki_gemm_driver usual_driver(const spki_product *p, const spki_gemm_variant *v, int bytes)
+{
+    if (v->form != SPKI_GEMM_TILE)
+        return SPKI_UNPACKED;
+    if (p->b_row != 1 && p->m > 4 * v->rows && p->k * p->b_row * bytes > KNOB(PB, 256 << 10))
+        return SPKI_PACK_BOTH;
+    const bool a_is_reused = p->n > 4 * v->cols;
+    if (p->a_row != 1 ||
+        (a_is_reused && p->m > v->rows && p->k * p->a_col * bytes > KNOB(PA, 64 << 10)))
+        return SPKI_PACK_A;
+    return SPKI_UNPACKED;
+}
+
+/* A panel of B takes half of L1, a block of A half of L2, and a packed block of B its share of
+ * L3. An operand that is used only once need not fit anywhere. */
+static void size_blocks(const spki_product *p, int bytes, spki_gemm_blocking *how)
+{
+    enum { FITS_ANY_CACHE = 128 };
+    const spki_gemm_variant *v = how->variant;
+    how->mc = p->m;
+    how->nc = p->n;
+    how->kc = p->k;
+    if (p->m <= FITS_ANY_CACHE && p->k <= FITS_ANY_CACHE && !how->pack_b)
+        return;
+    const spki_topology *machine = spki_get_topology();
+    const int64_t in_l1 = machine->l1_bytes / 2 / bytes, in_l2 = machine->l2_bytes / 2 / bytes;
+    if (v->form == SPKI_GEMM_TILE && p->m > v->rows)
+        how->kc = least(p->k, least(in_l1 / v->cols, 4096 / bytes));
+    else
+        how->kc = least(p->k, in_l2 / 2 / least(p->m, 64));
+    if (v->form == SPKI_GEMM_TILE && !how->pack_a && p->m > v->rows && p->k * p->a_col > in_l2)
+        how->kc = least(how->kc, KNOB(STREAMS, 16));
+    how->mc = most(in_l2 / how->kc / v->rows, 1) * v->rows;
+    if (how->pack_b || v->form != SPKI_GEMM_TILE)
+        how->nc = most(8 * in_l2 / how->kc / v->cols, 1) * v->cols;
+}
+
+/* The grid of parts that moves the least: each part reads its rows of A and its columns of B. */
+static void choose_grid(int parts, spki_gemm_recipe *r)
+{
+    const spki_product *p = &r->product;
+    const int64_t a_weight = r->blocking.pack_a ? 2 : 1, b_weight = r->blocking.pack_b ? 2 : 1;
+    int64_t best = INT64_MAX;
+    for (int rows = 1; rows <= parts; rows++) {
+        const int columns = parts / rows;
+        const int64_t cost = a_weight * p->m * columns + b_weight * p->n * rows;
+        if (rows * columns == parts && cost < best) {
+            best = cost;
+            r->row_parts = rows;
+            r->column_parts = columns;
+        }
+    }
+}
+
+static void divide(int parts, spki_gemm_split split, spki_gemm_recipe *r)
+{
+    const spki_product *p = &r->product;
+    const bool deep = p->k >= 8 * most(p->m, p->n) && p->m * p->n <= 64 * 64 * (int64_t)parts;
+    r->split = split ? split : deep ? SPKI_SPLIT_K : SPKI_SPLIT_MN;
+    r->row_parts = r->split == (r->flipped ? SPKI_SPLIT_N : SPKI_SPLIT_M) ? parts : 1;
+    r->column_parts = r->split == (r->flipped ? SPKI_SPLIT_M : SPKI_SPLIT_N) ? parts : 1;
+    r->k_parts = r->split == SPKI_SPLIT_K ? (int)least(parts, p->k) : 1;
+    if (r->split == SPKI_SPLIT_MN && parts > 1)
+        choose_grid(parts, r);
+}
+
+void spki_gemm_decide(const spki_product *product, const spki_gemm_choices *choices, int threads,
+                      spki_gemm_recipe *r)
+{
+    const spki_gemm_kernels *kernels = choices->kernels;
+    *r = (spki_gemm_recipe){.kernels = kernels, .product = *product};
+    if (!spki_multiplies(product))
+        return;
+    r->flipped = should_flip(product, kernels->lanes);
+    if (r->flipped)
+        r->product = flip(product);
+    const spki_product *p = &r->product;
+
+    spki_gemm_blocking *how = &r->blocking;
+    how->variant = choices->variant;
+    if (!how->variant)
+        how->variant = suits_dots(p, kernels->lanes) ? kernels->dots : kernels->tile_for(p->m);
+    const int driver =
+        choices->driver ? choices->driver : (int)usual_driver(p, how->variant, kernels->bytes);
+    how->pack_a = driver >= SPKI_PACK_A;
+    how->pack_b = driver == SPKI_PACK_BOTH;
+    size_blocks(p, kernels->bytes, how);
+    how->mc = choices->mc ? choices->mc : how->mc;
+    how->nc = choices->nc ? choices->nc : how->nc;
+    how->kc = choices->kc ? choices->kc : how->kc;
+
+    const int parts = choices->threads
+                          ? (int)least(choices->threads, spki_threads_on_offer(threads))
+                          : spki_gemm_threads(kernels, p, 1, threads);
+    divide(parts, (spki_gemm_split)choices->split, r);
+}
