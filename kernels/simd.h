@@ -38,7 +38,14 @@ enum { LANES = VECTOR_BYTES / sizeof(real) };
 
 /* Shapes and formats reach a kernel's body as constants, so it must be inlined to be fast. */
 #define INLINE static inline __attribute__((always_inline))
+
+/* For a loop whose count is a constant once inlined. Given a number, clang would unroll by that
+ * much before inlining, while the count is still unknown, and take minutes over the result. */
+#ifdef __clang__
+#define UNROLLED _Pragma("clang loop unroll(full)")
+#else
 #define UNROLLED _Pragma("GCC unroll 16")
+#endif
 #define ROLLED _Pragma("GCC unroll 1")
 
 /* Hides a value's origin, so that the compiler keeps it in a register just as it is written. */

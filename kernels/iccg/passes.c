@@ -12,10 +12,9 @@
  * to be taken in single precision. */
 enum { BLOCK_ROWS = 64 * LANES };
 
-/* A pass in progress. */
+/* A pass in progress. The storage and the number of vectors travel beside it, since clang does not
+ * see constants through a struct that holds arrays. */
 typedef struct {
-    spki_storage storage;
-    int vectors;
     cursor matrix;
     real *r[MOST_VECTORS], *p[MOST_VECTORS], *t[MOST_VECTORS], *x[MOST_VECTORS];
     const real *excess, *weight;
@@ -35,21 +34,21 @@ INLINE vec add_multiple(real *y, int64_t i, vec a, vec x)
     return result;
 }
 
-INLINE void plain_direction(sweep *s, int64_t i)
+INLINE void plain_direction(spki_storage storage, int vectors, sweep *s, int64_t i)
 {
     vec z[MOST_VECTORS];
-    FOR_VECTORS (v, s->vectors)
+    FOR_VECTORS (v, vectors)
         z[v] = vec_load(s->t[v] + i);
-    slice_solve(s->storage, true, &s->matrix, s->vectors, s->t, i, z);
-    FOR_VECTORS (v, s->vectors)
+    slice_solve(storage, true, &s->matrix, vectors, s->t, i, z);
+    FOR_VECTORS (v, vectors)
         vec_store(s->p[v] + i, vec_fma(s->coefficient[v], vec_load(s->p[v] + i), z[v]));
 }
 
-INLINE void plain_product(sweep *s, int64_t i)
+INLINE void plain_product(spki_storage storage, int vectors, sweep *s, int64_t i)
 {
     vec q[MOST_VECTORS];
-    slice_product(s->storage, &s->matrix, s->vectors, s->p, q);
-    FOR_VECTORS (v, s->vectors) {
+    slice_product(storage, &s->matrix, vectors, s->p, q);
+    FOR_VECTORS (v, vectors) {
         const vec p = vec_load(s->p[v] + i);
         vec_store(s->t[v] + i, q[v]);
         add_product(&s->sum[v][0], p, q[v]);
@@ -57,72 +56,72 @@ INLINE void plain_product(sweep *s, int64_t i)
     }
 }
 
-INLINE void plain_update(sweep *s, int64_t i)
+INLINE void plain_update(spki_storage storage, int vectors, sweep *s, int64_t i)
 {
     vec y[MOST_VECTORS];
-    FOR_VECTORS (v, s->vectors) {
+    FOR_VECTORS (v, vectors) {
         add_multiple(s->x[v], i, s->coefficient[v], vec_load(s->p[v] + i));
         y[v] = add_multiple(s->r[v], i, -s->coefficient[v], vec_load(s->t[v] + i));
         const vec unscaled = vec_load(s->weight + i) * y[v];
         add_product(&s->sum[v][1], unscaled, unscaled);
     }
-    slice_solve(s->storage, false, &s->matrix, s->vectors, s->t, i, y);
-    FOR_VECTORS (v, s->vectors)
+    slice_solve(storage, false, &s->matrix, vectors, s->t, i, y);
+    FOR_VECTORS (v, vectors)
         add_product(&s->sum[v][0], y[v], y[v]);
 }
 
 /* Since (I + U) t = p, t.(A t) = t.(2 p + K t): the step length is known before the forward sweep,
  * which can therefore make the whole update. */
-INLINE void eisenstat_direction(sweep *s, int64_t i)
+INLINE void eisenstat_direction(spki_storage storage, int vectors, sweep *s, int64_t i)
 {
     vec p[MOST_VECTORS], t[MOST_VECTORS];
-    FOR_VECTORS (v, s->vectors) {
+    FOR_VECTORS (v, vectors) {
         const vec r = vec_load(s->r[v] + i);
         t[v] = p[v] = vec_fma(s->coefficient[v], vec_load(s->p[v] + i), r);
         vec_store(s->p[v] + i, p[v]);
         add_product(&s->sum[v][1], p[v], r);
     }
-    slice_solve(s->storage, true, &s->matrix, s->vectors, s->t, i, t);
-    FOR_VECTORS (v, s->vectors)
+    slice_solve(storage, true, &s->matrix, vectors, s->t, i, t);
+    FOR_VECTORS (v, vectors)
         add_product(&s->sum[v][0], t[v], vec_fma(vec_load(s->excess + i), t[v], p[v] + p[v]));
 }
 
 /* The forward solve overwrites t, of which each row needs only its own element. */
-INLINE void eisenstat_update(sweep *s, int64_t i, bool measure)
+INLINE void eisenstat_update(spki_storage storage, int vectors, sweep *s, int64_t i, bool measure)
 {
     vec t[MOST_VECTORS], w[MOST_VECTORS], r[MOST_VECTORS];
     cursor again = s->matrix;
-    FOR_VECTORS (v, s->vectors) {
+    FOR_VECTORS (v, vectors) {
         t[v] = vec_load(s->t[v] + i);
         w[v] = vec_fma(vec_load(s->excess + i), t[v], vec_load(s->p[v] + i));
         add_multiple(s->x[v], i, s->coefficient[v], t[v]);
     }
-    slice_solve(s->storage, false, &s->matrix, s->vectors, s->t, i, w);
-    FOR_VECTORS (v, s->vectors) {
+    slice_solve(storage, false, &s->matrix, vectors, s->t, i, w);
+    FOR_VECTORS (v, vectors) {
         r[v] = add_multiple(s->r[v], i, -s->coefficient[v], t[v] + w[v]);
         add_product(&s->sum[v][0], r[v], r[v]);
     }
     if (!measure)
         return;
-    slice_product(s->storage, &again, s->vectors, s->r, w);
-    FOR_VECTORS (v, s->vectors) {
+    slice_product(storage, &again, vectors, s->r, w);
+    FOR_VECTORS (v, vectors) {
         const vec unscaled = vec_load(s->weight + i) * (r[v] + w[v]);
         add_product(&s->sum[v][1], unscaled, unscaled);
     }
 }
 
-INLINE void run_slice(spki_pass_kind kind, sweep *s, int64_t i)
+INLINE void run_slice(spki_storage storage, spki_pass_kind kind, int vectors, sweep *s, int64_t i)
 {
     if (kind == SPKI_PLAIN_DIRECTION)
-        plain_direction(s, i);
+        plain_direction(storage, vectors, s, i);
     else if (kind == SPKI_PLAIN_PRODUCT)
-        plain_product(s, i);
+        plain_product(storage, vectors, s, i);
     else if (kind == SPKI_PLAIN_UPDATE)
-        plain_update(s, i);
+        plain_update(storage, vectors, s, i);
     else if (kind == SPKI_EISENSTAT_DIRECTION)
-        eisenstat_direction(s, i);
+        eisenstat_direction(storage, vectors, s, i);
     else
-        eisenstat_update(s, i, kind == SPKI_EISENSTAT_MEASURE);
+        eisenstat_update(storage, vectors, s, i, kind == SPKI_EISENSTAT_MEASURE);
 }
 
 typedef struct {
@@ -135,8 +134,6 @@ INLINE cursor run_block(spki_storage storage, spki_pass_kind kind, int vectors, 
                         const spki_pass *pass, block b, spki_sums *sums)
 {
     sweep s;
-    s.storage = storage;
-    s.vectors = vectors;
     s.matrix = b.matrix;
     s.excess = pass->excess;
     s.weight = pass->weight;
@@ -149,7 +146,7 @@ INLINE cursor run_block(spki_storage storage, spki_pass_kind kind, int vectors, 
         s.sum[v][0] = s.sum[v][1] = (vec){0};
     }
     for (int64_t i = b.first; i != b.stop; i += b.step)
-        run_slice(kind, &s, i);
+        run_slice(storage, kind, vectors, &s, i);
     FOR_VECTORS (v, vectors) {
         sums->of[column + v][0] += (double)vec_sum(s.sum[v][0]);
         sums->of[column + v][1] += (double)vec_sum(s.sum[v][1]);

@@ -4,6 +4,8 @@
 
 #include <math.h>
 
+#include "kernels/untrapped.h"
+
 enum { ENTRIES_AHEAD = 256 };
 
 static void direction(const spki_scaling_pass *pass, int64_t begin, int64_t end, double sum[2])

@@ -3,6 +3,8 @@
 
 #include <string.h>
 
+#include "kernels/untrapped.h"
+
 static int parts_of(const spki_coarse *coarse)
 {
     return coarse->sweeps->setup.schedule->parts;

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "kernels/untrapped.h"
 #include "lib/core/memory.h"
 
 /* Rows that stay in cache while each column has its turn; and a cap on the parts, for the stack. */
@@ -231,7 +232,9 @@ static void size_share(void *context, int part)
     const double *diagonal = job->problem->survey.diagonal, *b = job->b;
     const double *guess = job->guess ? job->guess : b;
     double plain = 0, scaled = 0, poison = 0;
+#ifndef __clang__ /* which cannot vectorise a maximum, and would warn */
 #pragma omp simd reduction(max : plain, scaled) reduction(+ : poison)
+#endif
     for (int64_t i = rows.begin; i < rows.end; i++) {
         const double size = fabs(b[i]), over_diagonal = fabs(b[i] / diagonal[i]);
         plain = size > plain ? size : plain;

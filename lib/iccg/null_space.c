@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "kernels/untrapped.h"
 #include "lib/core/memory.h"
 #include "lib/core/status.h"
 

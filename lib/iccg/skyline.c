@@ -3,6 +3,8 @@
 
 #include <math.h>
 
+#include "kernels/untrapped.h"
+
 static double dot(const double *x, const double *y, int count)
 {
     double sum = 0;
