@@ -130,7 +130,6 @@ typedef struct {
     const spki_schedule *schedule;
     const spki_factor *factor;
     spki_isa isa;
-    bool one_off; /* `refill` will never be called */
 } spki_setup;
 
 /* `plan` names the layout, form and precision, and the format unless that is left to the back

@@ -5,26 +5,23 @@
 #include "lib/core/fpmode.h"
 #include "lib/core/memory.h"
 #include "lib/iccg/coarse.h"
-#include "lib/iccg/iterate.h"
-#include "lib/iccg/scalars.h"
+#include "lib/iccg/host.h"
 #include "lib/iccg/sweeps.h"
 
 typedef struct {
-    spki_iterate iterate;
-    void *r, *p, *t, *x, *p_copy; /* see spki_pass; one allocation, from r */
+    spki_iterate *iterate;
+    void *r, *p, *t, *x, *p_copy; /* see spki_pass */
     double gain, first_gain;      /* of the residual now loaded, and of the first */
     double direction_gain;        /* of the residual that p was made from */
     bool has_correction;
 } column;
 
 typedef struct {
-    spki_backend base;
+    spki_host host;
     spki_sweeps sweeps;
     spki_coarse coarse;
     iccg_form planned_form;
-    spki_sums *direction_sums, *update_sums; /* one for each part */
-    double *woven;                           /* see spki_iterate_residuals() */
-    int columns;
+    double *woven; /* see spki_iterate_residuals() */
     column column[SPKI_MAX_COLUMNS];
 } cpu;
 
@@ -39,11 +36,6 @@ typedef struct {
     const double *from;
     double *to;
 } task;
-
-static int parts_of(const cpu *self)
-{
-    return self->sweeps.setup.schedule->parts;
-}
 
 static task task_for(spki_backend *backend, const spki_columns *columns)
 {
@@ -68,22 +60,19 @@ static spk_status reserve(spki_backend *backend, int columns)
     /* An odd number of cache lines past a page, so that vectors do not compete for cache sets. */
     const size_t bytes = (size_t)self->sweeps.layout.positions * spki_real_size(&self->sweeps);
     const size_t stride = (bytes + 4095) / 4096 * 4096 + 9 * 64;
-    for (; self->columns < columns; self->columns++) {
-        column *col = &self->column[self->columns];
-        char *room = spki_alloc(5, stride);
-        if (!room ||
-            spki_iterate_allocate(&col->iterate, self->sweeps.setup.schedule->n) != SPK_OK) {
-            free(room);
-            return SPK_OUT_OF_MEMORY;
-        }
+    const spk_status status = spki_host_reserve(&self->host, columns, 5, stride);
+    for (int c = 0; c < self->host.columns; c++) {
+        column *col = &self->column[c];
+        char *room = self->host.work[c];
+        col->iterate = &self->host.iterate[c];
         col->r = room;
         col->p = room + stride;
         col->t = room + 2 * stride;
         col->x = room + 3 * stride;
         col->p_copy = room + 4 * stride;
     }
-    if (columns < SPKI_LEAST_WOVEN || self->woven)
-        return SPK_OK;
+    if (status != SPK_OK || columns < SPKI_LEAST_WOVEN || self->woven)
+        return status;
     self->woven =
         spki_alloc(self->sweeps.setup.schedule->n, SPKI_MAX_COLUMNS * sizeof *self->woven);
     return self->woven ? SPK_OK : SPK_OUT_OF_MEMORY;
@@ -102,7 +91,7 @@ static void clear_part(void *context, int part)
 
 static spki_range rows_of(const cpu *self, int part)
 {
-    return spki_share_rows(self->sweeps.setup.problem->a, part, parts_of(self));
+    return spki_share_rows(self->host.problem->a, part, self->host.parts);
 }
 
 static void start(spki_backend *backend, int index, const double *b, const double *guess,
@@ -112,8 +101,8 @@ static void start(spki_backend *backend, int index, const double *b, const doubl
     column *col = job.column[0];
     col->first_gain = col->direction_gain = 0;
     col->has_correction = false;
-    spki_for_parts(parts_of(job.self), clear_part, &job);
-    spki_iterate_start(&col->iterate, job.self->sweeps.setup.problem, b, guess, out);
+    spki_for_parts(job.self->host.parts, clear_part, &job);
+    spki_iterate_start(col->iterate, job.self->host.problem, b, guess, out);
 }
 
 static void fold_part(void *context, int part)
@@ -121,7 +110,7 @@ static void fold_part(void *context, int part)
     const task *job = context;
     const column *col = job->column[0];
     spki_sweeps_gather(&job->self->sweeps, rows_of(job->self, part), col->x, col->gain,
-                       col->iterate.x, job->to);
+                       col->iterate->x, job->to);
     if (job->self->coarse.aggregates > 0)
         spki_coarse_add(&job->self->coarse, job->index.column[0], col->gain,
                         rows_of(job->self, part), job->to);
@@ -130,32 +119,20 @@ static void fold_part(void *context, int part)
 static void true_residual(spki_backend *backend, const spki_columns *columns, bool exact,
                           spki_residual out[])
 {
-    const spki_problem *problem = ((cpu *)backend)->sweeps.setup.problem;
+    const spki_problem *problem = ((cpu *)backend)->host.problem;
     spki_iterate *iterates[SPKI_MAX_COLUMNS];
     for (int c = 0; c < columns->count; c++) {
         task job = task_for(backend, &(spki_columns){1, {columns->column[c]}});
         column *col = job.column[0];
-        iterates[c] = &col->iterate;
+        iterates[c] = col->iterate;
         if (!col->has_correction)
             continue;
-        job.to = spki_iterate_spare(&col->iterate);
-        spki_for_parts(parts_of(job.self), fold_part, &job);
-        spki_iterate_move(&col->iterate, problem, job.to);
+        job.to = spki_iterate_spare(col->iterate);
+        spki_for_parts(job.self->host.parts, fold_part, &job);
+        spki_iterate_move(col->iterate, problem, job.to);
         col->has_correction = false;
     }
     spki_iterate_residuals(iterates, columns->count, problem, exact, ((cpu *)backend)->woven, out);
-}
-
-static void keep(spki_backend *backend, int index)
-{
-    spki_iterate *it = &((cpu *)backend)->column[index].iterate;
-    it->kept = it->x;
-}
-
-static void finish(spki_backend *backend, int index, double *x)
-{
-    const cpu *self = (cpu *)backend;
-    spki_iterate_finish(&self->column[index].iterate, self->sweeps.setup.problem, x);
 }
 
 /* ---- Iterations ---- */
@@ -163,7 +140,7 @@ static void finish(spki_backend *backend, int index, double *x)
 static void run_pass(const cpu *self, spki_pass_kind kind, const spki_pass *pass,
                      const spki_team *team, spki_sums *sums)
 {
-    const spki_range mine = spki_share(parts_of(self), team->rank, team->size);
+    const spki_range mine = spki_share(self->host.parts, team->rank, team->size);
     for (int64_t part = mine.begin; part < mine.end; part++)
         memset(sums[part].of, 0, (size_t)pass->columns * sizeof *sums->of);
     /* Sweeps decay exponentially away from a point source, and subnormals are slow on x86. */
@@ -175,7 +152,7 @@ static void run_pass(const cpu *self, spki_pass_kind kind, const spki_pass *pass
  * p, which the update pass reads for nothing else. */
 static void detach_directions(const task *job, const spki_team *team, spki_pass *pass)
 {
-    const spki_range mine = spki_share(parts_of(job->self), team->rank, team->size);
+    const spki_range mine = spki_share(job->self->host.parts, team->rank, team->size);
     for (int c = 0; c < job->count; c++) {
         pass->p[c] = job->column[c]->p_copy;
         for (int part = (int)mine.begin; part < mine.end; part++)
@@ -189,34 +166,35 @@ static void iterate_once(void *context, const spki_team *team)
     const cpu *self = job->self;
     spki_pass pass = job->pass;
     spki_pass_kind update = job->measure ? SPKI_EISENSTAT_MEASURE : SPKI_EISENSTAT_UPDATE;
-    const bool plain = self->base.form == ICCG_FORM_PLAIN, deflates = self->coarse.aggregates > 0;
+    const bool plain = self->host.base.form == ICCG_FORM_PLAIN,
+               deflates = self->coarse.aggregates > 0;
     if (plain) {
-        run_pass(self, SPKI_PLAIN_DIRECTION, &pass, team, self->direction_sums);
+        run_pass(self, SPKI_PLAIN_DIRECTION, &pass, team, self->host.direction_sums);
         spki_team_barrier(team);
-        run_pass(self, SPKI_PLAIN_PRODUCT, &pass, team, self->direction_sums);
+        run_pass(self, SPKI_PLAIN_PRODUCT, &pass, team, self->host.direction_sums);
         update = SPKI_PLAIN_UPDATE;
     } else {
-        run_pass(self, SPKI_EISENSTAT_DIRECTION, &pass, team, self->direction_sums);
+        run_pass(self, SPKI_EISENSTAT_DIRECTION, &pass, team, self->host.direction_sums);
     }
     if (deflates && !plain)
         detach_directions(job, team, &pass);
     if (deflates)
         spki_coarse_deflate(&self->coarse, team, &job->index, plain ? pass.p : pass.t,
-                            plain ? pass.t : pass.p, self->direction_sums);
+                            plain ? pass.t : pass.p, self->host.direction_sums);
     else
         spki_team_barrier(team);
     for (int c = 0; c < job->count; c++) {
-        pass.coefficient[c] = spki_step_length(self->direction_sums, parts_of(self), c);
+        pass.coefficient[c] = spki_host_step_length(&self->host, c);
         if (deflates && team->rank == 0)
             spki_coarse_step(&self->coarse, job->index.column[c], pass.coefficient[c]);
     }
-    run_pass(self, update, &pass, team, self->update_sums);
+    run_pass(self, update, &pass, team, self->host.update_sums);
 }
 
 static double rho_of(const cpu *self, const column *col, int c)
 {
     const double shrinkage = col->first_gain / col->gain;
-    return spki_total(self->update_sums, parts_of(self), c, 0) * shrinkage * shrinkage;
+    return spki_host_rho(&self->host, c) * shrinkage * shrinkage;
 }
 
 static void advance(spki_backend *backend, const spki_columns *columns, int steps, bool measure,
@@ -233,15 +211,13 @@ static void advance(spki_backend *backend, const spki_columns *columns, int step
             col->direction_gain = col->gain;
             col->has_correction = true;
         }
-        spki_team_run(parts_of(self), iterate_once, &job);
+        spki_team_run(self->host.parts, iterate_once, &job);
         for (int c = 0; c < job.count; c++) {
             const column *col = job.column[c];
             const double rho = rho_of(self, col, c);
-            const double unit = self->sweeps.weight_unit * col->iterate.unit / col->gain;
-            const double square = spki_total(self->update_sums, parts_of(self), c, 1);
-            out[step][c] =
-                spki_next_step(&last[c], spki_step_length(self->direction_sums, parts_of(self), c),
-                               rho, job.measure ? sqrt(square) * unit : -1);
+            const double unit = self->sweeps.weight_unit * col->iterate->unit / col->gain;
+            out[step][c] = spki_next_step(&last[c], spki_host_step_length(&self->host, c), rho,
+                                          job.measure ? spki_host_norm(&self->host, c) * unit : -1);
         }
     }
 }
@@ -251,11 +227,11 @@ static void load_and_sweep(void *context, const spki_team *team)
 {
     const task *job = context;
     const cpu *self = job->self;
-    const spki_range mine = spki_share(parts_of(self), team->rank, team->size);
+    const spki_range mine = spki_share(self->host.parts, team->rank, team->size);
     const double *from[SPKI_MAX_COLUMNS];
     double gain[SPKI_MAX_COLUMNS];
     for (int c = 0; c < job->count; c++) {
-        from[c] = job->from ? job->from : job->column[c]->iterate.residual;
+        from[c] = job->from ? job->from : job->column[c]->iterate->residual;
         gain[c] = job->column[c]->gain;
         for (int part = (int)mine.begin; part < mine.end; part++) {
             spki_sweeps_scatter(&self->sweeps, rows_of(self, part), from[c], gain[c],
@@ -267,7 +243,7 @@ static void load_and_sweep(void *context, const spki_team *team)
         spki_coarse_load(&self->coarse, team, &job->index, from, gain, job->pass.r);
     else
         spki_team_barrier(team);
-    run_pass(self, SPKI_PLAIN_UPDATE, &job->pass, team, self->update_sums);
+    run_pass(self, SPKI_PLAIN_UPDATE, &job->pass, team, self->host.update_sums);
 }
 
 static void reload(spki_backend *backend, const spki_columns *columns, double rho[])
@@ -275,14 +251,14 @@ static void reload(spki_backend *backend, const spki_columns *columns, double rh
     task job = task_for(backend, columns);
     for (int c = 0; c < job.count; c++) {
         column *col = job.column[c];
-        col->gain = col->iterate.gain;
+        col->gain = col->iterate->gain;
         col->first_gain = col->first_gain > 0 ? col->first_gain : col->gain;
         if (backend->form == ICCG_FORM_EISENSTAT) { /* whose residual is the swept one */
             job.pass.r[c] = col->t;
             job.pass.t[c] = col->r;
         }
     }
-    spki_team_run(parts_of(job.self), load_and_sweep, &job);
+    spki_team_run(job.self->host.parts, load_and_sweep, &job);
     for (int c = 0; c < job.count; c++)
         rho[c] = rho_of(job.self, job.column[c], c);
 }
@@ -290,13 +266,13 @@ static void reload(spki_backend *backend, const spki_columns *columns, double rh
 static void sweep_both_ways(void *context, const spki_team *team)
 {
     const task *job = context;
-    const spki_range mine = spki_share(parts_of(job->self), team->rank, team->size);
+    const spki_range mine = spki_share(job->self->host.parts, team->rank, team->size);
     for (int part = (int)mine.begin; part < mine.end; part++)
         clear_part(context, part);
     spki_team_barrier(team);
     load_and_sweep(context, team);
     spki_team_barrier(team);
-    run_pass(job->self, SPKI_PLAIN_DIRECTION, &job->pass, team, job->self->direction_sums);
+    run_pass(job->self, SPKI_PLAIN_DIRECTION, &job->pass, team, job->self->host.direction_sums);
     spki_team_barrier(team);
     for (int part = (int)mine.begin; part < mine.end; part++)
         spki_sweeps_gather(&job->self->sweeps, rows_of(job->self, part), job->pass.t[0],
@@ -313,7 +289,7 @@ static void precondition(spki_backend *backend, const double *r, double *z)
     for (int32_t i = 0; sweeps->single && i < sweeps->setup.schedule->n; i++)
         largest = fmax(largest, fabs(r[i] * sweeps->setup.factor->scale[i]));
     job.column[0]->gain = largest > DBL_MIN ? 1 / largest : 1;
-    spki_team_run(parts_of(job.self), sweep_both_ways, &job);
+    spki_team_run(job.self->host.parts, sweep_both_ways, &job);
 }
 
 /* ---- Life ---- */
@@ -337,24 +313,19 @@ static spk_status refill(spki_backend *backend, bool keep_factor)
 static void destroy(spki_backend *backend)
 {
     cpu *self = (cpu *)backend;
-    for (column *col = self->column; col < self->column + self->columns; col++) {
-        spki_iterate_free(&col->iterate);
-        free(col->r);
-    }
     spki_coarse_free(&self->coarse);
     spki_sweeps_free(&self->sweeps);
-    free(self->direction_sums);
     free(self->woven);
-    free(self);
+    spki_host_destroy(backend);
 }
 
 static const spki_backend_ops ops = {.reserve = reserve,
                                      .start = start,
                                      .true_residual = true_residual,
-                                     .keep = keep,
+                                     .keep = spki_host_keep,
                                      .reload = reload,
                                      .advance = advance,
-                                     .finish = finish,
+                                     .finish = spki_host_finish,
                                      .precondition = precondition,
                                      .refill = refill,
                                      .destroy = destroy};
@@ -362,31 +333,26 @@ static const spki_backend_ops ops = {.reserve = reserve,
 spk_status spki_cpu_backend_create(const spki_setup *setup, const iccg_options *plan,
                                    spki_backend **out)
 {
-    cpu *self = spki_alloc_zeroed(1, sizeof *self);
+    const spki_backend base = {
+        .ops = &ops, .batch = 1, .layout = plan->layout, .precision = plan->precision};
+    cpu *self = spki_host_create(sizeof *self, base, setup);
     if (!self)
         return SPK_OUT_OF_MEMORY;
+    spki_backend *backend = &self->host.base;
     spk_status status = spki_sweeps_create(&self->sweeps, setup, plan);
     self->planned_form = plan->form;
-    self->base = (spki_backend){.ops = &ops,
-                                .batch = 1,
-                                .layout = plan->layout,
-                                .format = self->sweeps.format,
-                                .precision = plan->precision};
+    backend->format = self->sweeps.format;
     if (status == SPK_OK && setup->factor->method->is_deflated)
         status = spki_coarse_create(&self->coarse, &self->sweeps);
-    if (status == SPK_OK) {
-        self->direction_sums = spki_alloc(2 * (int64_t)parts_of(self), sizeof(spki_sums));
-        status = self->direction_sums ? refill(&self->base, false) : SPK_OUT_OF_MEMORY;
-    }
-    if (status == SPK_OK) {
-        self->update_sums = self->direction_sums + parts_of(self);
-        if (setup->one_off)
-            spki_sweeps_forget_slots(&self->sweeps);
-        status = reserve(&self->base, 1);
-    }
     if (status == SPK_OK)
-        *out = &self->base;
+        status = refill(backend, false);
+    if (status == SPK_OK && setup->problem->one_off)
+        spki_sweeps_forget_slots(&self->sweeps);
+    if (status == SPK_OK)
+        status = reserve(backend, 1);
+    if (status == SPK_OK)
+        *out = backend;
     else
-        destroy(&self->base);
+        destroy(backend);
     return status;
 }

@@ -108,7 +108,7 @@ static rung climb_ladder(const spki_problem *problem, const spki_plan *plan)
     rung ladder[4];
     int rungs = 0;
     /* By Gershgorin, a coupling of 0.8 takes about 27 iterations with no factor at all. */
-    if (plan->one_off && problem->survey.coupling < 0.8 && spki_suits_jacobi(o) && !o->ordering)
+    if (problem->one_off && problem->survey.coupling < 0.8 && spki_suits_jacobi(o) && !o->ordering)
         ladder[rungs++] = (rung){ICCG_FACTOR_JACOBI, 24};
     /* Inclusions of high contrast defeat a modified factor, but each gets aggregates of its own. */
     const bool may_deflate =

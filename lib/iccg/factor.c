@@ -22,6 +22,10 @@ spk_status spki_factor_create(spki_factor *factor, const spki_factor_method *met
     const spk_status status = method->analyse ? method->analyse(&attempt) : SPK_OK;
     if (status == SPK_OK && method->eliminate)
         spki_factor_compute(factor, problem, schedule);
+    if (problem->one_off) { /* the back end can have this memory while it is still paged in */
+        free(factor->work);
+        factor->work = NULL;
+    }
     return status;
 }
 

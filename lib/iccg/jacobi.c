@@ -1,8 +1,6 @@
 /* The back end for diagonal scaling alone, on the matrix as it stands. */
 #include "kernels/scaling/scaling.h"
-#include "lib/core/memory.h"
-#include "lib/iccg/iterate.h"
-#include "lib/iccg/scalars.h"
+#include "lib/iccg/host.h"
 
 /* Rows that stay in cache while each column has its turn. */
 enum { BLOCK_ROWS = 512 };
@@ -10,19 +8,11 @@ enum { BLOCK_ROWS = 512 };
 static const spki_scaling_kernels *const kernels[] = {
     SPKI_EACH_ISA(SPKI_LIST_ADDRESS, spki_scaling)};
 
-/* r and x are the iterate's own, updated in place. */
+/* A column's work vectors are p and q. Its r and x are the iterate's own, updated in place. */
 typedef struct {
-    spki_iterate iterate;
-    double *p, *q; /* one allocation, from p */
-    double *x;     /* NULL from a true residual until the next reload */
-} column;
-
-typedef struct {
-    spki_backend base;
+    spki_host host;
     spki_setup setup;
-    spki_sums *direction_sums, *update_sums; /* one for each part */
-    int columns;
-    column column[SPKI_MAX_COLUMNS];
+    double *x[SPKI_MAX_COLUMNS]; /* NULL from a true residual until the next reload */
 } jacobi;
 
 typedef struct {
@@ -31,33 +21,18 @@ typedef struct {
     const spki_step *last;
 } task;
 
-static int parts_of(const jacobi *self)
-{
-    return self->setup.schedule->parts;
-}
-
 static spk_status reserve(spki_backend *backend, int columns)
 {
-    jacobi *self = (jacobi *)backend;
-    const int32_t n = self->setup.schedule->n;
-    for (; self->columns < columns; self->columns++) {
-        column *col = &self->column[self->columns];
-        col->p = spki_alloc(2 * (int64_t)n, sizeof *col->p);
-        if (!col->p || spki_iterate_allocate(&col->iterate, n) != SPK_OK) {
-            free(col->p);
-            return SPK_OUT_OF_MEMORY;
-        }
-        col->q = col->p + n;
-    }
-    return SPK_OK;
+    spki_host *host = (spki_host *)backend;
+    return spki_host_reserve(host, columns, 2, (size_t)host->problem->a->rows * sizeof(double));
 }
 
 static void start(spki_backend *backend, int index, const double *b, const double *guess,
                   spki_rhs *out)
 {
     jacobi *self = (jacobi *)backend;
-    self->column[index].x = NULL;
-    spki_iterate_start(&self->column[index].iterate, self->setup.problem, b, guess, out);
+    self->x[index] = NULL;
+    spki_iterate_start(&self->host.iterate[index], self->setup.problem, b, guess, out);
 }
 
 static void true_residual(spki_backend *backend, const spki_columns *columns, bool exact,
@@ -66,25 +41,13 @@ static void true_residual(spki_backend *backend, const spki_columns *columns, bo
     jacobi *self = (jacobi *)backend;
     spki_iterate *iterates[SPKI_MAX_COLUMNS];
     for (int c = 0; c < columns->count; c++) {
-        column *col = &self->column[columns->column[c]];
-        iterates[c] = &col->iterate;
-        if (col->x)
-            spki_iterate_move(&col->iterate, self->setup.problem, col->x);
-        col->x = NULL;
+        const int index = columns->column[c];
+        iterates[c] = &self->host.iterate[index];
+        if (self->x[index])
+            spki_iterate_move(iterates[c], self->setup.problem, self->x[index]);
+        self->x[index] = NULL;
     }
     spki_iterate_residuals(iterates, columns->count, self->setup.problem, exact, NULL, out);
-}
-
-static void keep(spki_backend *backend, int index)
-{
-    spki_iterate *it = &((jacobi *)backend)->column[index].iterate;
-    it->kept = it->x;
-}
-
-static void finish(spki_backend *backend, int index, double *x)
-{
-    const jacobi *self = (jacobi *)backend;
-    spki_iterate_finish(&self->column[index].iterate, self->setup.problem, x);
 }
 
 static void run_pass(const task *job, const spki_team *team, spki_scaling_kind kind,
@@ -93,18 +56,20 @@ static void run_pass(const task *job, const spki_team *team, spki_scaling_kind k
     const jacobi *self = job->self;
     spki_scaling_pass pass[SPKI_MAX_COLUMNS];
     for (int c = 0; c < job->columns->count; c++) {
-        const column *col = &self->column[job->columns->column[c]];
+        const int index = job->columns->column[c];
+        const spki_iterate *it = &self->host.iterate[index];
+        double *work = self->host.work[index];
         pass[c] = (spki_scaling_pass){.a = self->setup.problem->a,
                                       .scale = self->setup.factor->scale,
-                                      .r = col->iterate.residual_room,
-                                      .p = col->p,
-                                      .q = col->q,
-                                      .x = col->x,
-                                      .unit = col->iterate.unit,
-                                      .scaled_unit = col->iterate.scaled_unit,
+                                      .r = it->residual_room,
+                                      .p = work,
+                                      .q = work + self->setup.schedule->n,
+                                      .x = self->x[index],
+                                      .unit = it->unit,
+                                      .scaled_unit = it->scaled_unit,
                                       .coefficient = coefficient[c]};
     }
-    const spki_range mine = spki_share(parts_of(self), team->rank, team->size);
+    const spki_range mine = spki_share(self->host.parts, team->rank, team->size);
     for (int part = (int)mine.begin; part < mine.end; part++) {
         const spki_range rows = spki_range_of(self->setup.schedule, 0, part);
         spki_sums sums = {0};
@@ -112,7 +77,8 @@ static void run_pass(const task *job, const spki_team *team, spki_scaling_kind k
             for (int c = 0; c < job->columns->count; c++)
                 kernels[self->setup.isa]->run[kind](
                     &pass[c], i, i + BLOCK_ROWS < rows.end ? i + BLOCK_ROWS : rows.end, sums.of[c]);
-        (kind == SPKI_SCALING_UPDATE ? self->update_sums : self->direction_sums)[part] = sums;
+        (kind == SPKI_SCALING_UPDATE ? self->host.update_sums : self->host.direction_sums)[part] =
+            sums;
     }
 }
 
@@ -127,7 +93,7 @@ static void iterate_once(void *context, const spki_team *team)
     run_pass(job, team, SPKI_SCALING_PRODUCT, coefficient);
     spki_team_barrier(team);
     for (int c = 0; c < job->columns->count; c++)
-        coefficient[c] = spki_step_length(job->self->direction_sums, parts_of(job->self), c);
+        coefficient[c] = spki_host_step_length(&job->self->host, c);
     run_pass(job, team, SPKI_SCALING_UPDATE, coefficient);
 }
 
@@ -140,12 +106,13 @@ static void reload(spki_backend *backend, const spki_columns *columns, double rh
 {
     jacobi *self = (jacobi *)backend;
     for (int c = 0; c < columns->count; c++) {
-        column *col = &self->column[columns->column[c]];
-        col->x = spki_iterate_make_writable(&col->iterate, self->setup.problem);
+        const int index = columns->column[c];
+        self->x[index] =
+            spki_iterate_make_writable(&self->host.iterate[index], self->setup.problem);
     }
-    spki_team_run(parts_of(self), measure_once, &(task){.self = self, .columns = columns});
+    spki_team_run(self->host.parts, measure_once, &(task){.self = self, .columns = columns});
     for (int c = 0; c < columns->count; c++)
-        rho[c] = spki_total(self->update_sums, parts_of(self), c, 0);
+        rho[c] = spki_host_rho(&self->host, c);
 }
 
 static void advance(spki_backend *backend, const spki_columns *columns, int steps, bool measure,
@@ -153,14 +120,12 @@ static void advance(spki_backend *backend, const spki_columns *columns, int step
 {
     (void)measure;
     jacobi *self = (jacobi *)backend;
-    const int parts = parts_of(self);
     for (int step = 0; step < steps; last = out[step++]) {
-        spki_team_run(parts, iterate_once, &(task){self, columns, last});
+        spki_team_run(self->host.parts, iterate_once, &(task){self, columns, last});
         for (int c = 0; c < columns->count; c++)
             out[step][c] =
-                spki_next_step(&last[c], spki_step_length(self->direction_sums, parts, c),
-                               spki_total(self->update_sums, parts, c, 0),
-                               sqrt(spki_total(self->update_sums, parts, c, 1)));
+                spki_next_step(&last[c], spki_host_step_length(&self->host, c),
+                               spki_host_rho(&self->host, c), spki_host_norm(&self->host, c));
     }
 }
 
@@ -180,46 +145,33 @@ static spk_status refill(spki_backend *backend, bool keep_factor)
     return SPK_OK;
 }
 
-static void destroy(spki_backend *backend)
-{
-    jacobi *self = (jacobi *)backend;
-    for (column *col = self->column; col < self->column + self->columns; col++) {
-        spki_iterate_free(&col->iterate);
-        free(col->p);
-    }
-    free(self->direction_sums);
-    free(self);
-}
-
 static const spki_backend_ops ops = {.reserve = reserve,
                                      .start = start,
                                      .true_residual = true_residual,
-                                     .keep = keep,
+                                     .keep = spki_host_keep,
                                      .reload = reload,
                                      .advance = advance,
-                                     .finish = finish,
+                                     .finish = spki_host_finish,
                                      .precondition = precondition,
                                      .refill = refill,
-                                     .destroy = destroy};
+                                     .destroy = spki_host_destroy};
 
 spk_status spki_jacobi_backend_create(const spki_setup *setup, spki_backend **out)
 {
-    jacobi *self = spki_alloc_zeroed(1, sizeof *self);
+    const spki_backend base = {.ops = &ops,
+                               .batch = 1,
+                               .layout = ICCG_LAYOUT_COALESCED,
+                               .format = ICCG_FORMAT_CRS,
+                               .form = ICCG_FORM_PLAIN,
+                               .precision = ICCG_PRECISION_DOUBLE};
+    jacobi *self = spki_host_create(sizeof *self, base, setup);
     if (!self)
         return SPK_OUT_OF_MEMORY;
     self->setup = *setup;
-    self->base = (spki_backend){.ops = &ops,
-                                .batch = 1,
-                                .layout = ICCG_LAYOUT_COALESCED,
-                                .format = ICCG_FORMAT_CRS,
-                                .form = ICCG_FORM_PLAIN,
-                                .precision = ICCG_PRECISION_DOUBLE};
-    self->direction_sums = spki_alloc(2 * (int64_t)parts_of(self), sizeof(spki_sums));
-    if (!self->direction_sums || reserve(&self->base, 1) != SPK_OK) {
-        destroy(&self->base);
-        return SPK_OUT_OF_MEMORY;
-    }
-    self->update_sums = self->direction_sums + parts_of(self);
-    *out = &self->base;
-    return SPK_OK;
+    const spk_status status = reserve(&self->host.base, 1);
+    if (status == SPK_OK)
+        *out = &self->host.base;
+    else
+        spki_host_destroy(&self->host.base);
+    return status;
 }

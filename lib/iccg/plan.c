@@ -74,10 +74,10 @@ static spk_status apply(const spki_choice found[], bool pins, const spki_key *ke
     return status;
 }
 
-spk_status spki_choose_plan(const spki_problem *problem, const iccg_options *options, bool one_off,
+spk_status spki_choose_plan(const spki_problem *problem, const iccg_options *options,
                             const char *tuned, spki_plan *plan)
 {
-    *plan = (spki_plan){.wanted = *options, .one_off = one_off};
+    *plan = (spki_plan){.wanted = *options};
     plan->wanted.threads = 0;
     plan->key = (spki_key){.operation = "iccg", .shape = spki_shape_of(&problem->survey)};
     plan->key.size = spki_entries(problem->a);

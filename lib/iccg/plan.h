@@ -11,7 +11,6 @@ typedef struct {
     iccg_options chosen;   /* with nothing left automatic but the format; `threads` is the parts */
     bool is_triangle_free; /* known only if the factor is IC(0) */
     bool tuned;
-    bool one_off; /* set-up will serve a single solve */
     int strength; /* how far it has climbed from the first automatic factor */
     int patience; /* see spki_cg_rules */
     spki_key key;
@@ -21,7 +20,7 @@ typedef struct {
 spk_status spki_check_options(const iccg_options *options);
 
 /* Unless NULL, `tuned` is a list of choices that stands in place of any record. */
-spk_status spki_choose_plan(const spki_problem *problem, const iccg_options *options, bool one_off,
+spk_status spki_choose_plan(const spki_problem *problem, const iccg_options *options,
                             const char *tuned, spki_plan *plan);
 
 /* Gives up single precision or, failing that, deflation. */

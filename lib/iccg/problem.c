@@ -15,10 +15,11 @@ static spk_status examine(spki_problem *problem, bool *needs_completing)
     return status;
 }
 
-spk_status spki_problem_open(spki_problem *problem, spk_matrix *given, int parts, bool transient,
+spk_status spki_problem_open(spki_problem *problem, spk_matrix *given, int parts, bool one_off,
                              const iccg_options *options)
 {
-    *problem = (spki_problem){.given = spki_matrix_retain(given), .a = &given->crs, .parts = parts};
+    *problem = (spki_problem){
+        .given = spki_matrix_retain(given), .a = &given->crs, .one_off = one_off, .parts = parts};
     spki_isa isa;
     spk_status status = spki_choose_isa(&isa);
     if (status != SPK_OK)
@@ -33,7 +34,7 @@ spk_status spki_problem_open(spki_problem *problem, spk_matrix *given, int parts
         status = examine(problem, &needs_completing);
     if (status != SPK_OK || !needs_completing)
         return status;
-    status = spki_matrix_complete(given, (spki_matrix_use){parts, transient}, &problem->completed);
+    status = spki_matrix_complete(given, (spki_matrix_use){parts, one_off}, &problem->completed);
     if (status != SPK_OK)
         return status;
     problem->a = &problem->completed->crs;

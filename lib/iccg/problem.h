@@ -12,14 +12,15 @@ typedef struct {
     spk_matrix *completed; /* a copy with a symmetric pattern, if the given one has none */
     const spki_crs *a;     /* whichever of the two is in use */
     uint64_t revision;     /* of the given values that all this describes */
-    int parts;             /* for passes over the rows in their own order */
+    bool one_off; /* one solve: the values never change, and nothing is refactored or refilled */
+    int parts;    /* for passes over the rows in their own order */
     const spki_row_kernels *kernels;
     spki_survey survey;
     spki_null_space null_space;
 } spki_problem;
 
 /* Shares `given`. The caller frees the problem, after a failure too. */
-spk_status spki_problem_open(spki_problem *problem, spk_matrix *given, int parts, bool transient,
+spk_status spki_problem_open(spki_problem *problem, spk_matrix *given, int parts, bool one_off,
                              const iccg_options *options);
 
 /* Takes in the given matrix's new values. */

@@ -56,14 +56,14 @@ static void deliver(const request *job, spki_cg *cg, int column)
 static spk_status prepare_to_replan(const request *job, spki_cg cg[], int count, double **progress)
 {
     const iccg_solver *s = job->solver;
-    if (s->transient && cg->kept.norm <= cg->first_norm) {
+    if (s->problem.one_off && cg->kept.norm <= cg->first_norm) {
         *progress = *progress ? *progress : spki_alloc(s->schedule.n, sizeof **progress);
         if (!*progress)
             return SPK_OUT_OF_MEMORY;
         s->backend->ops->finish(s->backend, 0, *progress);
         cg->guess = *progress;
     }
-    for (int c = 0; c < count && !s->transient; c++) {
+    for (int c = 0; c < count && !s->problem.one_off; c++) {
         if (cg[c].status == SPK_STOPPED)
             deliver(job, &cg[c], c);
         else

@@ -30,7 +30,7 @@ static void drop_preconditioner(iccg_solver *s)
 
 spk_status spki_solver_create_backend(iccg_solver *s, const iccg_options *plan, spki_backend **out)
 {
-    const spki_setup setup = {&s->problem, &s->schedule, &s->factor, s->plan.key.isa, s->transient};
+    const spki_setup setup = {&s->problem, &s->schedule, &s->factor, s->plan.key.isa};
     if (plan->device == SPK_DEVICE_GPU)
         return spki_get_device()->iccg->create(&setup, plan, &s->plan.key, out);
     if (s->factor.method->has_no_sweeps && spki_suits_jacobi(plan))
@@ -58,10 +58,6 @@ static spk_status build_preconditioner(iccg_solver *s)
     if (status == SPK_OK)
         status = spki_factor_create(&s->factor, method, plan, s->plan.key.isa, &s->problem,
                                     &s->schedule);
-    if (s->transient) { /* the back end can have this memory while it is still paged in */
-        free(s->factor.work);
-        s->factor.work = NULL;
-    }
     if (status == SPK_OK)
         status = spki_solver_create_backend(s, plan, &s->backend);
     s->ready = status == SPK_OK;
@@ -79,21 +75,21 @@ spk_status spki_solver_task(const iccg_solver *solver, spk_status (*task)(void *
 typedef struct {
     iccg_solver *solver;
     spk_matrix *a;
-    bool keep_factor;
-} change;
+    bool one_off;
+} opening;
 
 static spk_status analyse(void *context)
 {
-    const change *job = context;
+    const opening *job = context;
     iccg_solver *s = job->solver;
     spk_status status =
-        spki_problem_open(&s->problem, job->a, s->problem.parts, s->transient, &s->options);
+        spki_problem_open(&s->problem, job->a, s->problem.parts, job->one_off, &s->options);
     if (status == SPK_OK)
-        status = spki_choose_plan(&s->problem, &s->options, s->transient, NULL, &s->plan);
+        status = spki_choose_plan(&s->problem, &s->options, NULL, &s->plan);
     return status == SPK_OK && !is_empty(s) ? build_preconditioner(s) : status;
 }
 
-spk_status spki_solver_create(spk_matrix *a, const iccg_options *options, bool transient,
+spk_status spki_solver_create(spk_matrix *a, const iccg_options *options, bool one_off,
                               iccg_solver **out)
 {
     const double began = spki_seconds();
@@ -102,13 +98,11 @@ spk_status spki_solver_create(spk_matrix *a, const iccg_options *options, bool t
         return SPK_OUT_OF_MEMORY;
     if (options)
         s->options = *options;
-    s->transient = transient;
     s->problem.parts = spki_parts_for_solver(spki_entries(&a->crs), &s->options);
     s->lanczos = spki_alloc(SPKI_SPECTRUM_STEPS, sizeof *s->lanczos);
     s->lanczos_columns = 1;
-    const spk_status status = s->lanczos
-                                  ? spki_solver_task(s, analyse, &(change){.solver = s, .a = a})
-                                  : SPK_OUT_OF_MEMORY;
+    const spk_status status =
+        s->lanczos ? spki_solver_task(s, analyse, &(opening){s, a, one_off}) : SPK_OUT_OF_MEMORY;
     if (status != SPK_OK) {
         iccg_destroy(s);
         return status;
@@ -139,6 +133,11 @@ static bool signs_still_agree(const iccg_solver *s)
         differ |= (s->factor.scale[i] < 0) != (s->problem.survey.diagonal[i] < 0);
     return !differ;
 }
+
+typedef struct {
+    iccg_solver *solver;
+    bool keep_factor;
+} change;
 
 static spk_status take_new_values(void *context)
 {

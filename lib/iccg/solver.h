@@ -7,7 +7,6 @@
 
 struct iccg_solver {
     iccg_options options; /* as given */
-    bool transient;       /* it will serve one solve */
     spki_problem problem;
     spki_plan plan;
     spki_schedule schedule;
@@ -22,7 +21,7 @@ struct iccg_solver {
     char tuned[SPKI_CHOICES_ROOM]; /* by iccg_tune() */
 };
 
-spk_status spki_solver_create(spk_matrix *a, const iccg_options *options, bool transient,
+spk_status spki_solver_create(spk_matrix *a, const iccg_options *options, bool one_off,
                               iccg_solver **out);
 
 /* A back end for the solver's factor. */

@@ -76,7 +76,7 @@ static spk_status choose(void *context)
 {
     trial *t = context;
     const iccg_solver *s = t->solver;
-    return spki_choose_plan(&s->problem, &s->options, false, t->choices, &t->plan);
+    return spki_choose_plan(&s->problem, &s->options, t->choices, &t->plan);
 }
 
 static spk_status prepare(void *data, const char *choices)
