@@ -4,11 +4,29 @@
 
 #include "tests/sparse/matrices.h"
 
-/* Sides of a square grid: one solved serially, and one large enough for threads and for mixed
- * precision. */
+/* Sides of a square grid: one solved serially, and one large enough for threads. */
 enum { SMALL = 20, LARGE = 110 };
 
 #define EACH_SIDE(m) for (int(m) = SMALL; (m) <= LARGE; (m) += LARGE - SMALL)
+
+/* The defaults take mixed precision and deflation only on problems too large for a test. This is a
+ * TEST() that runs again with each of them pinned, as NAME_mixed and NAME_deflated. */
+#define PLANS_TEST(suite, name)                           \
+    static void suite##_##name(void);                     \
+    TEST(suite, name)                                     \
+    {                                                     \
+        suite##_##name();                                 \
+    }                                                     \
+    PINNED_TEST(suite, name, mixed, "precision=mixed")    \
+    PINNED_TEST(suite, name, deflated, "factor=deflated") \
+    static void suite##_##name(void)
+
+#define PINNED_TEST(suite, name, plan, pin) \
+    TEST(suite, name##_##plan)              \
+    {                                       \
+        test_setenv("SPK_PIN", pin);        \
+        suite##_##name();                   \
+    }
 
 /* The same problem as other callers would pose it: renumbered, negated, or in other units. */
 enum { AS_GIVEN, SHUFFLED, NEGATED, TINY, HUGE_AND_SHUFFLED, GUISES };

@@ -134,7 +134,7 @@ static void set_traps(bool on)
     }
 }
 
-TEST(callers, no_valid_input_sets_off_a_trap)
+PLANS_TEST(callers, no_valid_input_sets_off_a_trap)
 {
     spki_system systems[] = {assembled(&(triplets){0}, 0),
                              from_dense(1, (double[]){2}),

@@ -1,4 +1,5 @@
-/* Valid systems that trouble other solvers, under default options. */
+/* Valid systems that trouble other solvers, under default options and the plans of large problems.
+ */
 #include "tests/iccg/solving.h"
 
 static const iccg_options defaults = {0};
@@ -12,7 +13,19 @@ static void check_x_in_every_guise(const spki_system *s, const double *exact, do
     }
 }
 
-TEST(hard, a_failed_pivot_is_mended_and_reported)
+PLANS_TEST(hard, an_easy_grid_is_solved_on_the_plan_under_test)
+{
+    const char *pins = getenv("SPK_PIN");
+    EACH_SIDE (m) {
+        const spki_system s = held_grid(m);
+        const solution got = solved(&s, defaults, NULL);
+        CHECK(got.status == SPK_OK && got.result.replans == 0);
+        CHECK((got.result.precision == ICCG_PRECISION_MIXED) == (pins && strstr(pins, "mixed")));
+        CHECK((got.result.aggregates > 0) == (pins && strstr(pins, "deflated")));
+    }
+}
+
+PLANS_TEST(hard, a_failed_pivot_is_mended_and_reported)
 {
     for (int copies = 1; copies <= 5000; copies *= 5000) {
         const spki_system s = kershaw(copies);
@@ -33,7 +46,7 @@ TEST(hard, an_empty_system_is_solved)
     CHECK_OK(iccg_solve(0, NULL, NULL, NULL, NULL, NULL, NULL, NULL));
 }
 
-TEST(hard, diagonal_systems_of_any_size_and_signs_are_solved)
+PLANS_TEST(hard, diagonal_systems_of_any_size_and_signs_are_solved)
 {
     static const int sizes[] = {1, 2, 17, 70000};
     for (int k = 0; k < SPKI_COUNT(sizes); k++) {
@@ -47,7 +60,7 @@ TEST(hard, diagonal_systems_of_any_size_and_signs_are_solved)
     }
 }
 
-TEST(hard, a_zero_b_gives_zero_at_once_even_from_a_guess)
+PLANS_TEST(hard, a_zero_b_gives_zero_at_once_even_from_a_guess)
 {
     EACH_SIDE (m) {
         spki_system s = held_grid(m);
@@ -60,7 +73,7 @@ TEST(hard, a_zero_b_gives_zero_at_once_even_from_a_guess)
     }
 }
 
-TEST(hard, a_negative_matrix_may_have_positive_rows_for_solid_cells)
+PLANS_TEST(hard, a_negative_matrix_may_have_positive_rows_for_solid_cells)
 {
     EACH_SIDE (m) {
         const spki_system s = held_grid(m);
@@ -89,7 +102,7 @@ static spki_system beam(int n)
     return assembled(&t, n);
 }
 
-TEST(hard, long_plateaus_are_not_stagnation)
+PLANS_TEST(hard, long_plateaus_are_not_stagnation)
 {
     spki_system s = beam(100);
     check_every_guise(&s, SPK_OK);
@@ -101,7 +114,7 @@ TEST(hard, long_plateaus_are_not_stagnation)
     check_every_guise(&s, SPK_OK);
 }
 
-TEST(hard, the_generated_workloads_are_solved)
+PLANS_TEST(hard, the_generated_workloads_are_solved)
 {
     const spki_system systems[] = {generated(spki_make_jump, 22), generated(spki_make_hex27, 14),
                                    generated(spki_make_elastic, 8), generated(spki_make_mesh, 18)};
@@ -109,7 +122,7 @@ TEST(hard, the_generated_workloads_are_solved)
         check_every_guise(&systems[k], SPK_OK);
 }
 
-TEST(hard, b_and_x_may_be_one_array)
+PLANS_TEST(hard, b_and_x_may_be_one_array)
 {
     EACH_SIDE (m) {
         const spki_system s = held_grid(m);
@@ -122,7 +135,7 @@ TEST(hard, b_and_x_may_be_one_array)
     }
 }
 
-TEST(hard, an_unreachable_tolerance_stagnates_soon_with_the_best_x)
+PLANS_TEST(hard, an_unreachable_tolerance_stagnates_soon_with_the_best_x)
 {
     EACH_SIDE (m) {
         spki_system s = held_grid(m);
@@ -139,7 +152,7 @@ TEST(hard, an_unreachable_tolerance_stagnates_soon_with_the_best_x)
     }
 }
 
-TEST(hard, the_limit_of_double_precision_is_stagnation)
+PLANS_TEST(hard, the_limit_of_double_precision_is_stagnation)
 {
     for (int n = 300; n <= 700; n += 100) {
         test_case("%d rows", n);
@@ -150,7 +163,7 @@ TEST(hard, the_limit_of_double_precision_is_stagnation)
     }
 }
 
-TEST(hard, a_power_of_two_changes_neither_x_nor_the_iterations)
+PLANS_TEST(hard, a_power_of_two_changes_neither_x_nor_the_iterations)
 {
     static const int exponents[] = {-900, -200, 200, 900};
     EACH_SIDE (m) {
@@ -169,7 +182,7 @@ TEST(hard, a_power_of_two_changes_neither_x_nor_the_iterations)
     }
 }
 
-TEST(hard, a_and_b_may_have_unrelated_units)
+PLANS_TEST(hard, a_and_b_may_have_unrelated_units)
 {
     static const double units[][2] = {{1, 1e-290}, {1, 1e290}, {1e-150, 1e140}, {1e150, 1e-140}};
     EACH_SIDE (m) {
@@ -184,7 +197,7 @@ TEST(hard, a_and_b_may_have_unrelated_units)
     }
 }
 
-TEST(hard, each_unknown_may_have_its_own_unit)
+PLANS_TEST(hard, each_unknown_may_have_its_own_unit)
 {
     EACH_SIDE (m) {
         for (int decades = 3; decades <= 48; decades *= 4) {
@@ -217,7 +230,7 @@ static void check_penalty(int m, int held, double penalty, double value)
     check_x_in_every_guise(&s, exact, 1e-6);
 }
 
-TEST(hard, penalty_rows_do_not_hide_the_others)
+PLANS_TEST(hard, penalty_rows_do_not_hide_the_others)
 {
     EACH_SIDE (m) {
         check_penalty(m, 1, 1e30, 1);
@@ -227,7 +240,7 @@ TEST(hard, penalty_rows_do_not_hide_the_others)
     }
 }
 
-TEST(hard, arrows_are_solved)
+PLANS_TEST(hard, arrows_are_solved)
 {
     for (int hub = 0; hub < 50000; hub += 49999) {
         const spki_system s = arrow(50000, hub);
@@ -243,7 +256,7 @@ TEST(hard, arrows_are_solved)
     }
 }
 
-TEST(hard, rounding_in_a_long_row_does_not_pass_for_convergence)
+PLANS_TEST(hard, rounding_in_a_long_row_does_not_pass_for_convergence)
 {
     for (int hub = 0; hub < 50000; hub += 49999) {
         const spki_system s = arrow(50000, hub);
@@ -252,7 +265,7 @@ TEST(hard, rounding_in_a_long_row_does_not_pass_for_convergence)
     }
 }
 
-TEST(hard, a_guess_that_dwarfs_a_decayed_field_is_overcome)
+PLANS_TEST(hard, a_guess_that_dwarfs_a_decayed_field_is_overcome)
 {
     EACH_SIDE (m) {
         spki_system s = held_grid(m);
@@ -261,7 +274,7 @@ TEST(hard, a_guess_that_dwarfs_a_decayed_field_is_overcome)
     }
 }
 
-TEST(hard, a_warm_start_from_the_solution_takes_no_iterations)
+PLANS_TEST(hard, a_warm_start_from_the_solution_takes_no_iterations)
 {
     EACH_SIDE (m) {
         spki_system systems[] = {held_grid(m), floating_grid(m, 1), held_grid(m)};
@@ -278,7 +291,7 @@ TEST(hard, a_warm_start_from_the_solution_takes_no_iterations)
     }
 }
 
-TEST(hard, a_wild_guess_is_overcome)
+PLANS_TEST(hard, a_wild_guess_is_overcome)
 {
     EACH_SIDE (m) {
         const spki_system s = held_grid(m);
@@ -290,7 +303,7 @@ TEST(hard, a_wild_guess_is_overcome)
     }
 }
 
-TEST(hard, a_penalty_row_does_not_hide_an_indefinite_matrix)
+PLANS_TEST(hard, a_penalty_row_does_not_hide_an_indefinite_matrix)
 {
     EACH_SIDE (m) {
         const spki_system s = held_grid(m);
@@ -301,7 +314,7 @@ TEST(hard, a_penalty_row_does_not_hide_an_indefinite_matrix)
     }
 }
 
-TEST(hard, an_unbalanced_body_gives_no_least_squares_solution_that_diverged)
+PLANS_TEST(hard, an_unbalanced_body_gives_no_least_squares_solution_that_diverged)
 {
     double *modes;
     spki_system s = floating_truss(6, &modes);

@@ -25,7 +25,7 @@ static spk_status status_from_base(const spki_system *s, int base)
     return solved(&moved, defaults, NULL).status;
 }
 
-TEST(refusals, a_nan_or_infinity_is_located)
+PLANS_TEST(refusals, a_nan_or_infinity_is_located)
 {
     static const double poisons[] = {NAN, INFINITY, -INFINITY};
     EACH_SIDE (m) {
@@ -45,7 +45,7 @@ TEST(refusals, a_nan_or_infinity_is_located)
     }
 }
 
-TEST(refusals, a_solution_that_overflows_is_not_finite)
+PLANS_TEST(refusals, a_solution_that_overflows_is_not_finite)
 {
     EACH_SIDE (m) {
         spki_system s = held_grid(m);
@@ -91,7 +91,7 @@ TEST(refusals, a_boundary_value_on_the_row_alone_is_not_symmetric)
     }
 }
 
-TEST(refusals, asymmetry_is_accepted_at_rounding_level_only)
+PLANS_TEST(refusals, asymmetry_is_accepted_at_rounding_level_only)
 {
     EACH_SIDE (m) {
         const spki_system s = held_grid(m);
@@ -104,7 +104,7 @@ TEST(refusals, asymmetry_is_accepted_at_rounding_level_only)
     }
 }
 
-TEST(refusals, an_indefinite_matrix_is_not_positive_definite)
+PLANS_TEST(refusals, an_indefinite_matrix_is_not_positive_definite)
 {
     spki_system pair = from_dense(2, (double[]){1, 2, 2, 1});
     pair.b[1] = -1;

@@ -18,7 +18,7 @@ static double relative_mean(int n, const double *x)
     return fabs(mean(n, x)) * sqrt(n) / norm(n, x);
 }
 
-TEST(singular, x_has_zero_mean_in_each_floating_piece)
+PLANS_TEST(singular, x_has_zero_mean_in_each_floating_piece)
 {
     EACH_SIDE (m) {
         for (uint64_t seed = 0; seed < 2; seed++) {
@@ -37,7 +37,7 @@ TEST(singular, x_has_zero_mean_in_each_floating_piece)
     }
 }
 
-TEST(singular, chains_whose_last_pivot_vanishes_are_solved)
+PLANS_TEST(singular, chains_whose_last_pivot_vanishes_are_solved)
 {
     for (int n = 2; n <= 20000; n *= 10) {
         triplets t = {0};
@@ -50,7 +50,7 @@ TEST(singular, chains_whose_last_pivot_vanishes_are_solved)
     }
 }
 
-TEST(singular, a_weak_ground_fixes_the_mean)
+PLANS_TEST(singular, a_weak_ground_fixes_the_mean)
 {
     EACH_SIDE (m) {
         const spki_system s = dipole(m, 1, 0);
@@ -65,7 +65,7 @@ TEST(singular, a_weak_ground_fixes_the_mean)
     }
 }
 
-TEST(singular, an_inconsistent_b_is_measured_and_x_is_least_squares)
+PLANS_TEST(singular, an_inconsistent_b_is_measured_and_x_is_least_squares)
 {
     EACH_SIDE (m) {
         const spki_system balanced = dipole(m, 1, 0);
@@ -84,7 +84,7 @@ TEST(singular, an_inconsistent_b_is_measured_and_x_is_least_squares)
     }
 }
 
-TEST(singular, an_imbalance_within_the_tolerance_is_accepted)
+PLANS_TEST(singular, an_imbalance_within_the_tolerance_is_accepted)
 {
     EACH_SIDE (m) {
         const spki_system s = dipole(m, 0, 0.9e-8 * sqrt(2) / m);
@@ -92,14 +92,14 @@ TEST(singular, an_imbalance_within_the_tolerance_is_accepted)
     }
 }
 
-TEST(singular, imbalances_of_two_pieces_do_not_cancel)
+PLANS_TEST(singular, imbalances_of_two_pieces_do_not_cancel)
 {
     const spki_system gains = dipole(SMALL, 0, 1e-3), loses = dipole(SMALL, 0, -1e-3);
     const spki_system s = side_by_side(&gains, &loses);
     check_every_guise(&s, SPK_INCONSISTENT);
 }
 
-TEST(singular, a_b_wholly_in_the_null_space_gives_zero)
+PLANS_TEST(singular, a_b_wholly_in_the_null_space_gives_zero)
 {
     const spki_system s = floating_grid(SMALL, 1);
     const solution got = solved(&s, defaults, NULL);
@@ -108,7 +108,7 @@ TEST(singular, a_b_wholly_in_the_null_space_gives_zero)
     CHECK_OK(solved(&s, (iccg_options){.null_constants = 1}, NULL).status);
 }
 
-TEST(singular, a_declared_null_space_is_removed_from_b)
+PLANS_TEST(singular, a_declared_null_space_is_removed_from_b)
 {
     EACH_SIDE (m) {
         const spki_system balanced = dipole(m, 1, 0), s = dipole(m, 1, 1e-3);
@@ -142,7 +142,7 @@ TEST(singular, a_wrong_declaration_is_refused)
     CHECK_AT_MOST(spki_system_residual(&s, got.x), 1e-8);
 }
 
-TEST(singular, an_unsupported_body_under_a_balanced_load_is_solved)
+PLANS_TEST(singular, an_unsupported_body_under_a_balanced_load_is_solved)
 {
     for (int side = 2; side <= 8; side *= 2) {
         double *modes;
@@ -151,7 +151,7 @@ TEST(singular, an_unsupported_body_under_a_balanced_load_is_solved)
     }
 }
 
-TEST(singular, declared_rigid_motions_are_removed_from_the_load_and_from_x)
+PLANS_TEST(singular, declared_rigid_motions_are_removed_from_the_load_and_from_x)
 {
     for (int side = 2; side <= 8; side *= 2) {
         double *modes;
@@ -177,7 +177,7 @@ TEST(singular, declared_rigid_motions_are_removed_from_the_load_and_from_x)
     }
 }
 
-TEST(singular, an_unreachable_tolerance_on_an_unsupported_body_keeps_the_best_x)
+PLANS_TEST(singular, an_unreachable_tolerance_on_an_unsupported_body_keeps_the_best_x)
 {
     for (int side = 2; side <= 8; side *= 2) {
         double *modes;
@@ -188,7 +188,7 @@ TEST(singular, an_unreachable_tolerance_on_an_unsupported_body_keeps_the_best_x)
     }
 }
 
-TEST(singular, declared_constants_hold_for_a_matrix_assembled_in_single_precision)
+PLANS_TEST(singular, declared_constants_hold_for_a_matrix_assembled_in_single_precision)
 {
     EACH_SIDE (m) {
         const spki_system s = dipole(m, 1, 0);
@@ -200,7 +200,7 @@ TEST(singular, declared_constants_hold_for_a_matrix_assembled_in_single_precisio
     }
 }
 
-TEST(singular, a_penalty_row_does_not_hide_an_inconsistent_piece)
+PLANS_TEST(singular, a_penalty_row_does_not_hide_an_inconsistent_piece)
 {
     const spki_system floats = floating_grid(SMALL, 1), held = held_grid(10);
     *entry_at(&held, 0, 0) = held.b[0] = 1e30;

@@ -3,7 +3,7 @@
 
 static const iccg_options defaults = {0};
 
-TEST(stopping, the_loosest_tolerance_ends_the_solve)
+PLANS_TEST(stopping, the_loosest_tolerance_ends_the_solve)
 {
     EACH_SIDE (m) {
         spki_system s = held_grid(m);
@@ -34,7 +34,7 @@ TEST(stopping, the_loosest_tolerance_ends_the_solve)
     }
 }
 
-TEST(stopping, a_tolerance_that_zero_meets_takes_no_iterations)
+PLANS_TEST(stopping, a_tolerance_that_zero_meets_takes_no_iterations)
 {
     const spki_system s = held_grid(SMALL);
     const solution got = solved(&s, (iccg_options){.atol = 1e300}, NULL);
@@ -42,7 +42,7 @@ TEST(stopping, a_tolerance_that_zero_meets_takes_no_iterations)
     CHECK(got.result.iterations == 0 && got.result.initial_residual == 1 && norm(s.n, got.x) == 0);
 }
 
-TEST(stopping, the_iteration_limit_leaves_an_x_to_go_on_from)
+PLANS_TEST(stopping, the_iteration_limit_leaves_an_x_to_go_on_from)
 {
     EACH_SIDE (m) {
         const spki_system s = held_grid(m);
@@ -58,7 +58,7 @@ TEST(stopping, the_iteration_limit_leaves_an_x_to_go_on_from)
     }
 }
 
-TEST(stopping, the_least_iterations_are_taken_and_do_no_harm)
+PLANS_TEST(stopping, the_least_iterations_are_taken_and_do_no_harm)
 {
     EACH_SIDE (m) {
         const spki_system s = held_grid(m);
@@ -74,20 +74,24 @@ TEST(stopping, the_least_iterations_are_taken_and_do_no_harm)
 enum { ROOM = 400 };
 
 typedef struct {
-    int calls[2], stop_at[2];
+    int calls[2], starts[2], stop_at[2];
     double seen[2][ROOM];
 } diary;
 
 static int take_note(void *data, int rhs, int iteration, double residual)
 {
     diary *d = data;
+    if (iteration == 0) {
+        d->starts[rhs]++;
+        d->calls[rhs] = 0;
+    }
     CHECK(iteration == d->calls[rhs]++);
     if (iteration < ROOM)
         d->seen[rhs][iteration] = residual;
     return iteration == d->stop_at[rhs];
 }
 
-TEST(stopping, the_monitor_and_the_history_see_every_iteration)
+PLANS_TEST(stopping, the_monitor_and_the_history_see_every_iteration)
 {
     EACH_SIDE (m) {
         const spki_system s = held_grid(m);
@@ -99,7 +103,7 @@ TEST(stopping, the_monitor_and_the_history_see_every_iteration)
         const solution got = solved(&s, watched, NULL);
         const int last = got.result.iterations;
         REQUIRE(got.status == SPK_OK && last + 1 < ROOM);
-        CHECK(d.calls[0] == last + 1 && d.seen[0][0] == 1);
+        CHECK(d.starts[0] == 1 && d.calls[0] == last + 1 && d.seen[0][0] == 1);
         CHECK(identical(last + 1, d.seen[0], watched.history) && watched.history[last + 1] == -1);
         CHECK_AT_MOST(fabs(d.seen[0][last] / got.result.residual - 1), 0.1);
         const solution early = solved(&s, (iccg_options){.max_iterations = 5}, NULL);
@@ -107,7 +111,7 @@ TEST(stopping, the_monitor_and_the_history_see_every_iteration)
     }
 }
 
-TEST(stopping, the_monitor_stops_with_the_last_iterate)
+PLANS_TEST(stopping, the_monitor_stops_with_the_last_iterate)
 {
     EACH_SIDE (m) {
         const spki_system s = held_grid(m);
@@ -123,8 +127,8 @@ TEST(stopping, the_monitor_stops_with_the_last_iterate)
     }
 }
 
-/* The second column is beyond single precision's reach, so a mixed plan changes under the first. */
-TEST(stopping, each_right_hand_side_has_its_own_monitor_and_history)
+/* At 1e-17 a mixed or deflated plan gives way, and the column that has not stopped starts again. */
+PLANS_TEST(stopping, each_right_hand_side_has_its_own_monitor_and_history)
 {
     const spki_system s = held_grid(LARGE);
     for (int k = 0; k < 2; k++) {
@@ -140,6 +144,7 @@ TEST(stopping, each_right_hand_side_has_its_own_monitor_and_history)
         CHECK_STATUS(iccg_run_many(solver, 2, both, s.n, both, s.n, &options, results),
                      SPK_STOPPED);
         CHECK(results[0].iterations == 2 && d.calls[0] == 3);
+        CHECK(d.starts[0] == 1 && d.starts[1] == 1 + results[1].replans);
         CHECK_STATUS(results[1].status, k ? SPK_STAGNATED : SPK_OK);
         CHECK(identical(3, options.history, d.seen[0]) && options.history[3] == -1);
         CHECK(identical(5, options.history + 5, d.seen[1]) && options.history[10] == -1);
