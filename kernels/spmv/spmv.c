@@ -12,7 +12,7 @@
 enum { LINE_VALUES = 8, SHORT_ROW = 32 };
 enum { SORTED_VECTORS = SPKI_SORTED_ROWS / LANES, TILE_VECTORS = SPKI_TILE_ROWS / LANES };
 
-static double dot(const spki_product *p, int64_t first, int64_t last)
+static double dot(const spki_spmv_product *p, int64_t first, int64_t last)
 {
     const int32_t *col = p->a->col;
     const double *val = p->a->val, *x = p->x;
@@ -30,9 +30,9 @@ static double dot(const spki_product *p, int64_t first, int64_t last)
 __attribute__((optimize("no-tree-vectorize")))
 #endif
 __attribute__((noinline)) static void
-plain_rows(const spki_product *product, int32_t begin, int32_t end)
+plain_rows(const spki_spmv_product *product, int32_t begin, int32_t end)
 {
-    const spki_product p = *product;
+    const spki_spmv_product p = *product;
     const spki_crs a = *p.a;
     for (int32_t i = begin; i < end; i++) {
         const int64_t e = a.ptr[i], length = a.ptr[i + 1] - e;
@@ -42,13 +42,13 @@ plain_rows(const spki_product *product, int32_t begin, int32_t end)
     }
 }
 
-static void crs(const spki_product *product, const spki_rows *rows)
+static void crs(const spki_spmv_product *product, const spki_rows *rows)
 {
     plain_rows(product, rows->begin, rows->end);
 }
 
 /* `p` is a local copy of *product, which no store to y can change. */
-INLINE void store_slice(spki_product p, int32_t i, vec sum)
+INLINE void store_slice(spki_spmv_product p, int32_t i, vec sum)
 {
     const vec scaled = p.alpha * sum;
     vec_store(p.y + i,
@@ -57,8 +57,8 @@ INLINE void store_slice(spki_product p, int32_t i, vec sum)
 
 /* Ends a slice that may be the last. Padding times an infinity makes a NaN that the matrix itself
  * would not, so rows with a NaN are done again. */
-INLINE void finish_slice(const spki_product *product, spki_product p, int32_t i, int32_t end,
-                         vec sum)
+INLINE void finish_slice(const spki_spmv_product *product, spki_spmv_product p, int32_t i,
+                         int32_t end, vec sum)
 {
     const int rows = end - i < LANES ? end - i : LANES;
     if (__builtin_expect(vec_has_nan(sum), 0)) {
@@ -71,10 +71,10 @@ INLINE void finish_slice(const spki_product *product, spki_product p, int32_t i,
     }
 }
 
-INLINE void walk_slices(spki_storage storage, bool cached, const spki_product *product,
+INLINE void walk_slices(spki_storage storage, bool cached, const spki_spmv_product *product,
                         const spki_rows *rows)
 {
-    const spki_product p = *product;
+    const spki_spmv_product p = *product;
     real *const x = spki_unconst(p.x);
     cursor c = cursor_at(storage, rows->stream);
     c.cached = cached;
@@ -85,7 +85,7 @@ INLINE void walk_slices(spki_storage storage, bool cached, const spki_product *p
     }
 }
 
-INLINE void sliced(spki_storage storage, const spki_product *product, const spki_rows *rows)
+INLINE void sliced(spki_storage storage, const spki_spmv_product *product, const spki_rows *rows)
 {
     if (rows->ahead)
         walk_slices(storage, false, product, rows);
@@ -93,25 +93,25 @@ INLINE void sliced(spki_storage storage, const spki_product *product, const spki
         walk_slices(storage, true, product, rows);
 }
 
-static void ell(const spki_product *product, const spki_rows *rows)
+static void ell(const spki_spmv_product *product, const spki_rows *rows)
 {
     sliced(SPKI_ELL, product, rows);
 }
 
-static void sell(const spki_product *product, const spki_rows *rows)
+static void sell(const spki_spmv_product *product, const spki_rows *rows)
 {
     sliced(SPKI_SELL, product, rows);
 }
 
-static void panel(const spki_product *product, const spki_rows *rows)
+static void panel(const spki_spmv_product *product, const spki_rows *rows)
 {
     sliced(SPKI_PANEL, product, rows);
 }
 
 /* A window's sums wait in cache, so that y is still written in order and by whole vectors. */
-INLINE void walk_windows(bool cached, const spki_product *product, const spki_rows *rows)
+INLINE void walk_windows(bool cached, const spki_spmv_product *product, const spki_rows *rows)
 {
-    const spki_product p = *product;
+    const spki_spmv_product p = *product;
     const spki_rows r = *rows;
     const int32_t *long_row = r.long_rows;
     real *const x = spki_unconst(p.x);
@@ -135,7 +135,7 @@ INLINE void walk_windows(bool cached, const spki_product *product, const spki_ro
     }
 }
 
-static void sorted(const spki_product *product, const spki_rows *rows)
+static void sorted(const spki_spmv_product *product, const spki_rows *rows)
 {
     if (rows->ahead)
         walk_windows(false, product, rows);
@@ -144,8 +144,8 @@ static void sorted(const spki_product *product, const spki_rows *rows)
 }
 
 /* False if the tile met a NaN, and wrote nothing. */
-INLINE bool tile_product(spki_product p, const spki_term *terms, int32_t count, const real *values,
-                         int ahead, int32_t i)
+INLINE bool tile_product(spki_spmv_product p, const spki_term *terms, int32_t count,
+                         const real *values, int ahead, int32_t i)
 {
     vec sum[TILE_VECTORS] = {0}, all = {0};
     for (int32_t k = 0; k < count; k++) {
@@ -165,18 +165,18 @@ INLINE bool tile_product(spki_product p, const spki_term *terms, int32_t count, 
     return true;
 }
 
-static void tiles(const spki_product *product, const spki_rows *rows)
+static void tiles(const spki_spmv_product *product, const spki_rows *rows)
 {
-    const spki_product p = *product;
+    const spki_spmv_product p = *product;
     const int32_t *index = rows->stream.index;
     const real *values = rows->stream.value;
     const int ahead = rows->ahead;
     for (int32_t i = rows->begin, end = rows->end; i < end; i += SPKI_TILE_ROWS) {
         const int32_t count = *index++;
-        if (count == SPKI_UNPACKED ||
+        if (count == SPKI_LOOSE_TILE ||
             !tile_product(p, (const spki_term *)index, count, values, ahead, i))
             plain_rows(product, i, end - i < SPKI_TILE_ROWS ? end : i + SPKI_TILE_ROWS);
-        index += count == SPKI_UNPACKED ? 0 : 2 * count;
+        index += count == SPKI_LOOSE_TILE ? 0 : 2 * count;
     }
 }
 

@@ -12,7 +12,7 @@ typedef struct {
     double alpha, beta;
     const double *x;
     double *y;
-} spki_product;
+} spki_spmv_product;
 
 /* Two layouts serve only SpMV, since they do not keep a slice's rows or values together.
  *
@@ -20,10 +20,10 @@ typedef struct {
  *           spki_narrow and its columns. Long rows are left in the matrix.
  * TILES     A tile of rows is a count and that many spki_terms. Terms may share values, which is
  *           how a table of repeats and one triangle of a symmetric matrix are stored. A tile whose
- *           count is SPKI_UNPACKED is left in the matrix.
+ *           count is SPKI_LOOSE_TILE is left in the matrix.
  */
 enum { SPKI_SORTED = SPKI_STORAGES, SPKI_TILES, SPKI_SPMV_LAYOUTS };
-enum { SPKI_SORT_WINDOW = 512, SPKI_LONG_ROW = 128, SPKI_TILE_ROWS = 32, SPKI_UNPACKED = -1 };
+enum { SPKI_SORT_WINDOW = 512, SPKI_LONG_ROW = 128, SPKI_TILE_ROWS = 32, SPKI_LOOSE_TILE = -1 };
 
 /* SORTED slices are this high for any vector: with a narrow one, a lone sum would wait on
  * itself. */
@@ -45,14 +45,14 @@ typedef struct {
     int32_t *long_rows; /* ascending, and followed by `end` */
 } spki_rows;
 
-typedef void spki_spmv_kernel(const spki_product *product, const spki_rows *rows);
+typedef void spki_spmv_kernel(const spki_spmv_product *product, const spki_rows *rows);
 
 typedef struct {
     int lanes;
     spki_spmv_kernel *run[SPKI_SPMV_LAYOUTS]; /* CRS reads product->a, and needs nothing packed */
 
     /* The sum of entries [first, last) of product->a, each times its element of x. */
-    double (*dot)(const spki_product *product, int64_t first, int64_t last);
+    double (*dot)(const spki_spmv_product *product, int64_t first, int64_t last);
 } spki_spmv_kernels;
 
 #define SPKI_DECLARE_SPMV(name, isa) extern const spki_spmv_kernels SPKI_JOIN(name, isa);

@@ -125,7 +125,7 @@ static void multiply_through_room(spk_status *status, matrix *m, spki_device_pro
         spki_cuda_wait(status);
 }
 
-static spk_status multiply(spki_device_matrix *base, const spki_product *product)
+static spk_status multiply(spki_device_matrix *base, const spki_spmv_product *product)
 {
     matrix *m = (matrix *)base;
     const spki_device_product p = {product->alpha, product->beta, product->x, product->y};

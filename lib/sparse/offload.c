@@ -127,7 +127,7 @@ spk_status spki_offload_prepare(const spk_matrix *a, spki_device_job job, spki_d
     return SPK_OK;
 }
 
-spk_status spki_offload_resident(const spk_matrix *a, const spki_product *p)
+spk_status spki_offload_resident(const spk_matrix *a, const spki_spmv_product *p)
 {
     spki_device_matrix *packed;
     spk_status status = spki_offload_prepare(a, SPKI_SPMV_ON_DEVICE, &packed);

@@ -23,7 +23,7 @@ typedef struct spki_device_spmv {
                        spki_device_matrix **out);
 
     /* x and y may be in either memory. Threads may share the matrix. */
-    spk_status (*multiply)(spki_device_matrix *a, const spki_product *product);
+    spk_status (*multiply)(spki_device_matrix *a, const spki_spmv_product *product);
 
     void (*destroy)(spki_device_matrix *a);
 } spki_device_spmv;
@@ -45,7 +45,7 @@ spk_status spki_offload_set_variant(spk_matrix *a, int variant);
 spk_status spki_offload_prepare(const spk_matrix *a, spki_device_job job, spki_device_matrix **out);
 
 /* A product with at least one vector in a device's memory. */
-spk_status spki_offload_resident(const spk_matrix *a, const spki_product *product);
+spk_status spki_offload_resident(const spk_matrix *a, const spki_spmv_product *product);
 
 void spki_offload_forget(spki_offload *offload);
 

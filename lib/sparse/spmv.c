@@ -128,14 +128,14 @@ typedef struct {
 
 typedef struct {
     const spki_spmv *plan;
-    spki_product product;
+    spki_spmv_product product;
     piece_sums *pieces; /* for each part, if the plan cuts rows */
 } multiplication;
 
 static void scale_share(void *context, int part)
 {
     const multiplication *job = context;
-    const spki_product *p = &job->product;
+    const spki_spmv_product *p = &job->product;
     const spki_range rows = spki_share(p->a->rows, part, job->plan->chosen.parts);
     for (int64_t i = rows.begin; i < rows.end; i++)
         p->y[i] = p->beta == 0 ? 0 : p->beta * p->y[i];
@@ -157,7 +157,7 @@ static spk_status multiply_with_cuts(void *context)
 {
     piece_sums pieces[SPKI_MAX_PARTS];
     multiplication job = *(const multiplication *)context;
-    const spki_product *p = &job.product;
+    const spki_spmv_product *p = &job.product;
     job.pieces = pieces;
     spki_for_parts(job.plan->chosen.parts, multiply_share, &job);
     double sum = 0;
@@ -202,6 +202,6 @@ spk_status spk_spmv(const spk_matrix *a, double alpha, const double *x, double b
     if (spki_overlap(x, a->crs.cols, y, a->crs.rows))
         return SPKI_FAIL(SPK_INVALID_ARGUMENT, "x and y overlap: give y an array of its own");
     if (spki_on_device(x) || spki_on_device(y))
-        return spki_offload_resident(a, &(spki_product){&a->crs, alpha, beta, x, y});
+        return spki_offload_resident(a, &(spki_spmv_product){&a->crs, alpha, beta, x, y});
     return spki_spmv_from_host(a, alpha, x, beta, y);
 }

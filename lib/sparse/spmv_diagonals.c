@@ -95,7 +95,7 @@ static int32_t *pack_tile(builder *b, int32_t first, int32_t *index)
     const bool loaded = complete && spki_load_tile(b->a, first, &b->tile);
     if (complete)
         extend_wholes(b, first - rows->begin, loaded);
-    *index++ = loaded ? b->tile.terms : SPKI_UNPACKED;
+    *index++ = loaded ? b->tile.terms : SPKI_LOOSE_TILE;
     if (!loaded)
         b->share->other_bytes +=
             spki_plain_bytes(b->a, first, complete ? first + SPKI_TILE_ROWS : rows->end);
