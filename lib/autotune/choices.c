@@ -69,6 +69,9 @@ static bool append(char list[SPKI_CHOICES_ROOM], const char *parameter, const ch
 
 spk_status spki_set_choice(char list[SPKI_CHOICES_ROOM], const char *parameter, const char *value)
 {
+    if (value && strchr(value, ','))
+        return SPKI_FAIL(SPK_INVALID_ARGUMENT, "\"%.80s\" cannot be a value of %s", value,
+                         parameter);
     char changed[SPKI_CHOICES_ROOM] = "";
     const char *rest = list;
     for (spki_setting setting; spki_next_setting(&rest, &setting);)
