@@ -1,5 +1,6 @@
 /* spk info: the machine, the build, what is tuned and the variants. */
 #include <stdlib.h>
+#include <string.h>
 
 #include "cli/command.h"
 #include "cli/gpu.h"
@@ -120,17 +121,31 @@ static void report_tuning(spki_isa isa)
     json_string("pins", pins);
 }
 
+static void report_table(const char *table)
+{
+    enum { INDENT = 13, WIDTH = 100 };
+    const char *name;
+    size_t column = INDENT + strlen(table);
+    json_open(table, '[');
+    for (int i = 0; (name = spk_variant_name(table, i)); i++) {
+        if (column + 1 + strlen(name) > WIDTH) {
+            say("\n%*s", INDENT, "");
+            column = INDENT;
+        }
+        report_name(name);
+        column += 1 + strlen(name);
+    }
+    json_close();
+    say("\n");
+}
+
 static void report_variants(void)
 {
     json_open("variants", '{');
     const char *table;
     for (int t = 0; (table = spk_variant_table(t)); t++) {
         say("%-11s %s:", t == 0 ? "variants" : "", table);
-        json_open(table, '[');
-        for (int i = 0; spk_variant_name(table, i); i++)
-            report_name(spk_variant_name(table, i));
-        json_close();
-        say("\n");
+        report_table(table);
     }
     json_close();
 }

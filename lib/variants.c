@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "lib/core/memory.h"
+#include "lib/gemm/tables.h"
 #include "lib/iccg/tables.h"
 #include "lib/sparse/spmv.h"
 
@@ -19,6 +20,9 @@ static const struct {
     {"format", NULL},
     {"form", NULL},
     {"precision", NULL},
+    {"gemm", spki_gemm_variant_name},
+    {"gemm_driver", spki_gemm_driver_name},
+    {"gemm_split", spki_gemm_split_name},
 };
 
 const char *spk_variant_table(int index)
