@@ -2,7 +2,9 @@
 #ifndef SPKI_TUNER_FAMILY_H
 #define SPKI_TUNER_FAMILY_H
 
-#include "lib/autotune/region.h"
+#include <stdio.h>
+
+#include "lib/autotune/contest.h"
 
 typedef struct {
     int workload; /* which of the family's generators */
@@ -18,7 +20,8 @@ typedef struct {
     const char *operation;
     int workloads;
     int64_t first_size, last_size;
-    int delay; /* how many steps in size dearer than a product with the same matrix */
+    int delay;    /* how many steps in size dearer than a product with the same matrix */
+    double share; /* the most that it may take of a tune's time; zero for no limit */
 
     /* Parameters whose gain depends on more of a problem than its shape tells. NULL ends the
      * list. */
@@ -28,9 +31,13 @@ typedef struct {
      * after a failure. */
     spk_status (*open)(const spki_sample *problem, spki_region *region);
     void (*close)(void *data);
+
+    /* Unless NULL, runs before any job, and prints what it measures. */
+    spk_status (*survey)(const spki_session *session, FILE *out);
 } spki_family;
 
-extern const spki_family spki_spmv_family, spki_iccg_family;
+extern const spki_family spki_spmv_family, spki_iccg_family, spki_dgemm_family, spki_sgemm_family,
+    spki_transposed_dgemm_family, spki_transposed_sgemm_family;
 
 /* From now on this thread's look-ups find these choices and nothing else; NULL ends that. */
 void spki_put_on_trial(const char *choices);

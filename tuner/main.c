@@ -13,13 +13,17 @@
 #include "tuner/header.h"
 #include "tuner/schedule.h"
 
+#define CPU_FAMILIES                                                              \
+    &spki_spmv_family, &spki_iccg_family, &spki_dgemm_family, &spki_sgemm_family, \
+        &spki_transposed_dgemm_family, &spki_transposed_sgemm_family
+
 static const spki_family *const *families_at_hand(void)
 {
-    static const spki_family *const on_cpu[] = {&spki_spmv_family, &spki_iccg_family, NULL};
+    static const spki_family *const on_cpu[] = {CPU_FAMILIES, NULL};
 #ifdef SPKI_HAVE_CUDA
-    static const spki_family *const with_gpu[] = {
-        &spki_spmv_family,     &spki_iccg_family,     &spki_gpu_resident_spmv_family,
-        &spki_gpu_iccg_family, &spki_gpu_spmv_family, NULL};
+    static const spki_family *const with_gpu[] = {CPU_FAMILIES, &spki_gpu_resident_spmv_family,
+                                                  &spki_gpu_iccg_family, &spki_gpu_spmv_family,
+                                                  NULL};
     if (spk_cuda_enable() == SPK_OK)
         return with_gpu;
     (void)printf("Tuning the CPU alone; %s.\n", spk_last_error());

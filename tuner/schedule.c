@@ -1,5 +1,6 @@
 #include "tuner/schedule.h"
 
+#include <math.h>
 #include <omp.h>
 #include <string.h>
 
@@ -19,6 +20,7 @@ typedef struct {
     int threads;
     int delay; /* rounds of the schedule to sit out */
     double last_seconds;
+    double *allowance; /* the seconds left of its family's share */
     bool ended;
 } series;
 
@@ -39,13 +41,14 @@ static spk_status find_shape(const spki_family *family, int workload, char shape
     return status;
 }
 
-static spk_status add_shapes(const spki_family *family, schedule *plan)
+static spk_status add_shapes(const spki_family *family, double *allowance, schedule *plan)
 {
     series *const first = &plan->all[plan->count];
     for (int workload = 0; workload < family->workloads; workload++) {
         series fresh = {.job = {.family = family, .size = family->first_size},
                         .threads = omp_get_max_threads(),
                         .delay = family->delay};
+        fresh.allowance = allowance;
         const spk_status status = find_shape(family, workload, fresh.shape);
         if (status != SPK_OK)
             return status;
@@ -80,12 +83,15 @@ static spk_status advance(series *s, spki_progress *progress, spki_results *resu
     const double start = spki_seconds();
     spk_status status = SPK_STOPPED;
     spki_record record;
-    if (start + SIZE_STEP * s->last_seconds < progress->session.deadline) {
+    spki_session session = progress->session;
+    session.deadline = fmin(session.deadline, start + *s->allowance);
+    if (start + SIZE_STEP * s->last_seconds < session.deadline) {
         spki_show_job(progress, &s->job, s->shape, s->threads);
         omp_set_num_threads(s->threads);
-        status = spki_run_job(&s->job, &progress->session, &record);
+        status = spki_run_job(&s->job, &session, &record);
     }
     s->last_seconds = spki_seconds() - start;
+    *s->allowance -= s->last_seconds;
     s->job.size *= SIZE_STEP;
     s->ended = status != SPK_OK || s->job.size > s->job.family->last_size;
     if (status == SPK_OK)
@@ -110,20 +116,36 @@ static spk_status run_schedule(const schedule *plan, spki_progress *progress, sp
     return status;
 }
 
+/* Returns the seconds that the family's jobs may take. */
+static double begin_family(const spki_family *family, spki_progress *progress)
+{
+    const double start = spki_seconds(), seconds = progress->session.deadline - progress->start;
+    const spk_status status =
+        family->survey ? family->survey(&progress->session, progress->out) : SPK_OK;
+    if (status != SPK_OK)
+        spki_note_unfinished(progress, status);
+    return family->share > 0 ? family->share * seconds - (spki_seconds() - start) : INFINITY;
+}
+
 spk_status spki_tune_families(const spki_family *const families[], spki_progress *progress,
                               spki_results *results)
 {
+    int count = 0;
     int64_t most = 0;
-    for (int i = 0; families[i]; i++)
-        most += (int64_t)families[i]->workloads * MAX_THREAD_COUNTS;
+    for (; families[count]; count++)
+        most += (int64_t)families[count]->workloads * MAX_THREAD_COUNTS;
     schedule plan = {.all = spki_alloc(most, sizeof *plan.all)};
-    spk_status status = plan.all ? SPK_OK : SPK_OUT_OF_MEMORY;
-    for (int i = 0; status == SPK_OK && families[i]; i++)
-        status = add_shapes(families[i], &plan);
+    double *allowances = spki_alloc(count, sizeof *allowances);
+    spk_status status = plan.all && allowances ? SPK_OK : SPK_OUT_OF_MEMORY;
+    for (int i = 0; status == SPK_OK && i < count; i++) {
+        allowances[i] = begin_family(families[i], progress);
+        status = add_shapes(families[i], &allowances[i], &plan);
+    }
     if (status == SPK_OK) {
         add_thread_counts(&plan);
         status = run_schedule(&plan, progress, results);
     }
+    free(allowances);
     free(plan.all);
     return status;
 }

@@ -2,7 +2,7 @@
 
 .PHONY: tune tuner untune
 
-TUNE_SECONDS ?= 180
+TUNE_SECONDS ?= 300
 TUNE_DIR ?= tuning
 TUNED_HEADER := include/spkernels_tuned.h
 TUNER := $(BUILD)/bin/spk-tuner
@@ -13,7 +13,7 @@ $(TUNER): $(OBJ)/tuner/main.o $(TUNER_OBJS) $(STATIC_LIB) $(VALUES)/TUNER_OBJS $
 	$(call step,LINK) $(LINK) $(inputs) $(TOOLKIT_LIBS) $(LIBS) -o $@
 
 # Depending on "all" keeps a parallel make from compiling while the tuner times.
-tune: all $(TUNER) ## time the variants for TUNE_SECONDS (180), and rebuild with the winners
+tune: all $(TUNER) ## time the variants for TUNE_SECONDS (300), and rebuild with the winners
 	@$(TUNER) $(call quote,$(TUNE_SECONDS)) $(call quote,$(TUNE_DIR)) $(TUNED_HEADER) $(if $(V),--verbose)
 	@$(MAKE) all
 

@@ -53,6 +53,11 @@ spk_status spk_gemm_set_threads(spk_gemm *plan, int threads);
  * failure the plan is as it was. */
 spk_status spk_gemm_choose(spk_gemm *plan, const char *parameter, const char *value);
 
+/* Times the plausible choices on made-up operands of the plan's shape, and keeps the fastest. It
+ * aims to take at most a quarter of the time of `expected_calls` products, and does nothing if that
+ * is too short. Choices that were named or pinned stay. */
+spk_status spk_gemm_tune(spk_gemm *plan, int expected_calls);
+
 typedef struct spk_gemm_info {
     char variant[32], driver[32], split[32];
     int mc, nc, kc;

@@ -106,7 +106,8 @@ TEST(tuning, a_loss_at_either_end_of_the_reach_keeps_the_default)
 }
 
 /* Tunes on four threads, and returns what was printed. The caller frees it. */
-static char *tune(double seconds, spki_progress *progress, spki_results *results)
+static char *tune(const spki_family *tuned, double seconds, spki_progress *progress,
+                  spki_results *results)
 {
     char *text;
     size_t length;
@@ -115,7 +116,7 @@ static char *tune(double seconds, spki_progress *progress, spki_results *results
     const int threads = omp_get_max_threads();
     omp_set_num_threads(4);
     spki_start_progress(progress, out, seconds, false);
-    CHECK_OK(spki_tune_families((const spki_family *const[]){&family, NULL}, progress, results));
+    CHECK_OK(spki_tune_families((const spki_family *const[]){tuned, NULL}, progress, results));
     CU_ASSERT_EQUAL(omp_get_max_threads(), 4);
     omp_set_num_threads(threads);
     spki_show_winners(progress, results);
@@ -129,7 +130,7 @@ TEST(tuning, covers_each_shape_size_and_thread_count_until_a_job_fails)
     spki_results results = {0};
     set_world(-1, 0, 1, 1);
     world.failing_size = 1600;
-    char *text = tune(INFINITY, &progress, &results);
+    char *text = tune(&family, INFINITY, &progress, &results);
     REQUIRE(results.count == 8);
     for (int i = 0; i < 8; i++) {
         CU_ASSERT_STRING_EQUAL(results.records[i].shape, i < 4 ? "ball" : "box");
@@ -149,8 +150,29 @@ TEST(tuning, no_time_gives_no_records)
     spki_progress progress;
     spki_results results = {0};
     set_world(-1, 0, 1, 1);
-    free(tune(0, &progress, &results));
+    free(tune(&family, 0, &progress, &results));
     CU_ASSERT(results.count == 0 && progress.out_of_time == 4 && progress.failed == 0);
+    free(results.records);
+}
+
+static spk_status survey(const spki_session *session, FILE *out)
+{
+    (void)fprintf(out, "surveyed, %s\n", session->observe ? "observed" : "alone");
+    return SPK_OK;
+}
+
+TEST(tuning, a_family_is_surveyed_first_and_keeps_to_its_share)
+{
+    spki_progress progress;
+    spki_results results = {0};
+    spki_family rationed = family;
+    rationed.survey = survey;
+    rationed.share = 1e-300;
+    set_world(-1, 0, 1, 1);
+    char *text = tune(&rationed, 1e12, &progress, &results);
+    CU_ASSERT(strstr(text, "surveyed, observed\n") == text);
+    CU_ASSERT(results.count == 0 && progress.out_of_time == 4 && progress.failed == 0);
+    free(text);
     free(results.records);
 }
 
