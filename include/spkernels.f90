@@ -5,9 +5,10 @@
 ! allocates nothing, and does without trim(), // and the comparison of strings.
 module spkernels
     use, intrinsic :: iso_c_binding, only: c_associated, c_char, c_double, c_f_pointer, c_funloc, &
-        c_funptr, c_int, c_int64_t, c_loc, c_null_char, c_null_funptr, c_null_ptr, c_ptr, c_size_t
+        c_float, c_funptr, c_int, c_int64_t, c_loc, c_null_char, c_null_funptr, c_null_ptr, c_ptr, &
+        c_signed_char, c_size_t
     implicit none (type, external)
-    private :: to_c, from_c, length_of
+    private :: to_c, from_c, length_of, initial
 
     integer(c_int), parameter :: SPK_MAX_ROWS = 1000000000
     integer(c_int64_t), parameter :: SPK_MAX_ENTRIES = 16000000000_c_int64_t
@@ -44,18 +45,29 @@ module spkernels
         type(c_ptr) :: address = c_null_ptr
     end type
 
+    type, bind(C) :: spk_gemm
+        type(c_ptr) :: address = c_null_ptr
+    end type
+
     type, bind(C) :: spk_matrix_info
         integer(c_int) :: rows = 0, cols = 0
         integer(c_int64_t) :: entries = 0
         integer(c_int64_t) :: reserved(6) = 0
     end type
 
-    ! Laid out as in C, but bind(C) would not allow a string.
+    ! These two are laid out as in C, but bind(C) would not allow a string.
     type :: spk_spmv_plan
         sequence
         character(32) :: variant = ''
         integer(c_int) :: threads = 0, tuned = 0
         integer(c_int64_t) :: bytes = 0
+        integer(c_int64_t) :: reserved(6) = 0
+    end type
+
+    type :: spk_gemm_info
+        sequence
+        character(32) :: variant = '', driver = '', split = ''
+        integer(c_int) :: mc = 0, nc = 0, kc = 0, threads = 0, tuned = 0
         integer(c_int64_t) :: reserved(6) = 0
     end type
 
@@ -319,6 +331,40 @@ module spkernels
         end subroutine
     end interface
 
+    ! spkernels/gemm.h. The calls that take letters or strings are among the procedures below.
+    interface
+        integer(c_int) function spk_dgemm_run(plan, a, b, c) bind(C)
+            import
+            type(spk_gemm), value :: plan
+            real(c_double), intent(in), optional :: a(*), b(*)
+            real(c_double), intent(inout) :: c(*)
+        end function
+
+        integer(c_int) function spk_sgemm_run(plan, a, b, c) bind(C)
+            import
+            type(spk_gemm), value :: plan
+            real(c_float), intent(in), optional :: a(*), b(*)
+            real(c_float), intent(inout) :: c(*)
+        end function
+
+        integer(c_int) function spk_gemm_set_threads(plan, threads) bind(C)
+            import
+            type(spk_gemm), value :: plan
+            integer(c_int), value :: threads
+        end function
+
+        integer(c_int) function spk_gemm_tune(plan, expected_calls) bind(C)
+            import
+            type(spk_gemm), value :: plan
+            integer(c_int), value :: expected_calls
+        end function
+
+        subroutine spk_gemm_destroy(plan) bind(C)
+            import
+            type(spk_gemm), value :: plan
+        end subroutine
+    end interface
+
     ! Internal: C's own strings. Being pure, these functions can give the length of a result.
     interface
         pure integer(c_size_t) function spki_strlen(text) bind(C, name='strlen')
@@ -537,4 +583,179 @@ contains
         if (associated(values)) call c_array_free(c_loc(values))
         nullify (values)
     end subroutine
+
+    ! The first letter, as a number: gfortran 12 passes a character by value wrongly if it is a
+    ! dummy argument or allocatable.
+    pure integer(c_signed_char) function initial(word)
+        character(*), intent(in) :: word
+        initial = iachar(' ', c_signed_char)
+        if (len(word) > 0) initial = transfer(word(1:1), initial)
+    end function
+
+    integer(c_int) function spk_dgemm(transa, transb, m, n, k, alpha, a, lda, b, ldb, beta, c, &
+            ldc) result(status)
+        character(*), intent(in) :: transa, transb
+        integer(c_int), value :: m, n, k, lda, ldb, ldc
+        real(c_double), value :: alpha, beta
+        real(c_double), intent(in), optional :: a(*), b(*)
+        real(c_double), intent(inout) :: c(*)
+        interface
+            integer(c_int) function c_dgemm(transa, transb, m, n, k, alpha, a, lda, b, ldb, beta, &
+                    c, ldc) bind(C, name='spk_dgemm')
+                import
+                integer(c_signed_char), value :: transa, transb
+                integer(c_int), value :: m, n, k, lda, ldb, ldc
+                real(c_double), value :: alpha, beta
+                real(c_double), intent(in), optional :: a(*), b(*)
+                real(c_double), intent(inout) :: c(*)
+            end function
+        end interface
+        status = c_dgemm(initial(transa), initial(transb), m, n, k, alpha, a, lda, b, ldb, beta, &
+            c, ldc)
+    end function
+
+    integer(c_int) function spk_sgemm(transa, transb, m, n, k, alpha, a, lda, b, ldb, beta, c, &
+            ldc) result(status)
+        character(*), intent(in) :: transa, transb
+        integer(c_int), value :: m, n, k, lda, ldb, ldc
+        real(c_float), value :: alpha, beta
+        real(c_float), intent(in), optional :: a(*), b(*)
+        real(c_float), intent(inout) :: c(*)
+        interface
+            integer(c_int) function c_sgemm(transa, transb, m, n, k, alpha, a, lda, b, ldb, beta, &
+                    c, ldc) bind(C, name='spk_sgemm')
+                import
+                integer(c_signed_char), value :: transa, transb
+                integer(c_int), value :: m, n, k, lda, ldb, ldc
+                real(c_float), value :: alpha, beta
+                real(c_float), intent(in), optional :: a(*), b(*)
+                real(c_float), intent(inout) :: c(*)
+            end function
+        end interface
+        status = c_sgemm(initial(transa), initial(transb), m, n, k, alpha, a, lda, b, ldb, beta, &
+            c, ldc)
+    end function
+
+    integer(c_int) function spk_dgemm_batch(transa, transb, m, n, k, alpha, a, lda, stride_a, b, &
+            ldb, stride_b, beta, c, ldc, stride_c, count) result(status)
+        character(*), intent(in) :: transa, transb
+        integer(c_int), value :: m, n, k, lda, ldb, ldc, count
+        integer(c_int64_t), value :: stride_a, stride_b, stride_c
+        real(c_double), value :: alpha, beta
+        real(c_double), intent(in), optional :: a(*), b(*)
+        real(c_double), intent(inout) :: c(*)
+        interface
+            integer(c_int) function c_dgemm_batch(transa, transb, m, n, k, alpha, a, lda, &
+                    stride_a, b, ldb, stride_b, beta, c, ldc, stride_c, count) &
+                    bind(C, name='spk_dgemm_batch')
+                import
+                integer(c_signed_char), value :: transa, transb
+                integer(c_int), value :: m, n, k, lda, ldb, ldc, count
+                integer(c_int64_t), value :: stride_a, stride_b, stride_c
+                real(c_double), value :: alpha, beta
+                real(c_double), intent(in), optional :: a(*), b(*)
+                real(c_double), intent(inout) :: c(*)
+            end function
+        end interface
+        status = c_dgemm_batch(initial(transa), initial(transb), m, n, k, alpha, a, lda, stride_a, &
+            b, ldb, stride_b, beta, c, ldc, stride_c, count)
+    end function
+
+    integer(c_int) function spk_sgemm_batch(transa, transb, m, n, k, alpha, a, lda, stride_a, b, &
+            ldb, stride_b, beta, c, ldc, stride_c, count) result(status)
+        character(*), intent(in) :: transa, transb
+        integer(c_int), value :: m, n, k, lda, ldb, ldc, count
+        integer(c_int64_t), value :: stride_a, stride_b, stride_c
+        real(c_float), value :: alpha, beta
+        real(c_float), intent(in), optional :: a(*), b(*)
+        real(c_float), intent(inout) :: c(*)
+        interface
+            integer(c_int) function c_sgemm_batch(transa, transb, m, n, k, alpha, a, lda, &
+                    stride_a, b, ldb, stride_b, beta, c, ldc, stride_c, count) &
+                    bind(C, name='spk_sgemm_batch')
+                import
+                integer(c_signed_char), value :: transa, transb
+                integer(c_int), value :: m, n, k, lda, ldb, ldc, count
+                integer(c_int64_t), value :: stride_a, stride_b, stride_c
+                real(c_float), value :: alpha, beta
+                real(c_float), intent(in), optional :: a(*), b(*)
+                real(c_float), intent(inout) :: c(*)
+            end function
+        end interface
+        status = c_sgemm_batch(initial(transa), initial(transb), m, n, k, alpha, a, lda, stride_a, &
+            b, ldb, stride_b, beta, c, ldc, stride_c, count)
+    end function
+
+    integer(c_int) function spk_dgemm_plan(transa, transb, m, n, k, alpha, lda, ldb, beta, ldc, &
+            out) result(status)
+        character(*), intent(in) :: transa, transb
+        integer(c_int), value :: m, n, k, lda, ldb, ldc
+        real(c_double), value :: alpha, beta
+        type(spk_gemm), intent(out) :: out
+        interface
+            integer(c_int) function c_dgemm_plan(transa, transb, m, n, k, alpha, lda, ldb, beta, &
+                    ldc, out) bind(C, name='spk_dgemm_plan')
+                import
+                integer(c_signed_char), value :: transa, transb
+                integer(c_int), value :: m, n, k, lda, ldb, ldc
+                real(c_double), value :: alpha, beta
+                type(spk_gemm), intent(out) :: out
+            end function
+        end interface
+        status = c_dgemm_plan(initial(transa), initial(transb), m, n, k, alpha, lda, ldb, beta, &
+            ldc, out)
+    end function
+
+    integer(c_int) function spk_sgemm_plan(transa, transb, m, n, k, alpha, lda, ldb, beta, ldc, &
+            out) result(status)
+        character(*), intent(in) :: transa, transb
+        integer(c_int), value :: m, n, k, lda, ldb, ldc
+        real(c_float), value :: alpha, beta
+        type(spk_gemm), intent(out) :: out
+        interface
+            integer(c_int) function c_sgemm_plan(transa, transb, m, n, k, alpha, lda, ldb, beta, &
+                    ldc, out) bind(C, name='spk_sgemm_plan')
+                import
+                integer(c_signed_char), value :: transa, transb
+                integer(c_int), value :: m, n, k, lda, ldb, ldc
+                real(c_float), value :: alpha, beta
+                type(spk_gemm), intent(out) :: out
+            end function
+        end interface
+        status = c_sgemm_plan(initial(transa), initial(transb), m, n, k, alpha, lda, ldb, beta, &
+            ldc, out)
+    end function
+
+    integer(c_int) function spk_gemm_choose(plan, parameter, value) result(status)
+        type(spk_gemm), intent(in) :: plan
+        character(*), intent(in) :: parameter, value
+        interface
+            integer(c_int) function c_gemm_choose(plan, parameter, value) &
+                    bind(C, name='spk_gemm_choose')
+                import
+                type(spk_gemm), value :: plan
+                character(kind=c_char), intent(in) :: parameter(*), value(*)
+            end function
+        end interface
+        status = c_gemm_choose(plan, to_c(parameter), to_c(value))
+    end function
+
+    integer(c_int) function spk_gemm_get_info(plan, info) result(status)
+        type(spk_gemm), intent(in) :: plan
+        type(spk_gemm_info), intent(out) :: info
+        type(spk_gemm_info), target :: filled
+        interface
+            integer(c_int) function c_gemm_get_info(plan, info) bind(C, name='spk_gemm_get_info')
+                import
+                type(spk_gemm), value :: plan
+                type(c_ptr), value :: info
+            end function
+        end interface
+        status = c_gemm_get_info(plan, c_loc(filled))
+        if (status /= SPK_OK) return
+        info = filled
+        info%variant(length_of(c_loc(filled%variant)) + 1:) = ''
+        info%driver(length_of(c_loc(filled%driver)) + 1:) = ''
+        info%split(length_of(c_loc(filled%split)) + 1:) = ''
+    end function
 end module
