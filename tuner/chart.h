@@ -1,0 +1,32 @@
+/* Line charts in SVG, which can stand alone as a file or lie within an HTML page. */
+#ifndef SPKI_TUNER_CHART_H
+#define SPKI_TUNER_CHART_H
+
+#include <stdbool.h>
+#include <stdio.h>
+
+typedef struct {
+    const char *name;
+    int count;
+    const double *x, *y; /* a point that its axes cannot show, such as NaN, breaks the line */
+} spki_series;
+
+typedef struct {
+    const char *label;
+    bool logarithmic; /* ticks at powers of two; otherwise the axis starts from zero */
+} spki_axis;
+
+typedef struct {
+    const char *title;
+    spki_axis x, y;
+    int count;
+    const spki_series *series; /* the first is drawn boldest */
+} spki_chart;
+
+/* Writes one <svg> element, with the charts one below another. The caller checks the stream. */
+void spki_write_charts(FILE *out, const spki_chart *charts, int count);
+
+/* Writes UTF-8 text so that it stays text, in an element or an attribute of XML or HTML. */
+void spki_write_escaped(FILE *out, const char *text);
+
+#endif
