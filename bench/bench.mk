@@ -4,16 +4,25 @@
 
 PKG_CONFIG ?= pkg-config
 MKL ?= $(or $(MKLROOT),$(CONDA_PREFIX))
+BLAS ?= $(CONDA_PREFIX)
 BENCH := $(BUILD)/bin/bench
 
 # $(call peer_config,QUESTION,MODULES). A peer's headers are not ours to warn about.
 peer_config = $(patsubst -I%,-isystem %,$(filter-out -I/usr/include/,$(shell $(PKG_CONFIG) $1 $2)))
 has_modules = $(shell $(PKG_CONFIG) --exists $1 2>/dev/null && echo yes)
+has_file = $(and $1,$(wildcard $1/$2))
+from_folder = -L$1/lib -Wl,-rpath,$1/lib
 
-PEERS := loop.c petsc.c eigen.cpp rsb.c mkl.c
+SPARSE_PEERS := loop.c petsc.c eigen.cpp rsb.c mkl.c
+BLAS_PEERS := gemm_openblas.c gemm_blis.c gemm_mkl.c
+DENSE_PEERS := $(BLAS_PEERS) gemm_xsmm.c
+PEERS := $(SPARSE_PEERS) $(DENSE_PEERS)
 FOUND_PEERS := loop.c $(if $(call has_modules,PETSc mpi),petsc.c) $(if $(call has_modules,librsb),rsb.c) \
                $(if $(and $(call found,c++),$(call has_modules,eigen3)),eigen.cpp) \
-               $(if $(and $(MKL),$(wildcard $(MKL)/include/mkl_spblas.h)),mkl.c)
+               $(if $(call has_file,$(MKL),include/mkl_spblas.h),mkl.c gemm_mkl.c) \
+               $(if $(call has_file,$(BLAS),lib/libopenblas.so),gemm_openblas.c) \
+               $(if $(call has_file,$(BLAS),include/blis/blis.h),gemm_blis.c) \
+               $(if $(call has_file,$(BLAS),lib/libxsmm.so.2),gemm_xsmm.c)
 ABSENT_PEER_SOURCES := $(addprefix bench/runners/,$(filter-out $(FOUND_PEERS),$(PEERS)))
 
 # Vectorising the plain loop's sum in order only slows it.
@@ -25,7 +34,15 @@ rsb_LIBS = $(call peer_config,--libs,librsb)
 eigen_CFLAGS = $(call peer_config,--cflags,eigen3) -DNDEBUG
 eigen_LIBS = -lstdc++
 mkl_CFLAGS = -isystem $(MKL)/include
-mkl_LIBS = -L$(MKL)/lib -Wl,-rpath,$(MKL)/lib -Wl,--no-as-needed -lmkl_intel_lp64 -lmkl_gnu_thread -lmkl_core
+mkl_LIBS = $(call from_folder,$(MKL)) -Wl,--no-as-needed -lmkl_intel_lp64 -lmkl_gnu_thread -lmkl_core
+gemm_mkl_CFLAGS = $(mkl_CFLAGS)
+gemm_mkl_LIBS = $(mkl_LIBS) -ldl
+gemm_openblas_LIBS = $(call from_folder,$(BLAS)) -lopenblas
+# The folder may have an omp.h that is not this compiler's.
+gemm_blis_CFLAGS = -idirafter $(BLAS)/include
+gemm_blis_LIBS = $(call from_folder,$(BLAS)) -lblis
+gemm_xsmm_CFLAGS = $(gemm_blis_CFLAGS)
+gemm_xsmm_LIBS = $(call from_folder,$(BLAS)) -lxsmm
 
 # The flags for the peer whose source is being compiled or linted.
 PEER_CFLAGS = $(if $(filter bench/runners/%,$<),$($(basename $(<F))_CFLAGS))
@@ -37,11 +54,16 @@ $(call objects,$(addprefix bench/runners/,$(filter %.c,$(PEERS)))): $(OBJ)/%.o: 
 $(OBJ)/bench/runners/%.o: bench/runners/%.cpp $(VALUES)/COMPILE_PEER
 	$(call step,CXX) $(CXX) $(COMPILE_PEER) $(PEER_CFLAGS) -MMD -MP -c $< -o $@
 
-$(OBJ)/bench/runners/mkl.o: $(VALUES)/MKL
+$(call objects,bench/runners/mkl.c bench/runners/gemm_mkl.c): $(VALUES)/MKL
+$(call objects,$(addprefix bench/runners/,$(DENSE_PEERS))): $(VALUES)/BLAS
 
 runner = $(patsubst %,$(BENCH)-%,$(basename $(notdir $1)))
-RUNNER_OBJS := $(call objects,bench/runners/runner.c bench/common/exchange.c bench/common/timing.c)
-BENCH_OBJS := $(call objects,$(call find,bench/common bench/driver bench/sections,%.c)) $(TUNER_OBJS)
+RUNNER_OBJS := $(call objects,bench/common/exchange.c bench/common/timing.c)
+BENCH_OBJS := $(call objects,$(call find,bench/common bench/driver bench/gemm bench/sections,%.c)) $(TUNER_OBJS)
+
+$(call runner,spkernels $(SPARSE_PEERS)): $(OBJ)/bench/runners/runner.o
+$(call runner,gemm_spkernels $(DENSE_PEERS)): $(OBJ)/bench/runners/gemm_runner.o
+$(call runner,$(BLAS_PEERS)): $(OBJ)/bench/runners/gemm_blas.o
 
 $(call runner,$(PEERS)): $(BENCH)-%: $(OBJ)/bench/runners/%.o $(RUNNER_OBJS)
 	$(call step,LINK) $(LINK) $(inputs) $($*_LIBS) -lm -o $@
@@ -51,8 +73,12 @@ $(BENCH): $(BENCH_OBJS) $(VALUES)/BENCH_OBJS
 $(BENCH) $(BENCH)-spkernels: $(STATIC_LIB) $(LINK_VALUES)
 	$(call step,LINK) $(LINK) $(inputs) $(LIBS) -o $@
 
-bench-programs: $(BENCH) $(call runner,spkernels $(FOUND_PEERS)) ## build the benchmarks, as BUILD/bin/bench
+$(BENCH)-gemm_spkernels: $(call objects,bench/runners/gemm_spkernels.c bench/common/ours.c) \
+                         $(RUNNER_OBJS) $(SHARED_LIB) $(LINK_VALUES)
+	$(call step,LINK) $(LINK) $(inputs) -lm $(call rpath,$(@D),$(LIB_DIR)) -o $@
+
+bench-programs: $(BENCH) $(call runner,spkernels gemm_spkernels $(FOUND_PEERS)) ## build the benchmarks, as BUILD/bin/bench
 	@rm -f $(call runner,$(ABSENT_PEER_SOURCES))
 
-bench: bench-programs ## time the library beside its peers; MATRICES=DIR, MKL=DIR, ARGS=--help
+bench: bench-programs ## time the library beside its peers; MATRICES=DIR, MKL=DIR, BLAS=DIR, ARGS=--help
 	@OMP_PROC_BIND=true $(BENCH) $(if $(MATRICES),--matrices $(call quote,$(MATRICES))) $(ARGS)

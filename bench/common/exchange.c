@@ -6,7 +6,26 @@
 #include <unistd.h>
 
 enum { TASK, OUTCOME, ROW_PTR, COL, VAL, IN, OUT, PARTS };
-enum { CACHE_LINE = 64 };
+
+int bench_memory_file(void)
+{
+    const int file = memfd_create("bench", MFD_CLOEXEC);
+    if (file < 0)
+        err(EXIT_FAILURE, "cannot create a file in memory");
+    return file;
+}
+
+void *bench_share(int file, size_t bytes)
+{
+    if (ftruncate(file, (off_t)bytes) != 0)
+        err(EXIT_FAILURE, "cannot make room for the problem");
+
+    /* Populated now, so that no timing includes its page faults. */
+    void *base = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_POPULATE, file, 0);
+    if (base == MAP_FAILED)
+        err(EXIT_FAILURE, "cannot map the problem");
+    return base;
+}
 
 bench_exchange bench_exchange_map(int file, const bench_task *task)
 {
@@ -18,15 +37,8 @@ bench_exchange bench_exchange_map(int file, const bench_task *task)
         [OUT] = rows * sizeof(double)};
     size_t start[PARTS + 1] = {0};
     for (int part = 0; part < PARTS; part++)
-        start[part + 1] = start[part] + (bytes[part] + CACHE_LINE - 1) / CACHE_LINE * CACHE_LINE;
-    if (ftruncate(file, (off_t)start[PARTS]) != 0)
-        err(EXIT_FAILURE, "cannot make room for the problem");
-
-    /* Populated now, so that no timing includes its page faults. */
-    char *base =
-        mmap(NULL, start[PARTS], PROT_READ | PROT_WRITE, MAP_SHARED | MAP_POPULATE, file, 0);
-    if (base == MAP_FAILED)
-        err(EXIT_FAILURE, "cannot map the problem");
+        start[part + 1] = start[part] + bench_whole_lines(bytes[part]);
+    char *base = bench_share(file, start[PARTS]);
     return (bench_exchange){.task = (void *)(base + start[TASK]),
                             .outcome = (void *)(base + start[OUTCOME]),
                             .row_ptr = (void *)(base + start[ROW_PTR]),

@@ -43,7 +43,19 @@ typedef struct {
     size_t bytes;
 } bench_exchange;
 
-/* Sizes the file for this task and maps it. Like all the benchmarks' plumbing, exits on failure. */
+static inline size_t bench_whole_lines(size_t bytes)
+{
+    const size_t line = 64;
+    return (bytes + line - 1) / line * line;
+}
+
+/* A new file in memory. Like all the benchmarks' plumbing, exits on failure. */
+int bench_memory_file(void);
+
+/* Gives the file this size, and maps it. */
+void *bench_share(int file, size_t bytes);
+
+/* The same, laid out for this task. */
 bench_exchange bench_exchange_map(int file, const bench_task *task);
 
 #endif

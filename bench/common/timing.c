@@ -30,21 +30,31 @@ static int ascending(const void *a, const void *b)
     return (x > y) - (x < y);
 }
 
-double bench_time_again(const bench_call *call, double first)
+double bench_lower_quartile(double *samples, int count)
 {
+    qsort(samples, (size_t)count, sizeof *samples, ascending);
+    return samples[(count - 1) / 4];
+}
+
+double bench_time_for(const bench_call *call, double first, double budget)
+{
+    const double shortest = fmin(SHORTEST_SAMPLE, budget / 12);
     double samples[MOST_SAMPLES] = {first};
-    size_t count = 1;
-    int runs = 1;
-    for (double spent = first; spent < BUDGET && count < MOST_SAMPLES;) {
+    int count = 1, runs = 1;
+    for (double spent = first; spent < budget && count < MOST_SAMPLES;) {
         const double seconds = time_batch(call, runs);
         spent += seconds;
-        if (seconds < SHORTEST_SAMPLE && !call->prepare)
+        if (seconds < shortest && !call->prepare)
             runs *= 2;
         else
             samples[count++] = seconds / runs;
     }
-    qsort(samples, count, sizeof *samples, ascending);
-    return samples[(count - 1) / 4];
+    return bench_lower_quartile(samples, count);
+}
+
+double bench_time_again(const bench_call *call, double first)
+{
+    return bench_time_for(call, first, BUDGET);
 }
 
 void bench_time_in_turn(const bench_call *calls, int count, int rounds, double *seconds)

@@ -18,6 +18,12 @@ double bench_time_once(const bench_call *call);
  * lower quartile: noise only ever adds time. */
 double bench_time_again(const bench_call *call, double first);
 
+/* The same, for `budget` seconds in all. */
+double bench_time_for(const bench_call *call, double first, double budget);
+
+/* Sorts the samples. */
+double bench_lower_quartile(double *samples, int count);
+
 /* Times the calls in turn, `rounds` times over, and keeps each one's best figure. */
 void bench_time_in_turn(const bench_call *calls, int count, int rounds, double *seconds);
 

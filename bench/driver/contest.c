@@ -16,10 +16,8 @@ void bench_contest_begin(const bench_settings *settings, const bench_contest *co
     const bench_runner *named = NULL;
     for (int i = 0; !settings->ours_only && contest->peers[i]; i++) {
         const bench_runner *runner = contest->peers[i]->runner;
-        if (runner != named && !bench_is_built(runner)) {
-            (void)printf("(left out: %s, which needs %s)\n", runner->program, runner->package);
+        if (runner != named && bench_mention_if_missing(runner))
             named = runner;
-        }
     }
     (void)printf("%-15s %9s %10s %9s %6s  %-15s %9s %6s %8s  %s\n", "problem", "rows", "entries",
                  "time", contest->job == BENCH_SOLVE ? "iter." : "pack", "best peer", "time",

@@ -10,8 +10,6 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "bench/driver/process.h"
-
 static const double PRODUCT_TOLERANCE = 1e-12;
 
 bench_contender bench_ours(const char *name, const iccg_options *options)
@@ -30,9 +28,7 @@ bench_arena bench_arena_open(const bench_settings *settings, const bench_problem
                        .entries = s->row_ptr[s->n],
                        .symmetric = problem->symmetric};
     memcpy(task.elastic_nodes, problem->elastic_nodes, sizeof task.elastic_nodes);
-    const int file = memfd_create("problem", MFD_CLOEXEC);
-    if (file < 0)
-        err(EXIT_FAILURE, "cannot create a file in memory");
+    const int file = bench_memory_file();
     const bench_exchange to = bench_exchange_map(file, &task);
     *to.task = task;
     memcpy(to.row_ptr, s->row_ptr, ((size_t)task.rows + 1) * sizeof *to.row_ptr);
@@ -88,53 +84,63 @@ static bool find_runner(const bench_runner *runner, char *path, size_t size)
     return access(path, X_OK) == 0;
 }
 
-bool bench_is_built(const bench_runner *runner)
+bool bench_mention_if_missing(const bench_runner *runner)
 {
     char program[PATH_MAX + NAME_MAX];
-    return find_runner(runner, program, sizeof program);
+    if (find_runner(runner, program, sizeof program))
+        return false;
+    (void)printf("(left out: %s, which needs %s)\n", runner->program, runner->package);
+    return true;
 }
 
-static bench_outcome attempt(const bench_arena *arena, const bench_contender *contender,
-                             const char *program)
+void bench_run_contender(const bench_settings *settings, const bench_contender *contender, int file,
+                         bench_child *child, bench_outcome *outcome)
 {
-    const bench_exchange *e = &arena->exchange;
-    *e->outcome = (bench_outcome){.state = BENCH_FAILED};
-    for (int i = 0; i < e->task->rows; i++)
-        e->out[i] = (double)NAN;
+    char program[PATH_MAX + NAME_MAX];
+    outcome->state = BENCH_ABSENT;
+    if (!child->pid && !find_runner(contender->runner, program, sizeof program))
+        return;
 
     /* By name, because MPI's launcher does not pass open files on. */
     char exchange[64];
-    (void)snprintf(exchange, sizeof exchange, "/proc/%d/fd/%d", (int)getpid(), arena->file);
-    const int cores = contender->cores ? contender->cores : arena->settings->cores;
+    (void)snprintf(exchange, sizeof exchange, "/proc/%d/fd/%d", (int)getpid(), file);
+    const int cores = contender->cores ? contender->cores : settings->cores;
     const bench_process process = {
         .argv = {program, exchange, contender->method ? contender->method : ""},
         .uses_mpi = contender->runner->uses_mpi,
         .is_peer = contender->runner->package != NULL,
         .one_core = contender->cores == 1,
         .width = contender->threads ? contender->threads : cores};
-    char complaint[sizeof e->outcome->note];
-    bench_run_process(&process, complaint, sizeof complaint);
+    char complaint[sizeof outcome->note];
+    outcome->state = BENCH_FAILED;
+    bench_run_process(&process, child, complaint, sizeof complaint);
+    if (outcome->state == BENCH_FAILED)
+        memcpy(outcome->note, complaint, sizeof complaint);
+}
+
+static bench_outcome attempt(const bench_arena *arena, const bench_contender *contender)
+{
+    const bench_exchange *e = &arena->exchange;
+    *e->outcome = (bench_outcome){0};
+    for (int i = 0; i < e->task->rows; i++)
+        e->out[i] = (double)NAN;
+    bench_run_contender(arena->settings, contender, arena->file, &(bench_child){0}, e->outcome);
 
     bench_outcome outcome = *e->outcome;
     if (outcome.state == BENCH_DONE)
         check_answer(arena, &outcome);
     else if (outcome.state == BENCH_CUT_OFF)
         outcome.seconds = e->task->limit;
-    else
-        memcpy(outcome.note, complaint, sizeof complaint);
     return outcome;
 }
 
 bench_outcome bench_launch(const bench_arena *arena, const bench_contender *contender, double limit)
 {
-    char program[PATH_MAX + NAME_MAX];
-    if (!find_runner(contender->runner, program, sizeof program))
-        return (bench_outcome){.state = BENCH_ABSENT};
     bench_task *task = arena->exchange.task;
     task->limit = limit;
     task->options = contender->options;
     task->rtol = BENCH_RTOL;
-    const bench_outcome outcome = attempt(arena, contender, program);
+    const bench_outcome outcome = attempt(arena, contender);
 
     /* A peer stops by CG's recurrence, which drifts from the true residual. If it just missed, its
      * user would ask for a little more. */
@@ -143,5 +149,5 @@ bench_outcome bench_launch(const bench_arena *arena, const bench_contender *cont
     if (!near_miss || !contender->runner->package)
         return outcome;
     task->rtol *= 0.5 * BENCH_RTOL / outcome.error;
-    return attempt(arena, contender, program);
+    return attempt(arena, contender);
 }

@@ -4,6 +4,7 @@
 
 #include "bench/common/exchange.h"
 #include "bench/driver/problems.h"
+#include "bench/driver/process.h"
 
 #define BENCH_RTOL 1e-8
 
@@ -26,7 +27,12 @@ typedef struct {
     iccg_options options;
 } bench_contender;
 
-bool bench_is_built(const bench_runner *runner);
+/* Whether the runner was not built, in which case a line says what it needs. */
+bool bench_mention_if_missing(const bench_runner *runner);
+
+/* Starts or resumes the contender on the exchange in `file`, of which `outcome` is a part. */
+void bench_run_contender(const bench_settings *settings, const bench_contender *contender, int file,
+                         bench_child *child, bench_outcome *outcome);
 
 /* This library, with these options. */
 bench_contender bench_ours(const char *name, const iccg_options *options);

@@ -4,13 +4,15 @@
 #include <fcntl.h>
 #include <omp.h>
 #include <sched.h>
+#include <signal.h>
 #include <spawn.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
+
+#include "bench/common/exchange.h"
 
 /* These would override a BLAS's own choice of kernels, or a peer's thread count. */
 static const char *const CLEAN_ENVIRONMENT[] = {"env",
@@ -18,6 +20,7 @@ static const char *const CLEAN_ENVIRONMENT[] = {"env",
                                                 "-uOPENBLAS_L2_SIZE",
                                                 "-uOPENBLAS_NUM_THREADS",
                                                 "-uMKL_NUM_THREADS",
+                                                "-uBLIS_NUM_THREADS",
                                                 NULL};
 
 /* Ranks are bound by their launcher: OpenMP would bind them all to the first core. The other
@@ -104,19 +107,49 @@ static pid_t spawn(const bench_process *process, int log)
     return child;
 }
 
-void bench_run_process(const bench_process *process, char *first_line, size_t size)
+static int wait_for(const bench_child *child)
+{
+    int status;
+    if (waitpid(child->pid, &status, WUNTRACED) < 0)
+        err(EXIT_FAILURE, "lost a runner");
+    return status;
+}
+
+static void forget(bench_child *child)
+{
+    (void)close(child->log);
+    *child = (bench_child){0};
+}
+
+void bench_run_process(const bench_process *process, bench_child *child, char *first_line,
+                       size_t size)
 {
     /* Idle threads of this process would spin on the child's cores. */
     (void)omp_pause_resource_all(omp_pause_soft);
-    const int log = memfd_create("log", MFD_CLOEXEC);
-    if (log < 0)
-        err(EXIT_FAILURE, "cannot create a file in memory");
-    int status;
-    if (waitpid(spawn(process, log), &status, 0) < 0)
-        err(EXIT_FAILURE, "lost %s", process->argv[0]);
+    if (child->pid) {
+        (void)kill(child->pid, SIGCONT);
+    } else {
+        child->log = bench_memory_file();
+        child->pid = spawn(process, child->log);
+    }
+    int status = wait_for(child);
+    /* A stop from the terminal ends when the shell resumes the whole job. */
+    while (WIFSTOPPED(status) && WSTOPSIG(status) != SIGSTOP)
+        status = wait_for(child);
     memset(first_line, 0, size);
-    if (pread(log, first_line, size - 1, 0) <= 0 && WIFSIGNALED(status))
+    if (WIFSTOPPED(status))
+        return;
+    if (pread(child->log, first_line, size - 1, 0) <= 0 && WIFSIGNALED(status))
         (void)snprintf(first_line, size, "%s", strsignal(WTERMSIG(status)));
     first_line[strcspn(first_line, "\n")] = '\0';
-    (void)close(log);
+    forget(child);
+}
+
+void bench_end_process(bench_child *child)
+{
+    if (!child->pid)
+        return;
+    (void)kill(child->pid, SIGKILL);
+    (void)wait_for(child);
+    forget(child);
 }

@@ -4,6 +4,7 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <sys/types.h>
 
 typedef struct {
     const char *argv[3];
@@ -11,7 +12,18 @@ typedef struct {
     bool uses_mpi, is_peer, one_core;
 } bench_process;
 
-/* Waits for the process, and keeps the first line that it printed. */
-void bench_run_process(const bench_process *process, char *first_line, size_t size);
+/* Starts zeroed, and is zero again once the process has ended. */
+typedef struct {
+    pid_t pid;
+    int log;
+} bench_child;
+
+/* Starts the process, or resumes it if it stopped itself before, and waits until it stops or ends.
+ * If it ends, keeps the first line that it printed. */
+void bench_run_process(const bench_process *process, bench_child *child, char *first_line,
+                       size_t size);
+
+/* Ends a stopped process, if there is one. */
+void bench_end_process(bench_child *child);
 
 #endif

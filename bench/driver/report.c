@@ -7,9 +7,9 @@ static int faults;
 
 static bench_cell show(const char *prefix, double seconds)
 {
-    static const char *const units[] = {"s", "ms", "us"};
+    static const char *const units[] = {"s", "ms", "us", "ns"};
     int unit = 0;
-    for (; seconds < 0.9995 && unit < 2; unit++)
+    for (; seconds < 0.9995 && unit < 3; unit++)
         seconds *= 1000;
     bench_cell cell;
     (void)snprintf(cell.text, sizeof cell.text, "%s%.*f %s", prefix,
@@ -71,7 +71,7 @@ bool bench_expect_done(const char *name, const bench_outcome *outcome)
     (void)snprintf(why, sizeof why, "an answer in error by %.2e (%s)", outcome->error,
                    outcome->note);
     if (outcome->state == BENCH_ABSENT)
-        bench_report_fault(name, "bench-spkernels is missing; run make bench-programs");
+        bench_report_fault(name, "its runner is missing; run make bench-programs");
     else if (outcome->state != BENCH_DONE)
         bench_report_fault(name, outcome->state == BENCH_WRONG ? why : outcome->note);
     return outcome->state == BENCH_DONE;

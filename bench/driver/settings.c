@@ -25,9 +25,16 @@ static const char USAGE[] =
     "  --ours            leave the peers out\n"
     "  --set NAME=VALUE  a solver option: ordering, layout, factor, format, form, precision,\n"
     "                    colors, threads, reproducible, fill_level, relaxation, drop_tolerance\n"
-    "  --verbose         a line for every peer, not only the best\n";
+    "  --verbose         a line for every peer, not only the best\n\n"
+    "For dense products, with commas between the items of a list:\n"
+    "  --shape LIST      N, MxNxK, or MxNxKxCOUNT for a batch, in place of the section's shapes\n"
+    "  --trans LIST      of NN, NT, TN and TT\n"
+    "  --precision LIST  of double and single\n"
+    "  --beta LIST       of 0 and 1\n"
+    "  --choose LIST     NAME=VALUE, for spk_gemm_choose() on the plan\n"
+    "  --plot FILE       where gemm-sweep draws the rate against the size, as SVG\n";
 
-static int whole_number(const char *name, const char *text, int least, int most)
+int bench_whole_number(const char *name, const char *text, int least, int most)
 {
     char *end;
     const long value = strtol(text, &end, 10);
@@ -53,13 +60,13 @@ static void set_option(char *assignment, iccg_options *options)
     if (!value)
         errx(EXIT_FAILURE, "--set takes NAME=VALUE, not '%s'", key);
     if (strcmp(key, "colors") == 0)
-        options->colors = whole_number(key, value, 0, INT_MAX);
+        options->colors = bench_whole_number(key, value, 0, INT_MAX);
     else if (strcmp(key, "threads") == 0)
-        options->threads = whole_number(key, value, 0, INT_MAX);
+        options->threads = bench_whole_number(key, value, 0, INT_MAX);
     else if (strcmp(key, "reproducible") == 0)
-        options->reproducible = whole_number(key, value, 0, 1);
+        options->reproducible = bench_whole_number(key, value, 0, 1);
     else if (strcmp(key, "fill_level") == 0)
-        options->fill_level = whole_number(key, value, 0, INT_MAX);
+        options->fill_level = bench_whole_number(key, value, 0, INT_MAX);
     else if (strcmp(key, "relaxation") == 0)
         options->relaxation = number(key, value);
     else if (strcmp(key, "drop_tolerance") == 0)
@@ -80,13 +87,13 @@ static void apply(int option, char *value, bench_settings *settings)
         settings->only = value;
         break;
     case 's':
-        settings->size = whole_number("--size", value, SMALLEST_SIZE, LARGEST_SIZE);
+        settings->size = bench_whole_number("--size", value, SMALLEST_SIZE, LARGEST_SIZE);
         break;
     case 'e':
-        settings->seed = whole_number("--seed", value, 0, INT_MAX);
+        settings->seed = bench_whole_number("--seed", value, 0, INT_MAX);
         break;
     case 'r':
-        settings->rounds = whole_number("--rounds", value, 1, 1000);
+        settings->rounds = bench_whole_number("--rounds", value, 1, BENCH_MOST_ROUNDS);
         break;
     case 'o':
         settings->ours_only = true;
@@ -97,6 +104,24 @@ static void apply(int option, char *value, bench_settings *settings)
     case 'S':
         set_option(value, &settings->options);
         break;
+    case 'x':
+        settings->gemm.shapes = value;
+        break;
+    case 't':
+        settings->gemm.transposes = value;
+        break;
+    case 'p':
+        settings->gemm.precisions = value;
+        break;
+    case 'b':
+        settings->gemm.betas = value;
+        break;
+    case 'c':
+        settings->gemm.choices = value;
+        break;
+    case 'P':
+        settings->gemm.plot = value;
+        break;
     default:
         errx(EXIT_FAILURE, "see bench --help");
     }
@@ -105,12 +130,22 @@ static void apply(int option, char *value, bench_settings *settings)
 int bench_read_settings(int argc, char **argv, void (*list_sections)(void),
                         bench_settings *settings)
 {
-    static const struct option options[] = {
-        {"matrices", required_argument, NULL, 'm'}, {"only", required_argument, NULL, 'n'},
-        {"size", required_argument, NULL, 's'},     {"seed", required_argument, NULL, 'e'},
-        {"rounds", required_argument, NULL, 'r'},   {"ours", no_argument, NULL, 'o'},
-        {"verbose", no_argument, NULL, 'v'},        {"set", required_argument, NULL, 'S'},
-        {"help", no_argument, NULL, 'h'},           {0}};
+    static const struct option options[] = {{"matrices", required_argument, NULL, 'm'},
+                                            {"only", required_argument, NULL, 'n'},
+                                            {"size", required_argument, NULL, 's'},
+                                            {"seed", required_argument, NULL, 'e'},
+                                            {"rounds", required_argument, NULL, 'r'},
+                                            {"ours", no_argument, NULL, 'o'},
+                                            {"verbose", no_argument, NULL, 'v'},
+                                            {"set", required_argument, NULL, 'S'},
+                                            {"shape", required_argument, NULL, 'x'},
+                                            {"trans", required_argument, NULL, 't'},
+                                            {"precision", required_argument, NULL, 'p'},
+                                            {"beta", required_argument, NULL, 'b'},
+                                            {"choose", required_argument, NULL, 'c'},
+                                            {"plot", required_argument, NULL, 'P'},
+                                            {"help", no_argument, NULL, 'h'},
+                                            {0}};
     const int threads = omp_get_max_threads(), cores = spki_get_topology()->cores;
     *settings =
         (bench_settings){.seed = 1, .rounds = 3, .cores = threads < cores ? threads : cores};

@@ -63,7 +63,7 @@ static void print_scipy(const bench_settings *settings, const char *path, const 
     char line[160];
     if (setenv("BENCH_FILE", path, 1) != 0)
         err(EXIT_FAILURE, "cannot set BENCH_FILE");
-    bench_run_process(&scipy, line, sizeof line);
+    bench_run_process(&scipy, &(bench_child){0}, line, sizeof line);
     char *rest = line;
     for (int job = 0; job < JOBS; job++) {
         const double seconds = strtod(rest, &rest);

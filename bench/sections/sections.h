@@ -19,5 +19,12 @@ void bench_scaling(const bench_settings *settings);
 void bench_stages(const bench_settings *settings);
 void bench_plans(const bench_settings *settings);
 void bench_plans_real(const bench_settings *settings);
+void bench_limits(const bench_settings *settings);
+void bench_gemm(const bench_settings *settings);
+void bench_gemm_small(const bench_settings *settings);
+void bench_gemm_medium(const bench_settings *settings);
+void bench_gemm_large(const bench_settings *settings);
+void bench_gemm_sweep(const bench_settings *settings);
+void bench_gemm_batch(const bench_settings *settings);
 
 #endif

@@ -1,0 +1,35 @@
+/* Timing dense products. The contenders' processes take turns of about a millisecond, so that a
+ * change in the machine's speed falls on all of them alike. */
+#ifndef BENCH_GEMM_RACE_H
+#define BENCH_GEMM_RACE_H
+
+#include "bench/gemm/contenders.h"
+
+typedef struct {
+    const bench_settings *settings;
+    double seconds; /* to spend on a shape, if the rounds asked for take less */
+    int peak_cores; /* whose FMA peak is measured in each round; zero for none */
+    int count;
+    bench_entrant entrants[BENCH_MOST_ENTRANTS];
+
+    /* The rest is set by bench_race_open(). */
+    bench_child children[BENCH_MOST_ENTRANTS];
+    bench_gemm_exchange *exchange;
+    size_t bytes;
+    int file;
+} bench_race;
+
+typedef struct {
+    bench_outcome outcomes[BENCH_MOST_ENTRANTS];
+    int best[BENCH_COLUMNS];    /* the entrant that a column shows; -1 if none was right */
+    double rate[BENCH_COLUMNS]; /* its GFLOP/s, or zero */
+    double peak;
+} bench_race_result;
+
+/* Makes room for shapes whose exchange takes up to `bytes`. */
+void bench_race_open(bench_race *race, size_t bytes);
+void bench_race_close(bench_race *race);
+
+void bench_race_run(bench_race *race, const bench_gemm_shape *shape, bench_race_result *result);
+
+#endif
