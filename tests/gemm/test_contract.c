@@ -25,6 +25,17 @@ TEST(gemm_contract, a_product_worked_by_hand)
     CHECK(identical(4, c, (double[]){115, 276, 125, 304}));
 }
 
+TEST(gemm_contract, the_reference_sees_a_small_error_and_a_write_between_columns)
+{
+    dense_product p = {.m = 3, .n = 2, .k = 4, .alpha = 1, .padding = 1};
+    pose(&p);
+    for (int at = 2; at <= 3; at++) {
+        check_product(&p, NULL);
+        ((double *)p.c.at)[at] += 1e-13;
+        CHECK(!c_is_right(&p));
+    }
+}
+
 TEST(gemm_contract, row_major_callers_swap_the_operands)
 {
     const float a[2][3] = {{1, 2, 3}, {4, 5, 6}}, b[3][1] = {{7}, {9}, {11}};
