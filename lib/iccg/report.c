@@ -34,6 +34,15 @@ static void explain_not_finite(const spki_cg *cg, int base)
                                                    : "check how it was computed");
 }
 
+/* On a singular matrix that was not seen to be one, an inconsistent b may end in any way. */
+static bool may_be_inconsistent(const spki_cg *cg, double residual)
+{
+    enum { AMPLE_ITERATIONS = 10000 };
+    const bool hopeless = cg->status == SPK_STAGNATED ||
+                          (cg->status == SPK_NOT_CONVERGED && cg->iterations >= AMPLE_ITERATIONS);
+    return hopeless && residual > 1e-3;
+}
+
 void spki_cg_explain(const spki_cg *cg, int base, bool one_of_many)
 {
     const double residual = spki_cg_relative(cg, cg->kept.norm);
@@ -74,6 +83,11 @@ void spki_cg_explain(const spki_cg *cg, int base, bool one_of_many)
     default:
         explain_not_finite(cg, base);
     }
+    if (may_be_inconsistent(cg, residual))
+        spki_set_error(
+            "%s. With so large a residual the matrix may be singular: if so, declare its "
+            "null space",
+            spk_last_error());
     if (one_of_many)
         spki_set_error("right-hand side %d (counting from %d): %s", cg->number + base, base,
                        spk_last_error());

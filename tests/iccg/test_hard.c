@@ -13,15 +13,20 @@ static void check_x_in_every_guise(const spki_system *s, const double *exact, do
     }
 }
 
-PLANS_TEST(hard, an_easy_grid_is_solved_on_the_plan_under_test)
+static bool is_pinned(const char *name)
 {
     const char *pins = getenv("SPK_PIN");
+    return pins && strstr(pins, name);
+}
+
+PLANS_TEST(hard, an_easy_grid_is_solved_on_the_plan_under_test)
+{
     EACH_SIDE (m) {
         const spki_system s = held_grid(m);
         const solution got = solved(&s, defaults, NULL);
         CHECK(got.status == SPK_OK && got.result.replans == 0);
-        CHECK((got.result.precision == ICCG_PRECISION_MIXED) == (pins && strstr(pins, "mixed")));
-        CHECK((got.result.aggregates > 0) == (pins && strstr(pins, "deflated")));
+        CHECK((got.result.precision == ICCG_PRECISION_MIXED) == is_pinned("mixed"));
+        CHECK((got.result.aggregates > 0) == is_pinned("deflated"));
     }
 }
 
@@ -320,8 +325,11 @@ PLANS_TEST(hard, an_unbalanced_body_gives_no_least_squares_solution_that_diverge
     spki_system s = floating_truss(6, &modes);
     s.b = random_vector(s.n, 1);
     const solution got = solved(&s, (iccg_options){0}, NULL);
+    /* A factor that is named never gives way to a stronger one, which would soon break down. */
     CHECK(got.status == SPK_NOT_POSITIVE_DEFINITE ||
-          (got.status == SPK_STAGNATED && got.result.residual <= 1));
+          (got.status == SPK_STAGNATED && got.result.residual <= 1) ||
+          (got.status == SPK_NOT_CONVERGED && is_pinned("deflated")));
+    CHECK_MESSAGE("null space");
 }
 
 TEST(hard, single_precision_soon_gives_way_on_a_barely_grounded_grid)
