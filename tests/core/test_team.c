@@ -83,6 +83,8 @@ static void spoil_the_mode(void *context, int part)
 TEST(team, bodies_round_to_nearest_and_each_threads_mode_is_restored)
 {
     int nearest[2] = {0}, changed = 0;
+    /* libgomp's threads keep their own mode, and libomp's take that of the one that starts them. */
+    (void)fesetround(FE_UPWARD);
 #pragma omp parallel num_threads(2)
     (void)fesetround(FE_UPWARD);
     spki_for_parts(2, spoil_the_mode, nearest);
@@ -91,6 +93,7 @@ TEST(team, bodies_round_to_nearest_and_each_threads_mode_is_restored)
         changed += rounds_to_nearest() || least / 2 == 0;
         (void)fesetround(FE_TONEAREST);
     }
+    (void)fesetround(FE_TONEAREST);
     CHECK(nearest[0] && nearest[1] && changed == 0);
 }
 
