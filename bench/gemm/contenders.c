@@ -4,10 +4,6 @@
 
 #include "lib/core/memory.h"
 
-/* Above this many operations a second thread always pays, and libxsmm, which does not block for
- * the caches, is far behind. */
-static const double LARGE = 1e9;
-
 #define FROM_CONDA(package) "conda-forge's " package ", and BLAS=its folder"
 static const bench_runner OURS = {.program = "gemm_spkernels"};
 static const bench_runner OPENBLAS = {"gemm_openblas", FROM_CONDA("openblas"), .uses_mpi = false};
@@ -71,7 +67,8 @@ bool bench_gemm_suits(const bench_settings *settings, const bench_entrant *entra
                       const bench_gemm_shape *shape)
 {
     if (entrant->contender.runner == &XSMM &&
-        bench_gemm_flops(shape) > LARGE * bench_gemm_count(shape))
+        bench_gemm_flops(shape) > BENCH_GEMM_LARGE * bench_gemm_count(shape))
         return false;
-    return entrant->contender.cores == settings->cores || bench_gemm_flops(shape) <= LARGE;
+    return entrant->contender.cores == settings->cores ||
+           bench_gemm_flops(shape) <= BENCH_GEMM_LARGE;
 }

@@ -19,6 +19,10 @@ typedef enum {
 
 enum { BENCH_MOST_ENTRANTS = 32 };
 
+/* Above this many operations a second thread always pays, and libxsmm, which does not block for
+ * the caches, is far behind. */
+#define BENCH_GEMM_LARGE 1e9
+
 typedef struct {
     bench_column column;
     bench_contender contender;

@@ -11,6 +11,8 @@
 #include "lib/core/machine.h"
 #include "tuner/peak.h"
 
+/* A setting that has lost on so many large shapes in a row is not tried on more of them. */
+enum { LOSSES_TO_RETIRE = 4 };
 static const double SHORTEST_PROBE = 2e-4;
 
 /* The seconds of each turn that an entrant has taken. */
@@ -60,7 +62,9 @@ static void qualify(bench_race *race, record *records, bench_outcome *outcomes)
     for (int i = 0; i < race->count; i++) {
         records[i].running = false;
         records[i].turns = 0;
-        if (!bench_gemm_suits(race->settings, &race->entrants[i], &e->shape))
+        const bool retired =
+            race->losses[i] >= LOSSES_TO_RETIRE && bench_gemm_flops(&e->shape) > BENCH_GEMM_LARGE;
+        if (retired || !bench_gemm_suits(race->settings, &race->entrants[i], &e->shape))
             continue;
         const bool warm = race->children[i].pid != 0;
         bench_gemm_reset(e);
@@ -114,7 +118,7 @@ static double probe_peak(const bench_race *race, const bench_outcome *ours)
     return 1e9 / (lanes * spki_measure_fma_peak(isa, race->peak_cores, seconds));
 }
 
-static void rank(const bench_race *race, record *records, bench_race_result *result)
+static void rank(bench_race *race, record *records, bench_race_result *result)
 {
     for (int column = 0; column < BENCH_COLUMNS; column++)
         result->best[column] = -1;
@@ -122,6 +126,8 @@ static void rank(const bench_race *race, record *records, bench_race_result *res
         bench_outcome *outcome = &result->outcomes[i];
         if (outcome->state != BENCH_DONE)
             continue;
+        if (bench_gemm_flops(&race->exchange->shape) > BENCH_GEMM_LARGE)
+            race->losses[i] = records[i].running ? 0 : race->losses[i] + 1;
         outcome->seconds = bench_lower_quartile(records[i].seconds, records[i].turns);
         const double rate = 1e-9 * bench_gemm_flops(&race->exchange->shape) / outcome->seconds;
         const bench_column column = race->entrants[i].column;
@@ -132,7 +138,8 @@ static void rank(const bench_race *race, record *records, bench_race_result *res
     }
 }
 
-void bench_race_run(bench_race *race, const bench_gemm_shape *shape, bench_race_result *result)
+void bench_race_run(bench_race *race, const bench_gemm_shape *shape, double seconds,
+                    bench_race_result *result)
 {
     static record records[BENCH_MOST_ENTRANTS];
     record peak = {0};
@@ -140,7 +147,7 @@ void bench_race_run(bench_race *race, const bench_gemm_shape *shape, bench_race_
     race->exchange->shape = *shape;
     qualify(race, records, result->outcomes);
 
-    const double deadline = spki_seconds() + race->seconds;
+    const double deadline = spki_seconds() + seconds;
     for (int round = 0;
          round < race->settings->rounds || (round < BENCH_MOST_ROUNDS && spki_seconds() < deadline);
          round++) {

@@ -7,13 +7,13 @@
 
 typedef struct {
     const bench_settings *settings;
-    double seconds; /* to spend on a shape, if the rounds asked for take less */
     int peak_cores; /* whose FMA peak is measured in each round; zero for none */
     int count;
     bench_entrant entrants[BENCH_MOST_ENTRANTS];
 
-    /* The rest is set by bench_race_open(). */
+    /* The rest is the race's own, and starts zeroed. */
     bench_child children[BENCH_MOST_ENTRANTS];
+    int losses[BENCH_MOST_ENTRANTS]; /* large shapes in a row on which it dropped out */
     bench_gemm_exchange *exchange;
     size_t bytes;
     int file;
@@ -30,6 +30,8 @@ typedef struct {
 void bench_race_open(bench_race *race, size_t bytes);
 void bench_race_close(bench_race *race);
 
-void bench_race_run(bench_race *race, const bench_gemm_shape *shape, bench_race_result *result);
+/* Goes on for `seconds`, if the rounds asked for take less. */
+void bench_race_run(bench_race *race, const bench_gemm_shape *shape, double seconds,
+                    bench_race_result *result);
 
 #endif

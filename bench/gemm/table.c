@@ -8,6 +8,10 @@
 #include "bench/driver/report.h"
 #include "bench/gemm/race.h"
 
+/* The worst of hundreds of brief races would be noise, so a poor ratio is measured again for
+ * longer. The second figure stands, whether better or worse. */
+static const double POOR_RATIO = 0.9, SECOND_LOOK = 0.05;
+
 typedef struct {
     bench_shape_name name;
     double rate[BENCH_COLUMNS], peak;
@@ -147,6 +151,11 @@ static int worst_first(const void *a, const void *b)
     return (x > y) - (x < y);
 }
 
+static bool is_suspect(double speedup)
+{
+    return speedup > 0 && speedup < POOR_RATIO;
+}
+
 static void run_precision(sheet *s, bench_table *table, bool single)
 {
     const int count = table->shapes.count;
@@ -156,7 +165,9 @@ static void run_precision(sheet *s, bench_table *table, bool single)
         bench_gemm_shape shape = table->shapes.at[i];
         shape.single = single;
         bench_race_result result;
-        bench_race_run(&s->race, &shape, &result);
+        bench_race_run(&s->race, &shape, table->seconds, &result);
+        if (table->worst_rows > 0 && is_suspect(make_row(&shape, &result).speedup))
+            bench_race_run(&s->race, &shape, SECOND_LOOK, &result);
         memcpy(table->rate[single][i], result.rate, sizeof result.rate);
         s->rows[i] = make_row(&shape, &result);
         if (all_rows)
@@ -186,8 +197,7 @@ void bench_table_run(const bench_settings *settings, bench_table *table)
 {
     static sheet s;
     memset(&s, 0, sizeof s);
-    s.race = (bench_race){
-        .settings = settings, .seconds = table->seconds, .peak_cores = table->peak_cores};
+    s.race = (bench_race){.settings = settings, .peak_cores = table->peak_cores};
     s.race.count = bench_gemm_entrants(settings, table->shapes.at[0].batch > 0, table->prepared,
                                        s.race.entrants);
     for (int i = 0; i < s.race.count; i++)

@@ -44,7 +44,7 @@ static int note_if_mkl(struct dl_phdr_info *object, size_t size, void *name)
 {
     (void)size;
     const char *found = strstr(object->dlpi_name, "libmkl_");
-    if (found)
+    if (found && !strstr(found, "vml"))
         *(const char **)name = found;
     return 0;
 }

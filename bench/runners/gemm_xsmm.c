@@ -6,6 +6,9 @@
 
 #include "bench/runners/gemm_runner.h"
 
+/* Its kernels transpose A onto the stack. */
+enum { MOST_TRANSPOSED_BYTES = 2 << 20 };
+
 static libxsmm_gemmfunction kernel;
 
 static void in_double(void *product)
@@ -38,6 +41,8 @@ bench_multiplier bench_gemm_prepare(const bench_product *product, const char *me
                                     bench_outcome *outcome)
 {
     const bench_gemm_shape *s = &product->shape;
+    if (s->transa != 'N' && bench_gemm_bytes(s, BENCH_A) > MOST_TRANSPOSED_BYTES)
+        return (bench_multiplier){0};
     const libxsmm_datatype type = s->single ? LIBXSMM_DATATYPE_F32 : LIBXSMM_DATATYPE_F64;
     const int flags =
         LIBXSMM_GEMM_FLAGS(s->transa, s->transb) | (s->beta == 0 ? LIBXSMM_GEMM_FLAG_BETA_0 : 0);
