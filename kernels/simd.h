@@ -33,6 +33,7 @@
 #endif
 
 typedef real vec __attribute__((vector_size(VECTOR_BYTES)));
+typedef BY_PRECISION(int32_t, int64_t) vec_index __attribute__((vector_size(VECTOR_BYTES)));
 
 enum { LANES = VECTOR_BYTES / sizeof(real) };
 
@@ -91,6 +92,26 @@ INLINE vec vec_load_first(const real *x, int count)
 #endif
 }
 
+/* The other lanes load as quiet NaNs, which raise no exception whatever they meet. */
+INLINE vec vec_load_first_or_nan(const real *x, int count)
+{
+#if defined(SIMD_AVX2)
+    return (vec)((__m256i)vec_load_first(x, count) | ~first_lanes(count));
+#else
+    vec v = (vec)((vec_index){0} - 1);
+#if defined(SIMD_AVX512)
+    v = BY_PRECISION(_mm512_mask_loadu_ps(v, (__mmask16)((1U << count) - 1), x),
+                     _mm512_mask_loadu_pd(v, (__mmask8)((1U << count) - 1), x));
+#else
+    UNROLLED
+    for (int lane = 0; lane < LANES; lane++)
+        if (lane < count)
+            v[lane] = x[lane];
+#endif
+    return v;
+#endif
+}
+
 INLINE void vec_store_first(real *x, vec v, int count)
 {
 #if defined(SIMD_AVX512)
@@ -128,7 +149,6 @@ INLINE vec vec_splat_lane(vec v, int lane)
 }
 
 /* Lane l is lane index[l] of the two vectors laid end to end. The indices must be constants. */
-typedef BY_PRECISION(int32_t, int64_t) vec_index __attribute__((vector_size(VECTOR_BYTES)));
 INLINE vec vec_shuffle(vec low, vec high, vec_index index)
 {
 #if defined(__clang__)

@@ -13,17 +13,22 @@ INLINE real updated(const spki_product *p, real sum, const real *c)
     return p->beta == 0 ? (real)p->alpha * sum : (real)p->alpha * sum + (real)p->beta * *c;
 }
 
+INLINE vec load_steps(tile_shape t, const real *x)
+{
+    return t.partial ? vec_load_first(x, (int)t.rows) : vec_load(x);
+}
+
 /* Adds one vector's worth of k, or `t.rows` steps of it if `t.partial`. */
 INLINE void add_inner_products(tile_shape t, const spki_product *p, const real *a, const real *b,
                                tile_sums *sum)
 {
-    vec row[MAX_SIDE];
+    vec row[MAX_HEIGHT];
     UNROLLED
     for (int i = 0; i < t.height; i++)
-        row[i] = load_rows(t, a + i * p->a_row, 0);
+        row[i] = load_steps(t, a + i * p->a_row);
     UNROLLED
     for (int j = 0; j < t.width; j++) {
-        const vec column = load_rows(t, b + j * p->b_col, 0);
+        const vec column = load_steps(t, b + j * p->b_col);
         UNROLLED
         for (int i = 0; i < t.height; i++)
             sum->at[i][j] = vec_fma(row[i], column, sum->at[i][j]);
@@ -53,7 +58,7 @@ INLINE void dots(int height, int width, const spki_product *p, const real *a, co
     if (at < p->k)
         add_inner_products((tile_shape){height, width, true, p->k - at}, p, a + at, b + at, &sum);
 
-    real total[MAX_SIDE][MAX_SIDE];
+    real total[MAX_WIDTH][MAX_HEIGHT];
     EACH_ENTRY (whole, i, j)
         total[j][i] = vec_sum(sum.at[i][j]);
     ROLLED

@@ -19,12 +19,17 @@ INLINE int64_t next_piece(int64_t left, int64_t most, int64_t unit)
 
 INLINE spki_gemm_kernel *tile_of(int64_t rows, int64_t cols)
 {
-    return EDGES.tile[rows < LANES ? 0 : (uint64_t)(rows + LANES - 1) / LANES][cols];
+    return SHAPES.tile[rows < LANES ? 0 : (uint64_t)(rows + LANES - 1) / LANES][cols];
+}
+
+static const spki_gemm_variant *tile_for(int64_t m)
+{
+    return &SHAPES.covering[least((uint64_t)(m - 1) / LANES, USUAL)];
 }
 
 static void small_tiles(const spki_product *p, const void *a, const void *b, void *c, int64_t m)
 {
-    const spki_gemm_variant *v = TILE_FOR(m);
+    const spki_gemm_variant *v = tile_for(m);
     for (int64_t j = 0, cols; j < p->n; j += cols) {
         cols = next_piece(p->n - j, v->cols, 1);
         for (int64_t i = 0, rows; i < m; i += rows) {
@@ -37,8 +42,8 @@ static void small_tiles(const spki_product *p, const void *a, const void *b, voi
 
 INLINE spki_gemm_kernel *untransposed(const spki_product *p)
 {
-    return p->m <= 2 * LANES && p->n <= 8 && tile_of(p->m, p->n) ? tile_of(p->m, p->n)
-                                                                 : small_tiles;
+    const spki_gemm_variant *v = tile_for(p->m);
+    return p->m <= v->rows && p->n <= v->cols ? tile_of(p->m, p->n) : small_tiles;
 }
 
 static void small_transposed(const spki_product *p, const void *a, const void *b, void *c,
@@ -80,19 +85,26 @@ static void merge(const spki_product *p, const void *a, void *c)
 }
 
 /* A tile stores columns, so a C that lies by rows gets it through a buffer. */
-static void tile_into_rows(spki_gemm_kernel *kernel, const spki_product *p, const real *a,
+static void tile_into_rows(spki_gemm_kernel *kernel, const deep_product *whole, const real *a,
                            const real *b, real *c, int64_t rows, int64_t cols)
 {
-    alignas(64) real buffer[MAX_SIDE * MAX_SIDE * LANES];
-    spki_product into = *p, out = *p;
-    into.c_col = out.a_col = MAX_SIDE * LANES;
-    into.alpha = 1;
-    into.beta = 0;
-    kernel(&into, a, b, buffer, rows);
+    alignas(64) real buffer[MAX_WIDTH * MAX_HEIGHT * LANES];
+    deep_product into = *whole;
+    spki_product out = whole->p;
+    into.p.c_col = out.a_col = MAX_HEIGHT * LANES;
+    into.p.alpha = 1;
+    into.p.beta = 0;
+    kernel(&into.p, a, b, buffer, rows);
     out.m = rows;
     out.n = cols;
     merge(&out, buffer, c);
 }
+
+/* Runs of memory that are wanted soon. */
+typedef struct {
+    const real *from;
+    int64_t count, step, length;
+} runs;
 
 /* One cache block of each operand. In a packed one, each piece starts `piece` after the last. */
 typedef struct {
@@ -100,42 +112,68 @@ typedef struct {
     const spki_gemm_variant *variant;
     const real *a, *b;
     int64_t a_piece, b_piece;
+    runs next_a; /* the next block to be packed */
 } block;
 
-/* Asks for `count` runs, while a long sum hides the wait. */
-INLINE void prefetch_runs(const real *from, int64_t count, int64_t step, int64_t length)
+INLINE void prefetch_run(const real *from, int64_t length)
 {
-    for (int64_t run = 0; run < count; run++) {
-        ROLLED
-        for (int64_t at = 0; at < length + LINE - 1; at += LINE)
-            __builtin_prefetch(from + run * step + at, 0, 2);
+    ROLLED
+    for (int64_t at = 0; at < length; at += LINE)
+        __builtin_prefetch(from + at, 0, 2);
+}
+
+/* Takes one run, to be fetched `step` bytes at a time. */
+INLINE stream take_run(runs *r, int64_t step)
+{
+    const stream s = {(const char *)r->from, step};
+    r->from += r->step;
+    r->count--;
+    return s;
+}
+
+/* The next panel of B is needed first; the streams that it leaves free fetch the next A. */
+INLINE void look_ahead(runs *b, runs *a, int64_t a_pace, stream ahead[STREAMS])
+{
+    for (int i = 0; i < STREAMS; i++) {
+        if (b->count > 0)
+            ahead[i] = take_run(b, sizeof(real));
+        else if (a->count > 0)
+            ahead[i] = take_run(a, a_pace);
+        else
+            ahead[i] = (stream){(const char *)ahead, 0};
     }
 }
 
-static void sweep_tiles(const block *x, real *c, bool far)
+static void sweep_tiles(const block *x, real *c)
 {
-    const spki_product *p = &x->p;
+    deep_product deep = {.p = x->p};
+    const spki_product *p = &deep.p;
     const spki_gemm_variant *v = x->variant;
+    const bool c_is_far = x->next_a.from && p->k >= 64 && p->c_row == 1;
+    runs next_a = x->next_a;
+    const int64_t a_pace = (next_a.length + LINE) * (int64_t)sizeof(real) / p->k + 1;
     const real *b = x->b;
     for (int64_t j = 0, cols; j < p->n; j += cols) {
         cols = next_piece(p->n - j, v->cols, 1);
-        const real *a = x->a, *next_b = b + (x->b_piece ? x->b_piece : cols * p->b_col);
-        for (int64_t i = 0, rows, turn = 0; i < p->m; i += rows, turn++) {
+        const real *a = x->a, *following = b + (x->b_piece ? x->b_piece : cols * p->b_col);
+        runs next_b = {following, x->b_piece || p->b_row == 1 ? cols : 0,
+                       x->b_piece ? p->k : p->b_col, p->k};
+        for (int64_t i = 0, rows; i < p->m; i += rows) {
             rows = next_piece(p->m - i, v->rows, LANES);
             const bool whole = rows == v->rows && cols == v->cols;
             spki_gemm_kernel *kernel = whole ? v->kernel : tile_of(rows, cols);
             real *target = c + i * p->c_row + j * p->c_col;
-            if (far && p->c_row == 1)
-                prefetch_runs(target, cols, p->c_col, rows);
-            if (far && turn < cols && (x->b_piece || p->b_row == 1))
-                prefetch_runs(next_b + turn * (x->b_piece ? p->k : p->b_col), 1, 0, p->k);
+            if (whole)
+                look_ahead(&next_b, &next_a, a_pace, deep.ahead);
+            for (int64_t column = 0; c_is_far && column < cols; column++)
+                prefetch_run(target + column * p->c_col, rows + LINE - 1);
             if (p->c_row == 1)
                 kernel(p, a, b, target, rows);
             else
-                tile_into_rows(kernel, p, a, b, target, rows, cols);
+                tile_into_rows(kernel, &deep, a, b, target, rows, cols);
             a += x->a_piece ? x->a_piece : rows;
         }
-        b = next_b;
+        b = following;
     }
 }
 
@@ -146,8 +184,8 @@ static void sweep_dots(const block *x, real *c)
         cols = next_piece(p->n - j, DOTS_WIDTH, 1);
         for (int64_t i = 0, rows; i < p->m; i += rows) {
             rows = next_piece(p->m - i, DOTS_HEIGHT, 1);
-            EDGES.dots[rows][cols](p, x->a + i * p->a_row, x->b + j * p->b_col,
-                                   c + i * p->c_row + j * p->c_col, rows);
+            SHAPES.dots[rows][cols](p, x->a + i * p->a_row, x->b + j * p->b_col,
+                                    c + i * p->c_row + j * p->c_col, rows);
         }
     }
 }
@@ -187,8 +225,10 @@ INLINE void pack_across_k(int64_t count, int64_t most, int64_t unit, int64_t k, 
         for (int64_t i = 0, length; i < count; i += length, piece += piece_room(most, k)) {
             length = next_piece(count - i, most, unit);
             ROLLED
-            for (int64_t at = first; at < least(first + STEPS, k); at++)
+            for (int64_t at = first; at < least(first + STEPS, k); at++) {
+                prefetch_run(from + i + (at + STEPS) * k_step, length);
                 copy_run(length, from + i + at * k_step, piece + at * most);
+            }
         }
     }
 }
@@ -261,20 +301,27 @@ static int64_t workspace_bytes(const spki_product *p, const spki_gemm_blocking *
     return (room_for_a(p, how) + for_b) * (int64_t)sizeof(real);
 }
 
+static runs block_of_a(const spki_product *p, const real *a, int64_t rows)
+{
+    return p->a_row == 1 ? (runs){a, rows > 0 ? p->k : 0, p->a_col, rows}
+                         : (runs){a, rows, p->a_row, p->k};
+}
+
 /* Every block of rows against one block of B. */
-static void sweep_rows(const block *panel, const spki_gemm_blocking *how, real *c, real *room,
-                       bool far)
+static void sweep_rows(const block *panel, const spki_gemm_blocking *how, real *c, real *room)
 {
     const spki_product *p = &panel->p;
     for (int64_t i = 0, rows; i < p->m; i += rows) {
         block x = *panel;
         x.p.m = rows = next_piece(p->m - i, how->mc, least(how->mc, how->variant->rows));
         x.a += i * p->a_row;
+        if (p->m > rows)
+            x.next_a = block_of_a(p, x.a + rows * p->a_row, least(p->m - i - rows, how->mc));
         if (packs_a(p, how))
             pack_a(&x, room);
         real *target = c + i * p->c_row;
         if (x.variant->form == SPKI_GEMM_TILE)
-            sweep_tiles(&x, target, far);
+            sweep_tiles(&x, target);
         else if (x.variant->form == SPKI_GEMM_DOTS)
             sweep_dots(&x, target);
         else
@@ -285,7 +332,6 @@ static void sweep_rows(const block *panel, const spki_gemm_blocking *how, real *
 static void blocked(const spki_product *p, const spki_gemm_blocking *how, const void *a,
                     const void *b, void *c, void *workspace)
 {
-    const bool far = p->k >= 64 && (p->m + p->k) * p->n * (int64_t)sizeof(real) > 512 << 10;
     for (int64_t j = 0, cols; j < p->n; j += cols) {
         cols = next_piece(p->n - j, how->nc, 1);
         for (int64_t at = 0, depth; at < p->k; at += depth) {
@@ -298,7 +344,7 @@ static void blocked(const spki_product *p, const spki_gemm_blocking *how, const 
             panel.p.beta = at == 0 ? p->beta : 1;
             if (packs_b(p, how))
                 pack_b(&panel, (real *)workspace + room_for_a(p, how));
-            sweep_rows(&panel, how, (real *)c + j * p->c_col, workspace, far);
+            sweep_rows(&panel, how, (real *)c + j * p->c_col, workspace);
         }
     }
 }
@@ -307,8 +353,8 @@ const spki_gemm_kernels SPKI_KERNELS(spki_gemm) = {
     .bytes = sizeof(real),
     .lanes = LANES,
     .variant = VARIANT,
-    .tile_for = TILE_FOR,
-    .dots = &DOTS,
+    .tile_for = tile_for,
+    .dots = &SHAPES.all_dots,
     .small = small,
     .shortcut = shortcut,
     .workspace_bytes = workspace_bytes,

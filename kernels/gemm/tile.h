@@ -10,7 +10,19 @@
 #include "kernels/gemm/gemm.h"
 #include "kernels/simd.h"
 
-enum { MAX_SIDE = 8 };
+enum { MAX_HEIGHT = 8, MAX_WIDTH = 16, STREAMS = 2 };
+
+/* Memory to prefetch, a little at each step of k. A burst would stall the sums. */
+typedef struct {
+    const char *from;
+    int64_t step;
+} stream;
+
+/* What a tile deeper than 1 is given in place of a bare product. */
+typedef struct {
+    spki_product p;
+    stream ahead[STREAMS];
+} deep_product;
 
 /* All but `rows` are constants. */
 typedef struct {
@@ -20,7 +32,7 @@ typedef struct {
 } tile_shape;
 
 typedef struct {
-    vec at[MAX_SIDE][MAX_SIDE];
+    vec at[MAX_HEIGHT][MAX_WIDTH];
 } tile_sums;
 
 INLINE int64_t row_of(tile_shape t, int i)
@@ -30,7 +42,7 @@ INLINE int64_t row_of(tile_shape t, int i)
 
 INLINE vec load_rows(tile_shape t, const real *column, int i)
 {
-    return t.partial ? vec_load_first(column, (int)t.rows) : vec_load(column + row_of(t, i));
+    return t.partial ? vec_load_first_or_nan(column, (int)t.rows) : vec_load(column + row_of(t, i));
 }
 
 INLINE void store_rows(tile_shape t, real *column, int i, vec v)
@@ -41,24 +53,24 @@ INLINE void store_rows(tile_shape t, real *column, int i, vec v)
         vec_store(column + row_of(t, i), v);
 }
 
-/* Eight columns of B from two pointers and two offsets, all in bytes. Left to itself the compiler
- * keeps a pointer for each column, and runs out of registers. */
+/* The columns of B from a pointer to every fourth and two offsets, all in bytes. Left to itself the
+ * compiler keeps a pointer for each column, and runs out of registers. */
 typedef struct {
-    const char *half[2];
+    const char *fourth[MAX_WIDTH / 4];
     int64_t one, three;
 } columns;
 
-INLINE real element(columns b, int j)
+INLINE real element(const columns *b, int j)
 {
-    return *(const real *)(b.half[j / 4] + (j % 4 == 3 ? b.three : j % 4 * b.one));
+    return *(const real *)(b->fourth[j / 4] + (j % 4 == 3 ? b->three : j % 4 * b->one));
 }
 
 /* The shorter side stays in registers while the longer one streams past. */
-INLINE void add_outer_product(tile_shape t, const real *a, columns b, tile_sums *sum)
+INLINE void add_outer_product(tile_shape t, const real *a, const columns *b, tile_sums *sum)
 {
     const bool tall = t.height > t.width;
     const int shorter = tall ? t.width : t.height, longer = tall ? t.height : t.width;
-    vec held[MAX_SIDE];
+    vec held[MAX_HEIGHT];
     UNROLLED
     for (int s = 0; s < shorter; s++)
         held[s] = tall ? vec_splat(element(b, s)) : load_rows(t, a, s);
@@ -76,14 +88,14 @@ INLINE void add_outer_product(tile_shape t, const real *a, columns b, tile_sums 
 INLINE void take_step(tile_shape t, int64_t a_step, int64_t b_step, const real **a, columns *b,
                       tile_sums *sum)
 {
-    add_outer_product(t, *a, *b, sum);
+    add_outer_product(t, *a, b, sum);
     *a += a_step;
-    b->half[0] += b_step;
-    b->half[1] += b_step;
     OPAQUE(*a);
-    OPAQUE(b->half[0]);
-    if (t.width > 4)
-        OPAQUE(b->half[1]);
+    UNROLLED
+    for (int j = 0; j < t.width; j += 4) {
+        b->fourth[j / 4] += b_step;
+        OPAQUE(b->fourth[j / 4]);
+    }
 }
 
 #define EACH_ENTRY(t, i, j)                 \
@@ -117,17 +129,29 @@ INLINE void tile(tile_shape t, int depth, const spki_product *p, const real *a, 
 {
     const int64_t a_step = p->a_col, b_step = p->b_row * (int64_t)sizeof *b;
     const int64_t one = p->b_col * (int64_t)sizeof *b;
-    columns from = {{(const char *)b, (const char *)b + (t.width > 4 ? 4 * one : 0)}, one, 3 * one};
+    columns from = {.one = one, .three = 3 * one};
+    OPAQUE(from.three);
+    UNROLLED
+    for (int j = 0; j < t.width; j += 4)
+        from.fourth[j / 4] = (const char *)b + j * one;
     tile_sums sum;
     EACH_ENTRY (t, i, j)
         sum.at[i][j] = (vec){0};
     int64_t left = p->k;
     if (left < 1)
         __builtin_unreachable();
-    for (; left >= depth; left -= depth) {
-        UNROLLED
-        for (int step = 0; step < depth; step++)
-            take_step(t, a_step, b_step, &a, &from, &sum);
+    if (depth > 1) {
+        const deep_product *deep = (const deep_product *)p;
+        stream first = deep->ahead[0], second = deep->ahead[1];
+        for (; left >= depth; left -= depth) {
+            __builtin_prefetch(first.from, 0, 2);
+            __builtin_prefetch(second.from, 0, 2);
+            first.from += depth * first.step;
+            second.from += depth * second.step;
+            UNROLLED
+            for (int step = 0; step < depth; step++)
+                take_step(t, a_step, b_step, &a, &from, &sum);
+        }
     }
     ROLLED
     for (; left > 0; left--)

@@ -19,16 +19,13 @@
 
 EACH_TILE(DEFINE_TILE)
 EACH_DEEPER_TILE(DEFINE_DEEP)
-UP_TO_8(DEFINE_PART, 0)
+EACH_PART(DEFINE_PART)
 EACH_DOTS(DEFINE_DOTS)
 UP_TO_8(DEFINE_LOOP, 0)
 
 #define TILE_EDGE(h, w) [h][w] = tile_##h##_##w##_1,
 #define PART_EDGE(h, w) [h][w] = part_##w,
 #define DOTS_EDGE(h, w) [h][w] = dots_##h##_##w,
-
-const spki_gemm_edges EDGES = {.tile = {UP_TO_8(PART_EDGE, 0) EACH_TILE(TILE_EDGE)},
-                               .dots = {EACH_DOTS(DOTS_EDGE)}};
 
 #define DEEP_ROW(h, w, d) \
     {"tile-" #h "x" #w "x" #d, SPKI_GEMM_TILE, (h)*LANES, w, tile_##h##_##w##_##d},
@@ -38,27 +35,17 @@ const spki_gemm_edges EDGES = {.tile = {UP_TO_8(PART_EDGE, 0) EACH_TILE(TILE_EDG
 static const spki_gemm_variant variants[] = {UP_TO_8(LOOP_ROW, 0) EACH_TILE(TILE_ROW)
                                                  EACH_DEEPER_TILE(DEEP_ROW)};
 
-const spki_gemm_variant DOTS = {"dots", SPKI_GEMM_DOTS, DOTS_HEIGHT, DOTS_WIDTH, NULL};
+const spki_gemm_shapes SHAPES = {
+    .tile = {EACH_PART(PART_EDGE) EACH_TILE(TILE_EDGE)},
+    .dots = {EACH_DOTS(DOTS_EDGE)},
+    .covering = {EACH_WIDEST(TILE_ROW) USUAL_TILE(DEEP_ROW, 4)},
+    .all_dots = {"dots", SPKI_GEMM_DOTS, DOTS_HEIGHT, DOTS_WIDTH, NULL},
+};
 
 const spki_gemm_variant *VARIANT(int index)
 {
     const int count = sizeof variants / sizeof *variants;
     if (index == count)
-        return &DOTS;
+        return &SHAPES.all_dots;
     return index >= 0 && index < count ? &variants[index] : NULL;
-}
-
-/* Each narrower tile of a height is overridden by the next. */
-static const spki_gemm_variant widest[] = {
-#if defined(SIMD_AVX512) || defined(SIMD_NEON)
-    TILE_ROW(1, 8) TILE_ROW(2, 8) TILE_ROW(3, 8) TILE_ROW(4, 6)
-#else
-    TILE_ROW(1, 8) TILE_ROW(2, 6) TILE_ROW(3, 4)
-#endif
-        USUAL_TILE(DEEP_ROW, 4)};
-
-const spki_gemm_variant *TILE_FOR(int64_t m)
-{
-    const int64_t last = sizeof widest / sizeof *widest - 1, index = (m - 1) / LANES;
-    return &widest[index < last ? index : last];
 }

@@ -167,12 +167,24 @@ static spk_status give_order(void *context)
     return SPK_OK;
 }
 
+/* A single order needs no crew standing by. */
+static void run_once(const order *o)
+{
+    const int threads = useful_threads(o->threads);
+    crew c = {0};
+#pragma omp parallel if (threads > 1) num_threads(threads) default(none) shared(c, o)
+    work(o->body, o->context, (spki_team){omp_get_thread_num(), omp_get_num_threads(), &c});
+}
+
 void spki_team_run(int threads, void (*body)(void *context, const spki_team *team), void *context)
 {
+    order o = {threads, body, context};
     if (threads <= 1)
         work(body, context, (spki_team){0, 1, NULL});
+    else if (self.in_task)
+        (void)give_order(&o);
     else
-        (void)spki_with_team(threads, give_order, &(order){threads, body, context});
+        run_once(&o);
 }
 
 typedef struct {

@@ -39,14 +39,14 @@ SPKI_ALWAYS_INLINE spk_status spki_describe(spki_blas_arguments x, spki_product 
 {
     *p = (spki_product){x.m, x.n, x.k, 1, x.lda, 1, x.ldb, 1, x.ldc, x.alpha, x.beta};
     int a_rows = x.m, b_rows = x.k;
-    if (!spki_is_letter(x.transa, 'n')) {
+    if (__builtin_expect(!spki_is_letter(x.transa, 'n'), 0)) {
         if (!spki_transposes(x.transa))
             return spki_refuse_letter("transa", x.transa);
         p->a_row = x.lda;
         p->a_col = 1;
         a_rows = x.k;
     }
-    if (!spki_is_letter(x.transb, 'n')) {
+    if (__builtin_expect(!spki_is_letter(x.transb, 'n'), 0)) {
         if (!spki_transposes(x.transb))
             return spki_refuse_letter("transb", x.transb);
         p->b_row = x.ldb;
