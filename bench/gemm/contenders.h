@@ -21,7 +21,7 @@ enum { BENCH_MOST_ENTRANTS = 32 };
 
 /* Above this many operations a second thread always pays, and libxsmm, which does not block for
  * the caches, is far behind. */
-#define BENCH_GEMM_LARGE 1e9
+#define BENCH_GEMM_LARGE 2e8
 
 typedef struct {
     bench_column column;

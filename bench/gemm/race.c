@@ -80,11 +80,11 @@ static void qualify(bench_race *race, record *records, bench_outcome *outcomes)
     bench_gemm_reset(e);
 }
 
-/* A library's setting drops out once another is clearly faster. More turns make that clearer. */
+/* Whether another setting of the same library is clearly faster. More turns make that clearer. */
 static bool is_beaten(const bench_race *race, const record *records, int entrant)
 {
     const record *own = &records[entrant];
-    if (own->turns == 0 || (own->turns == 1 && own->fastest < BENCH_GEMM_LONG_CALL))
+    if (own->turns < 2)
         return false;
     for (int i = 0; i < race->count; i++)
         if (race->entrants[i].column == race->entrants[entrant].column && records[i].running &&
@@ -93,14 +93,15 @@ static bool is_beaten(const bench_race *race, const record *records, int entrant
     return false;
 }
 
-/* Each round starts with another entrant. */
+/* Each round starts with another entrant. A beaten one may have been unlucky, so it returns in
+ * rounds 4, 8, 16 and so on. */
 static void run_round(bench_race *race, int round, record *records, bench_outcome *outcomes)
 {
+    const bool everyone = round >= 4 && (round & (round - 1)) == 0;
     for (int place = 0; place < race->count; place++) {
         const int i = (place + round) % race->count;
         record *r = &records[i];
-        r->running = r->running && !is_beaten(race, records, i);
-        if (!r->running || r->turns > round)
+        if (!r->running || r->turns > round || (!everyone && is_beaten(race, records, i)))
             continue;
         r->running = take_turn(race, i, false, &outcomes[i]);
         if (r->running)
@@ -126,12 +127,13 @@ static void rank(bench_race *race, record *records, bench_race_result *result)
         bench_outcome *outcome = &result->outcomes[i];
         if (outcome->state != BENCH_DONE)
             continue;
+        const bool beaten = is_beaten(race, records, i);
         if (bench_gemm_flops(&race->exchange->shape) > BENCH_GEMM_LARGE)
-            race->losses[i] = records[i].running ? 0 : race->losses[i] + 1;
+            race->losses[i] = beaten ? race->losses[i] + 1 : 0;
         outcome->seconds = bench_lower_quartile(records[i].seconds, records[i].turns);
         const double rate = 1e-9 * bench_gemm_flops(&race->exchange->shape) / outcome->seconds;
         const bench_column column = race->entrants[i].column;
-        if (records[i].running && rate > result->rate[column]) {
+        if (!beaten && rate > result->rate[column]) {
             result->rate[column] = rate;
             result->best[column] = i;
         }

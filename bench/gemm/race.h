@@ -13,7 +13,7 @@ typedef struct {
 
     /* The rest is the race's own, and starts zeroed. */
     bench_child children[BENCH_MOST_ENTRANTS];
-    int losses[BENCH_MOST_ENTRANTS]; /* large shapes in a row on which it dropped out */
+    int losses[BENCH_MOST_ENTRANTS]; /* large shapes in a row on which it was beaten */
     bench_gemm_exchange *exchange;
     size_t bytes;
     int file;

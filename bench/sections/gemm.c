@@ -17,7 +17,7 @@ static const char MEDIUM[] = "33,37,40,45,48,53,56,63,64,65,72,80,87,96,100,111,
                              "20000x8x8,8x8x20000,2000x2000x16,16x2000x2000";
 static const char LARGE[] = "1000,1024,1500,2000,2048";
 static const char SWEEP[] = "1,2,3,4,5,6,7,8,9,12,15,16,17,24,31,32,33,48,63,64,65,96,127,128,129,"
-                            "192,255,256,257,384,511,512,513,768,1023,1024,1025,2047,2048";
+                            "192,255,256,257,384,511,512,513,768,1023,1024,1025,2048";
 /* Those that stay in the caches, then those that stream from memory. */
 static const char BATCHES[] = "4x4x4x1000,5x5x5x1000,8x8x8x500,13x13x13x200,16x16x16x100,"
                               "23x23x23x50,32x32x32x30,64x64x64x10,64x8x8x100,"
@@ -99,8 +99,10 @@ void bench_gemm_sweep(const bench_settings *settings)
     table.worst_rows = WORST_ROWS;
     bench_shapes_add(&table.shapes, settings, SWEEP, "NN,NT,TN,TT", "0");
     const int plotted = table.shapes.count;
-    if (!settings->gemm.shapes)
+    if (!settings->gemm.shapes) {
+        bench_shapes_add(&table.shapes, settings, "2047", "NN", "0"); /* all four take too long */
         add_random_shapes(settings);
+    }
     bench_table_run(settings, &table);
     if (settings->gemm.plot)
         bench_plot_rates(settings, &table, plotted);
