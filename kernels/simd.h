@@ -52,6 +52,15 @@ enum { LANES = VECTOR_BYTES / sizeof(real) };
 /* Hides a value's origin, so that the compiler keeps it in a register just as it is written. */
 #define OPAQUE(x) __asm__("" : "+r"(x))
 
+/* Keeps a loaded vector in a register. The compiler would rather load it again at each use. */
+INLINE vec vec_held(vec v)
+{
+#if defined(SIMD_AVX512) || defined(SIMD_AVX2)
+    __asm__("" : "+v"(v));
+#endif
+    return v;
+}
+
 /* No load or store needs alignment. */
 INLINE vec vec_load(const real *x)
 {

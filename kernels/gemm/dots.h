@@ -15,7 +15,7 @@ INLINE real updated(const spki_product *p, real sum, const real *c)
 
 INLINE vec load_steps(tile_shape t, const real *x)
 {
-    return t.partial ? vec_load_first(x, (int)t.rows) : vec_load(x);
+    return vec_held(t.partial ? vec_load_first(x, (int)t.rows) : vec_load(x));
 }
 
 /* Adds one vector's worth of k, or `t.rows` steps of it if `t.partial`. */

@@ -41,6 +41,7 @@ typedef struct {
 typedef struct {
     const spki_gemm_variant *variant;
     bool pack_a, pack_b;
+    bool c_is_far; /* it outgrows every cache */
     int64_t mc, nc, kc;
 } spki_gemm_blocking;
 
@@ -50,7 +51,7 @@ enum { SPKI_GEMM_SMALL = 48 };
 typedef struct {
     int bytes, lanes;
     const spki_gemm_variant *(*variant)(int index); /* NULL past the last */
-    const spki_gemm_variant *(*tile_for)(int64_t m);
+    const spki_gemm_variant *(*tile_for)(int64_t m, int64_t n);
     const spki_gemm_variant *dots;
 
     /* Any small product with c_row = 1, and the shortest way to one such product. */

@@ -2,7 +2,8 @@
  *
  * A tile of h vectors by w columns takes h w + min(h, w) + 1 registers. EACH_TILE gives the widest
  * tile of each height; every narrower one is compiled too, since edges need them. Only the usual
- * tile is compiled at each depth.
+ * tile is compiled at each depth. A matrix of up to LOW_HEIGHT vectors is best taken at full
+ * height.
  */
 #ifndef SPKI_KERNELS_GEMM_SHAPES_H
 #define SPKI_KERNELS_GEMM_SHAPES_H
@@ -25,32 +26,28 @@
 #define EACH_TILE(X) UP_TO_16(X, 1) UP_TO_14(X, 2) UP_TO_8(X, 3) UP_TO_6(X, 4) \
                      UP_TO_5(X, 5) UP_TO_4(X, 6) UP_TO_3(X, 7) UP_TO_3(X, 8)
 #define EACH_DOTS(X) UP_TO_4(X, 1) UP_TO_4(X, 2) UP_TO_4(X, 3) UP_TO_4(X, 4)
-#define EACH_WIDEST(X) X(1, 16) X(2, 14) X(3, 8) X(4, 6) X(5, 5)
+#define EACH_WIDEST(X) X(1, 16) X(2, 14) X(3, 8) X(4, 6) X(5, 5) X(6, 4) X(7, 3) X(8, 3)
 #define USUAL_TILE(X, depth) X(4, 6, depth)
-enum { DOTS_HEIGHT = 4, DOTS_WIDTH = 4 };
+enum { LOW_HEIGHT = 5, DOTS_HEIGHT = 4, DOTS_WIDTH = 4 };
 #else /* 16 */
 #define EACH_PART(X) UP_TO_8(X, 0)
 #define EACH_TILE(X) UP_TO_8(X, 1) UP_TO_6(X, 2) UP_TO_4(X, 3) UP_TO_3(X, 4) \
                      UP_TO_2(X, 5) UP_TO_2(X, 6) UP_TO_1(X, 7) UP_TO_1(X, 8)
 #define EACH_DOTS(X) UP_TO_4(X, 1) UP_TO_4(X, 2) UP_TO_4(X, 3)
-#define EACH_WIDEST(X) X(1, 8) X(2, 6) X(3, 4)
+#define EACH_WIDEST(X) X(1, 8) X(2, 6) X(3, 4) X(4, 3) X(5, 2) X(6, 2) X(7, 1) X(8, 1)
 #define USUAL_TILE(X, depth) X(2, 6, depth)
-enum { DOTS_HEIGHT = 3, DOTS_WIDTH = 4 };
+enum { LOW_HEIGHT = 3, DOTS_HEIGHT = 3, DOTS_WIDTH = 4 };
 #endif
 
 #define EACH_DEEPER_TILE(X) USUAL_TILE(X, 2) USUAL_TILE(X, 3) USUAL_TILE(X, 4) USUAL_TILE(X, 5) \
                             USUAL_TILE(X, 6) USUAL_TILE(X, 7) USUAL_TILE(X, 8)
 // clang-format on
 
-#define COUNT_ONE(h, w) +1 /* NOLINT(bugprone-macro-parentheses): a term of a sum */
-enum { USUAL = 0 EACH_WIDEST(COUNT_ONE) };
-
 typedef struct {
     /* By vectors and columns. Height 0 is part of a vector. */
     spki_gemm_kernel *tile[MAX_HEIGHT + 1][MAX_WIDTH + 1];
     spki_gemm_kernel *dots[DOTS_HEIGHT + 1][DOTS_WIDTH + 1];
-    spki_gemm_variant covering[USUAL + 1]; /* all the rows of a low matrix; then the usual tile */
-    spki_gemm_variant all_dots;
+    spki_gemm_variant widest[MAX_HEIGHT + 1], usual, all_dots;
 } spki_gemm_shapes;
 
 #define SHAPES SPKI_KERNELS(spki_gemm_shapes)

@@ -73,10 +73,10 @@ INLINE void add_outer_product(tile_shape t, const real *a, const columns *b, til
     vec held[MAX_HEIGHT];
     UNROLLED
     for (int s = 0; s < shorter; s++)
-        held[s] = tall ? vec_splat(element(b, s)) : load_rows(t, a, s);
+        held[s] = tall ? vec_splat(element(b, s)) : vec_held(load_rows(t, a, s));
     UNROLLED
     for (int l = 0; l < longer; l++) {
-        const vec passing = tall ? load_rows(t, a, l) : vec_splat(element(b, l));
+        const vec passing = tall ? vec_held(load_rows(t, a, l)) : vec_splat(element(b, l));
         UNROLLED
         for (int s = 0; s < shorter; s++) {
             vec *entry = tall ? &sum->at[l][s] : &sum->at[s][l];
@@ -124,6 +124,27 @@ INLINE void update_c(tile_shape t, const spki_product *p, tile_sums *sum, real *
         store_rows(t, c + j * ldc, i, sum->at[i][j]);
 }
 
+/* A few sums would wait on the latency of each addition, so they are kept several times over. */
+INLINE int64_t sum_in_chains(tile_shape t, int chains, int64_t left, int64_t a_step, int64_t b_step,
+                             const real **a, columns *b, tile_sums *sum)
+{
+    tile_sums chain[4];
+    UNROLLED
+    for (int at = 0; at < chains; at++)
+        EACH_ENTRY (t, i, j)
+            chain[at].at[i][j] = (vec){0};
+    for (; left > chains; left -= chains) {
+        UNROLLED
+        for (int at = 0; at < chains; at++)
+            take_step(t, a_step, b_step, a, b, &chain[at]);
+    }
+    UNROLLED
+    for (int at = 0; at < chains; at++)
+        EACH_ENTRY (t, i, j)
+            sum->at[i][j] += chain[at].at[i][j];
+    return left;
+}
+
 INLINE void tile(tile_shape t, int depth, const spki_product *p, const real *a, const real *b,
                  real *c)
 {
@@ -140,6 +161,9 @@ INLINE void tile(tile_shape t, int depth, const spki_product *p, const real *a, 
     int64_t left = p->k;
     if (left < 1)
         __builtin_unreachable();
+    if (t.height * t.width <= 5 && __builtin_expect(left > 12, 0))
+        left = sum_in_chains(t, t.height * t.width <= 2 ? 4 : 2, left, a_step, b_step, &a, &from,
+                             &sum);
     if (depth > 1) {
         const deep_product *deep = (const deep_product *)p;
         stream first = deep->ahead[0], second = deep->ahead[1];

@@ -27,8 +27,11 @@ UP_TO_8(DEFINE_LOOP, 0)
 #define PART_EDGE(h, w) [h][w] = part_##w,
 #define DOTS_EDGE(h, w) [h][w] = dots_##h##_##w,
 
-#define DEEP_ROW(h, w, d) \
-    {"tile-" #h "x" #w "x" #d, SPKI_GEMM_TILE, (h)*LANES, w, tile_##h##_##w##_##d},
+#define DEEP(h, w, d)                                                                \
+    {                                                                                \
+        "tile-" #h "x" #w "x" #d, SPKI_GEMM_TILE, (h)*LANES, w, tile_##h##_##w##_##d \
+    }
+#define DEEP_ROW(h, w, d) DEEP(h, w, d),
 #define TILE_ROW(h, w) DEEP_ROW(h, w, 1)
 #define LOOP_ROW(h, d) {"loop-" #d, SPKI_GEMM_LOOP, 1, 1, loop_##d},
 
@@ -38,7 +41,8 @@ static const spki_gemm_variant variants[] = {UP_TO_8(LOOP_ROW, 0) EACH_TILE(TILE
 const spki_gemm_shapes SHAPES = {
     .tile = {EACH_PART(PART_EDGE) EACH_TILE(TILE_EDGE)},
     .dots = {EACH_DOTS(DOTS_EDGE)},
-    .covering = {EACH_WIDEST(TILE_ROW) USUAL_TILE(DEEP_ROW, 4)},
+    .widest = {{0}, EACH_WIDEST(TILE_ROW)},
+    .usual = USUAL_TILE(DEEP, 4),
     .all_dots = {"dots", SPKI_GEMM_DOTS, DOTS_HEIGHT, DOTS_WIDTH, NULL},
 };
 

@@ -20,7 +20,7 @@ static void run_alone(const spki_gemm_recipe *r, const spki_product *p, const vo
     void *workspace = bytes > 0 ? spki_gemm_workspace(bytes) : NULL;
     spki_gemm_blocking how = r->blocking;
     if (bytes > 0 && !workspace) {
-        how.variant = p->a_row == 1 ? r->kernels->tile_for(p->m) : r->kernels->variant(0);
+        how.variant = p->a_row == 1 ? r->kernels->tile_for(p->m, p->n) : r->kernels->variant(0);
         how.pack_a = how.pack_b = false;
     }
     r->kernels->blocked(p, &how, a, b, c, workspace);

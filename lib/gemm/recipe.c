@@ -1,17 +1,16 @@
 /* The defaults, which tuning records override one choice at a time. */
 #include "lib/gemm/recipe.h"
 
+#include <math.h>
+
 #include "lib/core/machine.h"
 #include "lib/core/team.h"
 
-#include <stdlib.h>
-#define KNOB(name, value)                                      \
-    ({                                                         \
-        static long v = -1;                                    \
-        if (v < 0)                                             \
-            v = getenv(#name) ? atol(getenv(#name)) : (value); \
-        v;                                                     \
-    })
+/* A thread's share must outlast starting it, which takes about a microsecond. */
+enum { GRAIN = 10000 };
+
+/* Bytes that fit any L2. Asking for the real sizes takes milliseconds the first time. */
+enum { SURELY_NEAR = 160 << 10 };
 
 static int64_t least(int64_t x, int64_t y)
 {
@@ -29,15 +28,14 @@ int spki_gemm_threads(const spki_gemm_kernels *kernels, const spki_product *p, i
 {
     const double m = (double)p->m, n = (double)p->n, k = (double)p->k;
     const double work = count * (m * n * k + 4 * (m * k + k * n + m * n)) / kernels->lanes;
-    return spki_parts_for(work < 1e18 ? (int64_t)work : INT64_MAX, KNOB(GRAIN, 16000), threads);
+    return spki_parts_for(work < 1e18 ? (int64_t)work : INT64_MAX, GRAIN, threads);
 }
 
 /* The tile's vectors should run along a side that is long and lies together in memory. */
 static bool should_flip(const spki_product *p, int lanes)
 {
-    if (p->b_col != 1 || p->n <= p->m || p->k < 16)
-        return false;
-    return p->m <= lanes / 2;
+    const bool c_is_a_vector = p->m == 1 && p->c_col == 1;
+    return p->b_col == 1 && p->n > 2 * p->m && p->m <= lanes / 2 && (p->k >= 16 || c_is_a_vector);
 }
 
 static spki_product flip(const spki_product *p)
@@ -55,15 +53,22 @@ static bool suits_dots(const spki_product *p, int lanes)
     return p->m <= lanes / 2 && p->n >= 4 * lanes;
 }
 
+static bool outgrows_l2(int64_t elements, int bytes, int share)
+{
+    return elements > SURELY_NEAR / bytes &&
+           elements > spki_get_topology()->l2_bytes / share / bytes;
+}
+
+/* Packing pays for an operand that is used often, and is spread too widely to stay in L2. */
 static spki_gemm_driver usual_driver(const spki_product *p, const spki_gemm_variant *v, int bytes)
 {
     if (v->form != SPKI_GEMM_TILE)
         return SPKI_UNPACKED;
-    if (p->b_row != 1 && p->m > 4 * v->rows && p->k * p->b_row * bytes > KNOB(PB, 256 << 10))
+    if (p->b_row != 1 && p->m > 4 * v->rows && outgrows_l2(p->k * p->b_row, bytes, 1))
         return SPKI_PACK_BOTH;
-    const bool a_is_reused = p->n > 4 * v->cols;
-    if (p->a_row != 1 ||
-        (a_is_reused && p->m > v->rows && p->k * p->a_col * bytes > KNOB(PA, 64 << 10)))
+    const bool reused = p->n > (p->m > v->rows ? 5 : 40) * v->cols;
+    const bool in_one_run = p->a_col <= v->rows;
+    if (p->a_row != 1 || (reused && !in_one_run && outgrows_l2(p->k * p->a_col, bytes, 4)))
         return SPKI_PACK_A;
     return SPKI_UNPACKED;
 }
@@ -72,35 +77,39 @@ static spki_gemm_driver usual_driver(const spki_product *p, const spki_gemm_vari
  * L3. An operand that is used only once need not fit anywhere. */
 static void size_blocks(const spki_product *p, int bytes, spki_gemm_blocking *how)
 {
-    enum { FITS_ANY_CACHE = 128 };
+    enum { STREAMS = 32 }; /* columns of an unpacked A that the hardware can prefetch at once */
     const spki_gemm_variant *v = how->variant;
+    const bool strips = v->form == SPKI_GEMM_TILE && p->m > v->rows;
     how->mc = p->m;
     how->nc = p->n;
     how->kc = p->k;
-    if (p->m <= FITS_ANY_CACHE && p->k <= FITS_ANY_CACHE && !how->pack_b)
+    if (p->m * p->k <= SURELY_NEAR / bytes && p->n * most(p->m, p->k) <= SURELY_NEAR / bytes)
         return;
     const spki_topology *machine = spki_get_topology();
     const int64_t in_l1 = machine->l1_bytes / 2 / bytes, in_l2 = machine->l2_bytes / 2 / bytes;
-    if (v->form == SPKI_GEMM_TILE && p->m > v->rows)
-        how->kc = least(p->k, least(in_l1 / v->cols, 4096 / bytes));
+    if (strips && !how->pack_a && p->k * p->a_col > 2 * in_l2)
+        how->kc = p->c_row == 1 ? STREAMS : 4 * STREAMS;
     else
-        how->kc = least(p->k, in_l2 / 2 / least(p->m, 64));
-    if (v->form == SPKI_GEMM_TILE && !how->pack_a && p->m > v->rows && p->k * p->a_col > in_l2)
-        how->kc = least(how->kc, KNOB(STREAMS, 16));
+        how->kc = strips ? least(in_l1 / v->cols, 4096 / bytes) : in_l2 / 2 / least(p->m, 64);
+    how->kc = least(most(how->kc, 1), p->k);
     how->mc = most(in_l2 / how->kc / v->rows, 1) * v->rows;
     if (how->pack_b || v->form != SPKI_GEMM_TILE)
         how->nc = most(8 * in_l2 / how->kc / v->cols, 1) * v->cols;
+    how->c_is_far = p->m * p->n > machine->l3_bytes / 2 / bytes;
 }
 
-/* The grid of parts that moves the least: each part reads its rows of A and its columns of B. */
+/* The grid of parts that moves the least: each part reads its rows of A and its columns of B.
+ * A cut across the columns of C costs too, as prefetching runs past it into another part's rows. */
 static void choose_grid(int parts, spki_gemm_recipe *r)
 {
     const spki_product *p = &r->product;
-    const int64_t a_weight = r->blocking.pack_a ? 2 : 1, b_weight = r->blocking.pack_b ? 2 : 1;
-    int64_t best = INT64_MAX;
+    const double a_weight = r->blocking.pack_a ? 2 : 1, b_weight = r->blocking.pack_b ? 2 : 1;
+    const double cut_weight = 128 / (double)p->k;
+    double best = INFINITY;
     for (int rows = 1; rows <= parts; rows++) {
         const int columns = parts / rows;
-        const int64_t cost = a_weight * p->m * columns + b_weight * p->n * rows;
+        const double cost =
+            a_weight * (double)(p->m * columns) + (b_weight + cut_weight) * (double)(p->n * rows);
         if (rows * columns == parts && cost < best) {
             best = cost;
             r->row_parts = rows;
@@ -136,7 +145,8 @@ void spki_gemm_decide(const spki_product *product, const spki_gemm_choices *choi
     spki_gemm_blocking *how = &r->blocking;
     how->variant = choices->variant;
     if (!how->variant)
-        how->variant = suits_dots(p, kernels->lanes) ? kernels->dots : kernels->tile_for(p->m);
+        how->variant =
+            suits_dots(p, kernels->lanes) ? kernels->dots : kernels->tile_for(p->m, p->n);
     const int driver =
         choices->driver ? choices->driver : (int)usual_driver(p, how->variant, kernels->bytes);
     how->pack_a = driver >= SPKI_PACK_A;

@@ -111,8 +111,8 @@ TEST(gemm_callers, no_valid_input_sets_off_a_trap)
     }
 }
 
-/* Only a tile of less than one vector has idle lanes, whose zeros times an infinity are invalid. */
-TEST(gemm_callers, an_infinite_operand_raises_no_exception_in_whole_vectors)
+/* Zeros in a vector's idle lanes would, when they met an infinity. */
+TEST(gemm_callers, an_infinite_operand_raises_no_exception)
 {
     enum { M = 13, N = 9, K = 35 };
     double *a = filled(M * K, INFINITY), *b = filled(K * N, INFINITY), *c = filled(M * N, 0);
@@ -128,7 +128,7 @@ TEST(gemm_callers, an_infinite_operand_raises_no_exception_in_whole_vectors)
                 CHECK_OK(spk_gemm_choose(plan, "gemm", variant));
                 (void)feclearexcept(FE_ALL_EXCEPT);
                 CHECK_OK(spk_dgemm_run(plan, a, b, c));
-                CHECK(!fetestexcept(TRAPS) || strncmp(info_of(plan).variant, "tile-1x", 7) == 0);
+                CHECK(!fetestexcept(TRAPS));
                 CHECK(c[M * N - 1] == INFINITY);
             }
             spk_gemm_destroy(plan);
