@@ -6,7 +6,7 @@ static __global__ void do_chore(const spki_chore chore, double *sums)
     double sum[SPKI_CHORE_SUMS] = {};
     for (int32_t i = blockIdx.x * blockDim.x + threadIdx.x; i < chore.turns;
          i += gridDim.x * blockDim.x)
-        spki_take_turn(&chore, i, sum);
+        spki_do_chore(&chore, i, sum);
     block_sum(sum, chore.kind == SPKI_SIZE_UP);
     for (int k = 0; k < SPKI_CHORE_SUMS && threadIdx.x == 0; k++)
         sums[blockIdx.x * SPKI_CHORE_SUMS + k] = sum[k];

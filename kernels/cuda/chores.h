@@ -238,7 +238,7 @@ typedef struct {
     };
 } spki_chore;
 
-SPKI_THREAD void spki_take_turn(const spki_chore *job, int32_t i, double sum[SPKI_CHORE_SUMS])
+SPKI_THREAD void spki_do_chore(const spki_chore *job, int32_t i, double sum[SPKI_CHORE_SUMS])
 {
     switch (job->kind) {
     case SPKI_SIZE_UP:

@@ -24,7 +24,7 @@ int spki_launch_chore(spki_launch how, const spki_chore *chore, double *sums)
     (void)how;
     memset(sums, 0, sizeof(double[SPKI_CHORE_BLOCKS][SPKI_CHORE_SUMS]));
     for (int32_t i = chore->turns - 1; i >= 0; i--)
-        spki_take_turn(chore, i, sums + i % SPKI_CHORE_BLOCKS * SPKI_CHORE_SUMS);
+        spki_do_chore(chore, i, sums + i % SPKI_CHORE_BLOCKS * SPKI_CHORE_SUMS);
     return 0;
 }
 
