@@ -30,19 +30,24 @@ INLINE int64_t stray_rows(const spki_product *p)
                : 0;
 }
 
-static void add_stray_rows(const spki_product *p, int64_t rows, const real *a, const real *b,
-                           real *c)
+/* Rows from `first` on, as inner products. */
+static void add_rows(const spki_product *p, const real *a, const real *b, real *c, int64_t first)
 {
-    alignas(64) real packed[DOTS_HEIGHT][MAX_STRAY_K];
-    const int64_t first = p->m - rows;
-    for (int64_t i = 0; i < rows; i++)
-        for (int64_t at = 0; at < p->k; at++)
-            packed[i][at] = a[(first + i) * p->a_row + at * p->a_col];
-    block x = {.p = *p, .a = packed[0], .b = b};
-    x.p.m = rows;
-    x.p.a_row = MAX_STRAY_K;
-    x.p.a_col = 1;
-    sweep_dots(&x, c + first * p->c_row);
+    alignas(64) real packed[SPKI_GEMM_SMALL_A];
+    spki_product q = *p;
+    q.m -= first;
+    q.a_row = q.k;
+    q.a_col = 1;
+    gather_runs((runs){a + first * p->a_row, q.m, p->a_row, q.k}, p->a_col, packed, q.k);
+    sweep_dots(&q, packed, b, c + first * p->c_row);
+}
+
+static void small_dots(const spki_product *p, const void *a, const void *b, void *c, int64_t m)
+{
+    if (p->a_col == 1)
+        sweep_dots(p, a, b, c);
+    else
+        add_rows(p, a, b, c, p->m - m);
 }
 
 static void small_tiles(const spki_product *p, const void *a, const void *b, void *c, int64_t m)
@@ -50,7 +55,7 @@ static void small_tiles(const spki_product *p, const void *a, const void *b, voi
     const int64_t strays = p->k >= 24 ? stray_rows(p) : 0;
     sweep_in_place(p, tile_for(m - strays, p->n), m - strays, a, b, c);
     if (strays > 0)
-        add_stray_rows(p, strays, a, b, c);
+        add_rows(p, a, b, c, m - strays);
 }
 
 INLINE spki_gemm_kernel *untransposed(const spki_product *p)
@@ -63,7 +68,7 @@ INLINE spki_gemm_kernel *untransposed(const spki_product *p)
 static void small_transposed(const spki_product *p, const void *a, const void *b, void *c,
                              int64_t m)
 {
-    alignas(64) real packed[SPKI_GEMM_SMALL * SPKI_GEMM_SMALL];
+    alignas(64) real packed[SPKI_GEMM_SMALL_A];
     spki_product q = *p;
     q.a_row = 1;
     q.a_col = in_whole_vectors(m);
@@ -71,8 +76,10 @@ static void small_transposed(const spki_product *p, const void *a, const void *b
     untransposed(p)(&q, packed, b, c, m);
 }
 
-static spki_gemm_kernel *shortcut(const spki_product *p)
+INLINE spki_gemm_kernel *shortcut(const spki_product *p)
 {
+    if (p->k >= 2 * LANES && p->b_row == 1 && spki_gemm_suits_dots(p, LANES))
+        return small_dots;
     return p->a_row == 1 ? untransposed(p) : small_transposed;
 }
 
@@ -121,15 +128,14 @@ static void sweep_rows(const block *panel, const spki_gemm_blocking *how, real *
         block x = *panel;
         x.p.m = rows = next_piece(p->m - i, how->mc, least(how->mc, how->variant->rows));
         x.a += i * p->a_row;
-        if (p->m > rows)
-            x.next_a = block_of_a(p, x.a + rows * p->a_row, least(p->m - i - rows, how->mc));
+        x.next_a = block_of_a(p, x.a + rows * p->a_row, least(p->m - i - rows, how->mc));
         if (packs_a(p, how))
             pack_a(&x, room);
         real *target = c + i * p->c_row;
         if (x.variant->form == SPKI_GEMM_TILE)
             sweep_tiles(&x, target);
         else if (x.variant->form == SPKI_GEMM_DOTS)
-            sweep_dots(&x, target);
+            sweep_dots(&x.p, x.a, x.b, target);
         else
             x.variant->kernel(&x.p, x.a, x.b, target, rows);
     }
@@ -165,7 +171,7 @@ static void blocked(const spki_product *p, const spki_gemm_blocking *how, const 
     rest.m -= strays;
     sweep_blocks(&rest, how, a, b, c, workspace);
     if (strays > 0)
-        add_stray_rows(p, strays, a, b, c);
+        add_rows(p, a, b, c, rest.m);
 }
 
 const spki_gemm_kernels SPKI_KERNELS(spki_gemm) = {
@@ -174,6 +180,7 @@ const spki_gemm_kernels SPKI_KERNELS(spki_gemm) = {
     .variant = VARIANT,
     .tile_for = tile_for,
     .dots = &SHAPES.all_dots,
+    .shallow = &SHAPES.widest[3],
     .small = small,
     .shortcut = shortcut,
     .workspace_bytes = workspace_bytes,

@@ -45,14 +45,38 @@ typedef struct {
     int64_t mc, nc, kc;
 } spki_gemm_blocking;
 
-/* Up to this size a side, a product needs no blocks, threads or workspace. */
-enum { SPKI_GEMM_SMALL = 48 };
+/* A small product needs no blocks or threads, and packs A on the stack. */
+enum { SPKI_GEMM_SMALL = 48, SPKI_GEMM_SMALL_A = 4096, SPKI_GEMM_MOST_LANES = 16 };
+
+/* No size may be negative. */
+static inline bool spki_gemm_is_small(const spki_product *p)
+{
+    if (__builtin_expect((p->m | p->n | p->k) < 32, 1))
+        return true;
+    return (p->m + SPKI_GEMM_MOST_LANES) * p->k <= SPKI_GEMM_SMALL_A &&
+           (p->m + p->k) * p->n <= 4 * SPKI_GEMM_SMALL_A &&
+           p->m * p->n * p->k <= SPKI_GEMM_SMALL * SPKI_GEMM_SMALL * SPKI_GEMM_SMALL;
+}
+
+/* Whether inner products beat the tile. Counted in vector operations for each row of C: they pay
+ * for a sum across the lanes, and the tile for idle lanes and for transposing A. */
+static inline bool spki_gemm_suits_dots(const spki_product *p, int64_t lanes)
+{
+    enum { SUM_ACROSS = 12, TRANSPOSE = 8 };
+    if (p->k < lanes || (p->m >= lanes && p->a_col != 1))
+        return false;
+    const double m = (double)p->m, n = (double)p->n, k = (double)p->k, per_lane = 1 / (double)lanes;
+    const double vectors = (double)((p->m + lanes - 1) & -lanes) * per_lane;
+    const double gather_a = p->a_col != 1 ? 2 * m * k : 0, gather_b = p->b_row != 1 ? 2 * n * k : 0;
+    const double dots = m * n * (1.25 * k * per_lane + SUM_ACROSS) + gather_a + gather_b;
+    return dots < vectors * k * ((n > 3 ? n : 3) + (p->a_row != 1 ? TRANSPOSE : 0));
+}
 
 typedef struct {
     int bytes, lanes;
     const spki_gemm_variant *(*variant)(int index); /* NULL past the last */
     const spki_gemm_variant *(*tile_for)(int64_t m, int64_t n);
-    const spki_gemm_variant *dots;
+    const spki_gemm_variant *dots, *shallow; /* the latter prefetches nothing */
 
     /* Any small product with c_row = 1, and the shortest way to one such product. */
     spki_gemm_kernel *small;

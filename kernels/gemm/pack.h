@@ -56,6 +56,14 @@ static void transpose(int64_t runs, int64_t length, const real *from, int64_t fr
         }
 }
 
+/* One element at a time, for too few runs to fill a square. */
+INLINE void gather_runs(runs r, int64_t element_step, real *to, int64_t to_step)
+{
+    for (int64_t run = 0; run < r.count; run++)
+        for (int64_t at = 0; at < r.length; at++)
+            to[run * to_step + at] = r.from[run * r.step + at * element_step];
+}
+
 /* An odd number of cache lines, so that neighbouring runs fall in different sets. */
 INLINE int64_t padded(int64_t length)
 {
@@ -67,7 +75,9 @@ static int64_t pack_along_k(int64_t count, int64_t k, const real *from, int64_t 
                             int64_t k_step, real *to)
 {
     const int64_t step = padded(k);
-    if (k_step != 1)
+    if (k_step != 1 && count <= LANES / 4)
+        gather_runs((runs){from, count, run_step, k}, k_step, to, step);
+    else if (k_step != 1)
         transpose(k, count, from, k_step, to, step);
     for (int64_t run = 0; k_step == 1 && run < count; run++)
         copy_run(k, from + run * run_step, to + run * step);

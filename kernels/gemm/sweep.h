@@ -52,6 +52,7 @@ static void tile_into_rows(spki_gemm_kernel *kernel, const deep_product *whole, 
     deep_product into = *whole;
     spki_product out = whole->p;
     into.p.c_col = out.a_col = MAX_HEIGHT * LANES;
+    into.later_c = buffer;
     into.p.alpha = 1;
     into.p.beta = 0;
     kernel(&into.p, a, b, buffer, rows);
@@ -82,23 +83,25 @@ INLINE void look_ahead(runs *b, runs *a, int64_t a_pace, stream ahead[STREAMS])
     }
 }
 
-/* A long sum hides the wait for its own tile of C. A short one must ask several tiles ahead, which
- * pays only if C is in no cache. */
-INLINE void prefetch_c(const block *x, const real *c, int64_t i, int64_t rows, int64_t cols)
+/* Where the sweep will be `rows` further on. */
+INLINE const real *later_tile(const spki_product *p, const real *c, int64_t i, int64_t rows,
+                              int64_t cols)
 {
-    enum { LONG_SUM = 64, AHEAD = 16 * LINE };
-    const spki_product *p = &x->p;
-    if (p->k >= LONG_SUM && x->next_a.from)
-        prefetch_runs((runs){c, cols, p->c_col, rows + LINE - 1});
-    else if (p->k < LONG_SUM && x->c_is_far && i + AHEAD < p->m)
-        prefetch_runs((runs){c + AHEAD, cols, p->c_col, rows});
+    return c + rows + (i + rows < p->m ? 0 : cols * p->c_col - p->m);
 }
 
 static void sweep_tiles(const block *x, real *c)
 {
+    if (!x->a_piece && !x->b_piece && x->p.c_row == 1 &&
+        x->variant->kernel == tile_of(x->variant->rows, x->variant->cols)) {
+        sweep_in_place(&x->p, x->variant, x->p.m, x->a, x->b, c);
+        return;
+    }
     deep_product deep = {.p = x->p};
     const spki_product *p = &deep.p;
     const spki_gemm_variant *v = x->variant;
+    /* A short sum hides less of the wait for C, which is then asked for earlier. */
+    const int64_t lead = v->rows * (p->k < 64 && x->c_is_far ? 4 : 1);
     runs next_a = x->next_a;
     const int64_t a_pace = (next_a.length + LINE) * (int64_t)sizeof(real) / p->k + 1;
     const real *b = x->b;
@@ -109,14 +112,14 @@ static void sweep_tiles(const block *x, real *c)
                        x->b_piece ? p->k : p->b_col, p->k};
         for (int64_t i = 0, rows; i < p->m; i += rows) {
             rows = next_piece(p->m - i, v->rows, LANES);
+            real *target = c + i * p->c_row + j * p->c_col;
             spki_gemm_kernel *kernel = tile_of(rows, cols);
             if (rows == v->rows && cols == v->cols && kernel != v->kernel) {
                 kernel = v->kernel;
                 look_ahead(&next_b, &next_a, a_pace, deep.ahead);
+                deep.later_c = later_tile(p, target, i, lead, cols);
             }
-            real *target = c + i * p->c_row + j * p->c_col;
             if (p->c_row == 1) {
-                prefetch_c(x, target, i, rows, cols);
                 kernel(p, a, b, target, rows);
             } else {
                 tile_into_rows(kernel, &deep, a, b, target, rows, cols);
@@ -127,14 +130,13 @@ static void sweep_tiles(const block *x, real *c)
     }
 }
 
-static void sweep_dots(const block *x, real *c)
+static void sweep_dots(const spki_product *p, const real *a, const real *b, real *c)
 {
-    const spki_product *p = &x->p;
     for (int64_t j = 0, cols; j < p->n; j += cols) {
         cols = next_piece(p->n - j, DOTS_WIDTH, 1);
         for (int64_t i = 0, rows; i < p->m; i += rows) {
             rows = next_piece(p->m - i, DOTS_HEIGHT, 1);
-            SHAPES.dots[rows][cols](p, x->a + i * p->a_row, x->b + j * p->b_col,
+            SHAPES.dots[rows][cols](p, a + i * p->a_row, b + j * p->b_col,
                                     c + i * p->c_row + j * p->c_col, rows);
         }
     }

@@ -22,6 +22,7 @@ typedef struct {
 typedef struct {
     spki_product p;
     stream ahead[STREAMS];
+    const real *later_c; /* a tile to prefetch */
 } deep_product;
 
 /* All but `rows` are constants. */
@@ -166,6 +167,8 @@ INLINE void tile(tile_shape t, int depth, const spki_product *p, const real *a, 
                              &sum);
     if (depth > 1) {
         const deep_product *deep = (const deep_product *)p;
+        EACH_ENTRY (t, i, j)
+            __builtin_prefetch(deep->later_c + j * p->c_col + i * LANES);
         stream first = deep->ahead[0], second = deep->ahead[1];
         for (; left >= depth; left -= depth) {
             __builtin_prefetch(first.from, 0, 2);

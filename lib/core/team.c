@@ -167,24 +167,21 @@ static spk_status give_order(void *context)
     return SPK_OK;
 }
 
-/* A single order needs no crew standing by. */
-static void run_once(const order *o)
-{
-    const int threads = useful_threads(o->threads);
-    crew c = {0};
-#pragma omp parallel if (threads > 1) num_threads(threads) default(none) shared(c, o)
-    work(o->body, o->context, (spki_team){omp_get_thread_num(), omp_get_num_threads(), &c});
-}
-
 void spki_team_run(int threads, void (*body)(void *context, const spki_team *team), void *context)
 {
-    order o = {threads, body, context};
-    if (threads <= 1)
+    if (self.in_task && threads > 1) {
+        (void)give_order(&(order){threads, body, context});
+        return;
+    }
+    threads = useful_threads(threads);
+    if (threads == 1) {
         work(body, context, (spki_team){0, 1, NULL});
-    else if (self.in_task)
-        (void)give_order(&o);
-    else
-        run_once(&o);
+        return;
+    }
+    /* A single order needs no crew standing by, only its barrier. */
+    crew c = {0};
+#pragma omp parallel num_threads(threads) default(none) shared(c) firstprivate(body, context)
+    work(body, context, (spki_team){omp_get_thread_num(), omp_get_num_threads(), &c});
 }
 
 typedef struct {

@@ -5,8 +5,9 @@
 #include "lib/gemm/recipe.h"
 #include "lib/gemm/workspace.h"
 
+/* In one piece: each pointer that another thread must follow costs it a miss in its cache. */
 typedef struct {
-    const spki_gemm_recipe *recipe;
+    spki_gemm_recipe recipe;
     const char *a, *b;
     char *c;
     char *sums; /* when k is split: a matrix for each part after the first */
@@ -27,10 +28,9 @@ static void run_alone(const spki_gemm_recipe *r, const spki_product *p, const vo
 }
 
 /* Rows are shared out in whole vectors. */
-static void run_block(void *context, int part)
+static void run_block(const job *j, int part)
 {
-    const job *j = context;
-    const spki_gemm_recipe *r = j->recipe;
+    const spki_gemm_recipe *r = &j->recipe;
     const int64_t lanes = r->kernels->lanes, bytes = r->kernels->bytes;
     spki_product p = r->product;
     const spki_range vectors =
@@ -44,10 +44,9 @@ static void run_block(void *context, int part)
                   j->c + (row * p.c_row + columns.begin * p.c_col) * bytes);
 }
 
-static void run_share_of_k(void *context, int part)
+static void run_share_of_k(const job *j, int part)
 {
-    const job *j = context;
-    const spki_gemm_recipe *r = j->recipe;
+    const spki_gemm_recipe *r = &j->recipe;
     spki_product p = r->product;
     const spki_range share = spki_share(p.k, part, r->k_parts);
     const int64_t skipped = share.begin * r->kernels->bytes;
@@ -61,16 +60,26 @@ static void run_share_of_k(void *context, int part)
               part > 0 ? j->sums + (part - 1) * j->sum_bytes : j->c);
 }
 
+static void run_parts(void *context, const spki_team *team)
+{
+    const job j = *(const job *)context;
+    const spki_gemm_recipe *r = &j.recipe;
+    const spki_range mine =
+        spki_share(r->row_parts * r->column_parts * r->k_parts, team->rank, team->size);
+    for (int part = (int)mine.begin; part < mine.end; part++)
+        (r->k_parts > 1 ? run_share_of_k : run_block)(&j, part);
+}
+
 /* The sums are added in order, so the result depends on the number of parts alone. */
 static bool split_k(job *j)
 {
-    const spki_gemm_recipe *r = j->recipe;
+    const spki_gemm_recipe *r = &j->recipe;
     spki_product sum = r->product;
     j->sum_bytes = (sum.m * sum.n * r->kernels->bytes + 63) / 64 * 64;
     j->sums = spki_alloc(r->k_parts - 1, (size_t)j->sum_bytes);
     if (!j->sums)
         return false;
-    spki_for_parts(r->k_parts, run_share_of_k, j);
+    spki_team_run(r->k_parts, run_parts, j);
     sum.a_row = 1;
     sum.a_col = sum.m;
     sum.alpha = sum.beta = 1;
@@ -83,13 +92,13 @@ static bool split_k(job *j)
 void spki_gemm_execute(const spki_gemm_recipe *r, const void *a, const void *b, void *c)
 {
     const spki_product *p = &r->product;
-    job j = {.recipe = r, .a = r->flipped ? b : a, .b = r->flipped ? a : b, .c = c};
+    const void *left = r->flipped ? b : a, *right = r->flipped ? a : b;
     if (!spki_multiplies(p)) {
         if (p->m > 0 && p->beta != 1)
             r->kernels->merge(p, NULL, c);
     } else if (r->row_parts * r->column_parts > 1) {
-        spki_for_parts(r->row_parts * r->column_parts, run_block, &j);
-    } else if (r->k_parts == 1 || !split_k(&j)) {
-        run_alone(r, p, j.a, j.b, c);
+        spki_team_run(r->row_parts * r->column_parts, run_parts, &(job){*r, left, right, .c = c});
+    } else if (r->k_parts == 1 || !split_k(&(job){*r, left, right, .c = c})) {
+        run_alone(r, p, left, right, c);
     }
 }

@@ -72,8 +72,7 @@ SPKI_ALWAYS_INLINE bool spki_multiplies(const spki_product *p)
 
 SPKI_ALWAYS_INLINE bool spki_is_small(const spki_product *p)
 {
-    return p->m <= SPKI_GEMM_SMALL && p->n <= SPKI_GEMM_SMALL && p->k <= SPKI_GEMM_SMALL &&
-           spki_multiplies(p);
+    return spki_multiplies(p) && spki_gemm_is_small(p);
 }
 
 SPKI_ALWAYS_INLINE bool spki_are_usable(const void *a, const void *b, const void *c)

@@ -7,7 +7,7 @@
 #include "lib/core/team.h"
 
 /* A thread's share must outlast starting it, which takes about a microsecond. */
-enum { GRAIN = 10000 };
+enum { GRAIN = 11000 };
 
 /* Bytes that fit any L2. Asking for the real sizes takes milliseconds the first time. */
 enum { SURELY_NEAR = 160 << 10 };
@@ -44,13 +44,14 @@ static spki_product flip(const spki_product *p)
                           p->a_row, p->c_col, p->c_row, p->alpha, p->beta};
 }
 
-static bool suits_dots(const spki_product *p, int lanes)
+static const spki_gemm_variant *usual_variant(const spki_product *p,
+                                              const spki_gemm_kernels *kernels, bool c_is_far)
 {
-    if (p->k < 8 * lanes || p->b_row != 1)
-        return p->k >= 8 * lanes && p->a_col == 1 && p->n <= 4 && p->m > 4 * p->n;
-    if (p->a_col == 1)
-        return p->m <= lanes / 2 || p->n <= 2 * lanes;
-    return p->m <= lanes / 2 && p->n >= 4 * lanes;
+    if (spki_gemm_suits_dots(p, kernels->lanes))
+        return kernels->dots;
+    const spki_gemm_variant *tile = kernels->tile_for(p->m, p->n);
+    const bool many_tiles = p->m > 2 * tile->rows && p->n > tile->cols;
+    return many_tiles && p->k <= 16 && !c_is_far ? kernels->shallow : tile;
 }
 
 static bool outgrows_l2(int64_t elements, int bytes, int share)
@@ -67,8 +68,8 @@ static spki_gemm_driver usual_driver(const spki_product *p, const spki_gemm_vari
     if (p->b_row != 1 && p->m > 4 * v->rows && outgrows_l2(p->k * p->b_row, bytes, 1))
         return SPKI_PACK_BOTH;
     const bool reused = p->n > (p->m > v->rows ? 5 : 40) * v->cols;
-    const bool in_one_run = p->a_col <= v->rows;
-    if (p->a_row != 1 || (reused && !in_one_run && outgrows_l2(p->k * p->a_col, bytes, 4)))
+    const bool scattered = p->a_col > v->rows && outgrows_l2(p->k * p->a_col, bytes, 4);
+    if (p->a_row != 1 || (reused && scattered))
         return SPKI_PACK_A;
     return SPKI_UNPACKED;
 }
@@ -95,7 +96,6 @@ static void size_blocks(const spki_product *p, int bytes, spki_gemm_blocking *ho
     how->mc = most(in_l2 / how->kc / v->rows, 1) * v->rows;
     if (how->pack_b || v->form != SPKI_GEMM_TILE)
         how->nc = most(8 * in_l2 / how->kc / v->cols, 1) * v->cols;
-    how->c_is_far = p->m * p->n > machine->l3_bytes / 2 / bytes;
 }
 
 /* The grid of parts that moves the least: each part reads its rows of A and its columns of B.
@@ -143,10 +143,9 @@ void spki_gemm_decide(const spki_product *product, const spki_gemm_choices *choi
     const spki_product *p = &r->product;
 
     spki_gemm_blocking *how = &r->blocking;
-    how->variant = choices->variant;
-    if (!how->variant)
-        how->variant =
-            suits_dots(p, kernels->lanes) ? kernels->dots : kernels->tile_for(p->m, p->n);
+    how->c_is_far = p->m * p->n > SURELY_NEAR &&
+                    p->m * p->n > spki_get_topology()->l3_bytes / 3 / kernels->bytes;
+    how->variant = choices->variant ? choices->variant : usual_variant(p, kernels, how->c_is_far);
     const int driver =
         choices->driver ? choices->driver : (int)usual_driver(p, how->variant, kernels->bytes);
     how->pack_a = driver >= SPKI_PACK_A;
