@@ -30,7 +30,8 @@ static const char *shape_of(const spki_product *p)
     longest = p->k > longest ? p->k : longest;
     const int short_sides =
         (p->m * SKEW < longest) + 2 * (p->n * SKEW < longest) + 4 * (p->k * SKEW < longest);
-    return names[short_sides][(p->a_row != 1) + 2 * (p->b_row != 1)];
+    /* The longest side is never short, which the analyser cannot see. */
+    return names[short_sides % SPKI_COUNT(names)][(p->a_row != 1) + 2 * (p->b_row != 1)];
 }
 
 spki_key spki_gemm_key(spki_precision precision, const spki_product *p, int threads, spki_isa isa)
@@ -98,6 +99,12 @@ static spk_status read_choice(int parameter, const char *value, spki_gemm_choice
     }
 }
 
+/* Reading the records may allocate and lock, which a small or empty product must not. */
+static bool takes_records(const spki_product *p)
+{
+    return spki_multiplies(p) && !spki_is_small(p);
+}
+
 spk_status spki_gemm_look_up(spki_precision precision, const spki_product *p, int threads,
                              const char *named, const char *tuned, spki_gemm_choices *choices)
 {
@@ -107,7 +114,7 @@ spk_status spki_gemm_look_up(spki_precision precision, const spki_product *p, in
     *choices = (spki_gemm_choices){.kernels = spki_gemm_kernels_for(precision, isa)};
     const spki_key key = spki_gemm_key(precision, p, threads, isa);
     if (status == SPK_OK)
-        status = spki_lookup_for(!tuned && spki_is_small(p) ? "" : tuned, &key, PARAMETERS,
+        status = spki_lookup_for(!tuned && !takes_records(p) ? "" : tuned, &key, PARAMETERS,
                                  parameters, found);
     for (int i = 0; status == SPK_OK && i < PARAMETERS; i++) {
         const bool is_named = spki_find_choice(named, parameters[i], found[i].value);
@@ -130,9 +137,9 @@ spk_status spki_gemm_recall(spki_precision precision, const spki_product *p, int
         spki_gemm_choices choices;
     } memories[1 << SLOT_BITS];
 
-    /* Names are constants, so their addresses identify them. Small products share one key. */
+    /* Names are constants, so their addresses identify them. Without records the size is moot. */
     spki_key key = spki_gemm_key(precision, p, threads, spki_isa_baseline);
-    key.size = spki_is_small(p) ? 0 : key.size;
+    key.size = takes_records(p) ? key.size : 0;
     const uint64_t mixed = (uintptr_t)key.shape + (uint64_t)key.size + precision;
     struct memory *slot = &memories[mixed * UINT64_C(0x9e3779b97f4a7c15) >> (64 - SLOT_BITS)];
     if (slot->key.operation == key.operation && slot->key.shape == key.shape &&

@@ -10,14 +10,19 @@
 spk_status spki_gemm_replan(spk_gemm *plan)
 {
     const spki_product *p = &plan->product;
+    spki_gemm_choices choices;
     const spk_status status =
         spki_gemm_look_up(plan->precision, p, spki_threads_on_offer(plan->threads), plan->named,
-                          plan->is_tuned ? plan->tuned : NULL, &plan->choices);
+                          plan->is_tuned ? plan->tuned : NULL, &choices);
     if (status != SPK_OK)
         return status;
-    const bool direct = spki_is_small(p) && spki_leaves_small_alone(&plan->choices);
-    plan->shortcut[plan->precision] = direct ? plan->choices.kernels->shortcut(p) : NULL;
-    spki_gemm_decide(p, &plan->choices, direct ? 1 : plan->threads, &plan->recipe);
+    plan->choices = choices;
+    const bool direct = spki_is_small(p) && spki_leaves_small_alone(&choices);
+    plan->shortcut[plan->precision] = direct ? choices.kernels->shortcut(p) : NULL;
+    /* The shortcut always takes a tile, and the recipe tells the user and the tuner so. */
+    if (direct)
+        choices.variant = choices.kernels->tile_for(p->m, p->n);
+    spki_gemm_decide(p, &choices, direct ? 1 : plan->threads, &plan->recipe);
     return SPK_OK;
 }
 

@@ -139,7 +139,7 @@ TEST(gemm_callers, an_infinite_operand_raises_no_exception)
 TEST(gemm_callers, small_calls_allocate_nothing)
 {
     EACH_PRECISION (single) {
-        for (int i = 0; i < 4 * 32; i++) {
+        for (int i = 0; i < 4 * 48; i++) {
             const int size = 1 + i / 4;
             dense_product p =
                 transposed((dense_product){single, .m = size, .n = size, .k = size, .alpha = 1}, i);
@@ -155,6 +155,16 @@ TEST(gemm_callers, small_calls_allocate_nothing)
             spk_gemm_destroy(plan);
         }
     }
+}
+
+TEST(gemm_callers, scaling_c_reads_no_records)
+{
+    dense_product p = {.m = 5, .n = 29, .k = 3, .alpha = 0, .beta = 2};
+    pose(&p);
+    test_setenv("SPK_TUNE_PATH", "no-such-folder");
+    test_fail_allocation(0);
+    check_product(&p, NULL);
+    CHECK(test_allocation_count() == 0);
 }
 
 typedef struct {

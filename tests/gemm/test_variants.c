@@ -112,16 +112,29 @@ TEST(gemm_variants, every_depth_from_1_to_8_is_present_on_each_loop)
         unsigned seen[LOOPS] = {0};
         const char *name;
         for (int v = 0; (name = spk_variant_name("gemm", v)); v++) {
+            char *at = strchr(name, '-');
             if (strncmp(name, "loop-", 5) == 0)
                 seen[PLAIN] |= 1U << (name[5] - '1');
             else if (strncmp(name, "tile-", 5) == 0)
                 for (int loop = ROWS; loop < LOOPS; loop++) /* tile-RxCxK */
-                    seen[loop] |= 1U << (name[3 + 2 * loop] - '1');
+                    seen[loop] |= 1U << (strtol(at + 1, &at, 10) - 1);
         }
         for (int loop = 0; loop < LOOPS; loop++) {
             test_case("%s, loop %d", getenv("SPK_ISA"), loop);
-            CHECK(seen[loop] == 0xff);
+            CHECK((seen[loop] & 0xff) == 0xff);
         }
+    }
+}
+
+TEST(gemm_variants, a_small_plan_reports_the_tile_that_it_runs)
+{
+    for (int level = 0; use_isa(level); level++) {
+        dense_product p = {.transa = 'T', .m = 4, .n = 4, .k = 48, .alpha = 1};
+        pose(&p);
+        spk_gemm *plan = plan_with(&p, "");
+        const spk_gemm_info info = info_of(plan);
+        CHECK(strncmp(info.variant, "tile-", 5) == 0);
+        spk_gemm_destroy(plan);
     }
 }
 
