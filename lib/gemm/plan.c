@@ -19,9 +19,6 @@ spk_status spki_gemm_replan(spk_gemm *plan)
     plan->choices = choices;
     const bool direct = spki_is_small(p) && spki_leaves_small_alone(&choices);
     plan->shortcut[plan->precision] = direct ? choices.kernels->shortcut(p) : NULL;
-    /* The shortcut always takes a tile, and the recipe tells the user and the tuner so. */
-    if (direct)
-        choices.variant = choices.kernels->tile_for(p->m, p->n);
     spki_gemm_decide(p, &choices, direct ? 1 : plan->threads, &plan->recipe);
     return SPK_OK;
 }

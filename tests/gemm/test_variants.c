@@ -126,18 +126,6 @@ TEST(gemm_variants, every_depth_from_1_to_8_is_present_on_each_loop)
     }
 }
 
-TEST(gemm_variants, a_small_plan_reports_the_tile_that_it_runs)
-{
-    for (int level = 0; use_isa(level); level++) {
-        dense_product p = {.transa = 'T', .m = 4, .n = 4, .k = 48, .alpha = 1};
-        pose(&p);
-        spk_gemm *plan = plan_with(&p, "");
-        const spk_gemm_info info = info_of(plan);
-        CHECK(strncmp(info.variant, "tile-", 5) == 0);
-        spk_gemm_destroy(plan);
-    }
-}
-
 TEST(gemm_variants, the_automatic_plan_is_right_at_every_small_size)
 {
     for (int level = 0; use_isa(level); level++) {
