@@ -14,5 +14,6 @@
 #include "spkernels/matrix.h"
 #include "spkernels/status.h"
 #include "spkernels/variants.h"
+#include "spkernels/wave.h"
 
 #endif

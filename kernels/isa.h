@@ -1,9 +1,9 @@
 /* The instruction sets that every kernel source is compiled for.
  *
  * The build compiles each file under kernels/ once per set, with SPKI_ISA naming it, and those in
- * kernels/iccg and kernels/gemm once more with SPKI_SINGLE. A file exports one constant table of
- * functions, whose name SPKI_KERNELS() makes unique. The library indexes an array of them by
- * spki_isa.
+ * kernels/iccg and kernels/gemm once more with SPKI_SINGLE. The stencils are compiled with
+ * SPKI_SINGLE alone. A file exports one constant table of functions, whose name SPKI_KERNELS()
+ * makes unique. The library indexes an array of them by spki_isa.
  */
 #ifndef SPKI_KERNELS_ISA_H
 #define SPKI_KERNELS_ISA_H

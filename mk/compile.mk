@@ -45,7 +45,9 @@ avx512_FLAGS := $(avx2_FLAGS) -mavx512f -mavx512vl -mavx512bw -mavx512dq
 # A flavour is an instruction set, with "-single" for single precision.
 FLAVOURS := $(ISAS) $(ISAS:=-single)
 flavour_flags = -DSPKI_ISA=$(1:-single=) $($(1:-single=)_FLAGS) $(if $(filter %-single,$1),-DSPKI_SINGLE)
-flavour_sources = $(call find,$(if $(filter %-single,$1),kernels/iccg kernels/gemm,kernels),%.c)
+SINGLE_ONLY := kernels/fdm kernels/jacobi
+flavour_sources = $(if $(filter %-single,$1),$(call find,kernels/iccg kernels/gemm $(SINGLE_ONLY),%.c), \
+                    $(filter-out $(SINGLE_ONLY:=/%),$(call find,kernels,%.c)))
 
 define kernel_rule
 KERNEL_OBJS += $(patsubst %.c,$(OBJ)/%.$1.o,$(call flavour_sources,$1))

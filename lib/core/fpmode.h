@@ -26,7 +26,8 @@ static inline void spki_fp_set_default(void)
 
 static inline void spki_fp_flush_subnormals(void)
 {
-    _MM_SET_FLUSH_ZERO_MODE(_MM_FLUSH_ZERO_ON);
+    const unsigned inputs_too = 0x40;
+    _mm_setcsr(_mm_getcsr() | _MM_FLUSH_ZERO_ON | inputs_too);
 }
 
 #else

@@ -52,6 +52,15 @@ __attribute__((constructor)) static void watch_for_forks(void)
     (void)pthread_atfork(NULL, NULL, note_fork);
 }
 
+static void idle(unsigned spins)
+{
+    if (spins > SPINS_BEFORE_YIELD)
+        (void)sched_yield();
+#if defined(__x86_64__)
+    _mm_pause();
+#endif
+}
+
 static void meet(barrier *b, int size)
 {
     const unsigned round = atomic_load_explicit(&b->round, memory_order_relaxed);
@@ -60,13 +69,14 @@ static void meet(barrier *b, int size)
         atomic_store_explicit(&b->round, round + 1, memory_order_release);
         return;
     }
-    for (unsigned spins = 0; atomic_load_explicit(&b->round, memory_order_acquire) == round;) {
-        if (++spins > SPINS_BEFORE_YIELD)
-            (void)sched_yield();
-#if defined(__x86_64__)
-        _mm_pause();
-#endif
-    }
+    for (unsigned spins = 0; atomic_load_explicit(&b->round, memory_order_acquire) == round;)
+        idle(++spins);
+}
+
+void spki_await(const _Atomic int64_t *count, int64_t least)
+{
+    for (unsigned spins = 0; atomic_load_explicit(count, memory_order_acquire) < least;)
+        idle(++spins);
 }
 
 void spki_team_barrier(const spki_team *team)

@@ -7,6 +7,7 @@
 #ifndef SPKI_CORE_TEAM_H
 #define SPKI_CORE_TEAM_H
 
+#include <stdatomic.h>
 #include <stdint.h>
 
 #include "spkernels/status.h"
@@ -43,6 +44,9 @@ spk_status spki_with_team(int threads, spk_status (*task)(void *context), void *
 void spki_team_run(int threads, void (*body)(void *context, const spki_team *team), void *context);
 
 void spki_team_barrier(const spki_team *team);
+
+/* Waits until another thread of the team has raised the count, with release order. */
+void spki_await(const _Atomic int64_t *count, int64_t least);
 
 /* Runs `body` once for each part, in parallel. A part meets the same thread on every call. */
 void spki_for_parts(int parts, void (*body)(void *context, int part), void *context);

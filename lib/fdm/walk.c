@@ -1,0 +1,139 @@
+#include "lib/fdm/walk.h"
+
+#include <stdalign.h>
+#include <stdbool.h>
+
+#include "lib/core/fpmode.h"
+#include "lib/core/team.h"
+
+/* More threads than this could not be kept busy by one front. */
+enum { MAX_FOLLOWERS = 256 };
+
+static int64_t least(int64_t x, int64_t y)
+{
+    return x < y ? x : y;
+}
+
+static int64_t pieces(int64_t size, int64_t piece)
+{
+    return (size + piece - 1) / piece;
+}
+
+typedef struct {
+    const spki_stencil *stencil;
+    const spki_tiling *tiling;
+    int64_t levels;
+    int front, across; /* axes */
+    struct {
+        alignas(64) _Atomic int64_t count;
+    } * progress; /* of each thread, in moves of all tiles so far */
+} walk;
+
+/* A slab is cut across the longer of the two slow axes. */
+static void walk_slab(void *context, const spki_team *team)
+{
+    const walk *w = context;
+    const spki_stencil *s = w->stencil;
+    const int64_t *tile = w->tiling->tile;
+    const int axis = s->size[2] >= 4 * team->size || s->size[2] >= s->size[1] ? 2 : 1;
+    const spki_range share = spki_share(s->size[axis], team->rank, team->size);
+    spki_box slab = {.end = {s->size[0], s->size[1], s->size[2]}};
+    slab.begin[axis] = share.begin;
+    slab.end[axis] = share.end;
+    spki_fp_flush_subnormals();
+    for (int64_t level = 0; level < w->levels; level++) {
+        for (int64_t i = 0; share.begin < share.end && i < slab.end[0]; i += tile[0])
+            for (int64_t j = slab.begin[1]; j < slab.end[1]; j += tile[1]) {
+                const spki_box box = {{i, j, slab.begin[2]},
+                                      {least(i + tile[0], slab.end[0]),
+                                       least(j + tile[1], slab.end[1]), slab.end[2]}};
+                s->update(s->context, level, &box);
+            }
+        spki_team_barrier(team);
+    }
+}
+
+void spki_walk_slabs(const spki_stencil *s, const spki_tiling *t, int64_t levels)
+{
+    spki_team_run(t->threads, walk_slab, &(walk){.stencil = s, .tiling = t, .levels = levels});
+}
+
+/* A band is a run of levels that every tile takes before any takes the next. */
+typedef struct {
+    int64_t first, levels;
+    int64_t count[3], width[3]; /* tiles along each axis; along the front, its moves */
+} band;
+
+/* Each level lies `reach` behind the one before. The tiles are widened to one size that covers the
+ * grid at every level, except that a single tile needs no skew. */
+static band band_of(const walk *w, int64_t first, int64_t levels, int64_t deepest)
+{
+    const spki_stencil *s = w->stencil;
+    const int64_t *tile = w->tiling->tile;
+    band b = {.first = first, .levels = levels};
+    for (int axis = 0; axis < 3; axis++) {
+        const int64_t extent = s->size[axis] + (deepest - 1) * s->reach[axis];
+        const int64_t wanted = axis == 0 ? tile[0] : axis == w->front ? tile[2] : tile[1];
+        const bool whole = axis != w->front && wanted >= s->size[axis];
+        b.count[axis] = whole ? 1 : pieces(extent, wanted);
+        b.width[axis] = axis == w->front ? wanted : pieces(extent, b.count[axis]);
+    }
+    return b;
+}
+
+static void move_front(const spki_stencil *s, const band *b, const int64_t place[3])
+{
+    for (int64_t level = 0; level < b->levels; level++) {
+        spki_box box;
+        bool empty = false;
+        for (int axis = 0; axis < 3; axis++) {
+            const int64_t begin = place[axis] * b->width[axis] - level * s->reach[axis];
+            box.begin[axis] = begin > 0 ? begin : 0;
+            box.end[axis] = least(begin + b->width[axis], s->size[axis]);
+            empty |= box.begin[axis] >= box.end[axis];
+        }
+        if (!empty)
+            s->update(s->context, b->first + level, &box);
+    }
+}
+
+/* Tiles form one chain through all the bands. A tile's move waits for the same move of the tile
+ * before; the first of a band waits until the last band's deepest level has passed. */
+static void walk_tiles(void *context, const spki_team *team)
+{
+    const walk *w = context;
+    const int64_t bands = pieces(w->levels, w->tiling->levels), deepest = pieces(w->levels, bands);
+    band b = band_of(w, 0, 0, deepest);
+    const int64_t tiles = b.count[0] * b.count[w->across], moves = b.count[w->front];
+    const int64_t lag = pieces(deepest * w->stencil->reach[w->front], b.width[w->front]);
+    const _Atomic int64_t *leader = &w->progress[(team->rank + team->size - 1) % team->size].count;
+    spki_fp_flush_subnormals();
+    for (int64_t link = team->rank; link < bands * tiles; link += team->size) {
+        const int64_t tile = link % tiles;
+        b.first = least(link / tiles * deepest, w->levels);
+        b.levels = least(deepest, w->levels - b.first);
+        int64_t place[3] = {tile / b.count[w->across]};
+        place[w->across] = tile % b.count[w->across];
+        for (int64_t move = 0; move < moves; move++) {
+            spki_await(leader, (link - 1) * moves + least(move + 1 + (tile ? 0 : lag), moves));
+            place[w->front] = move;
+            move_front(w->stencil, &b, place);
+            atomic_store_explicit(&w->progress[team->rank].count, link * moves + move + 1,
+                                  memory_order_release);
+        }
+    }
+}
+
+void spki_walk_skewed(const spki_stencil *s, const spki_tiling *t, int64_t levels)
+{
+    if (levels == 0)
+        return;
+    const int front = s->size[1] > 4 * s->size[2] && s->size[2] < 64 ? 1 : 2;
+    walk w = {s, t, levels, front, 3 - front, NULL};
+    __typeof__(*w.progress) progress[MAX_FOLLOWERS];
+    const int threads = (int)least(t->threads, MAX_FOLLOWERS);
+    for (int rank = 0; rank < threads; rank++)
+        atomic_init(&progress[rank].count, 0);
+    w.progress = progress;
+    spki_team_run(threads, walk_tiles, &w);
+}
