@@ -11,7 +11,8 @@
  * step. */
 static const char pinnable[] =
     "spmv ordering layout factor format form precision colors threads device block "
-    "gemm gemm_driver gemm_split gemm_mc gemm_nc gemm_kc";
+    "gemm gemm_driver gemm_split gemm_mc gemm_nc gemm_kc "
+    "wave wave_columns wave_rows wave_planes wave_steps";
 
 static bool is_pinnable(const char *parameter)
 {

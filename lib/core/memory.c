@@ -38,3 +38,18 @@ void *spki_alloc_zeroed(int64_t count, size_t size)
     void *block = spki_alloc(count, size);
     return block ? memset(block, 0, (size_t)count * size) : NULL;
 }
+
+void *spki_grow(void *array, int64_t count, int64_t more, size_t size, int64_t *room)
+{
+    if (array && count + more <= *room)
+        return array;
+    const int64_t wanted = count + more > 2 * *room ? count + more : 2 * *room;
+    void *larger = spki_alloc(wanted, size);
+    if (!larger)
+        return NULL;
+    if (array)
+        memcpy(larger, array, (size_t)count * size);
+    free(array);
+    *room = wanted;
+    return larger;
+}

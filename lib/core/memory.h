@@ -15,6 +15,10 @@ void *spki_alloc(int64_t count, size_t size) __attribute__((malloc));
 /* The same, zeroed by the calling thread. */
 void *spki_alloc_zeroed(int64_t count, size_t size) __attribute__((malloc));
 
+/* An array with room for `more` items after the first `count`, which it keeps. The room at least
+ * doubles when it must grow. After a failure, which returns NULL, the old array is still there. */
+void *spki_grow(void *array, int64_t count, int64_t more, size_t size, int64_t *room);
+
 static inline bool spki_overlap(const double *x, int64_t x_count, const double *y, int64_t y_count)
 {
     return x_count > 0 && y_count > 0 && (uintptr_t)x < (uintptr_t)(y + y_count) &&

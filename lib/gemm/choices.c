@@ -1,18 +1,19 @@
 #include "lib/gemm/choices.h"
 
-#include <string.h>
-
-#include "lib/autotune/choices.h"
 #include "lib/core/machine.h"
 #include "lib/core/memory.h"
-#include "lib/core/status.h"
 #include "lib/core/team.h"
 
-enum { VARIANT, DRIVER, SPLIT, MC, NC, KC, THREADS, PARAMETERS };
-static const char *const parameters[PARAMETERS] = {
-    "gemm", "gemm_driver", "gemm_split", "gemm_mc", "gemm_nc", "gemm_kc", "threads"};
+enum { VARIANT, DRIVER, SPLIT, MC, NC, KC, THREADS };
 
-enum { MAX_BLOCK = 1 << 20 };
+const spki_knob spki_gemm_knobs[] = {[VARIANT] = {"gemm", spki_gemm_variant_name},
+                                     [DRIVER] = {"gemm_driver", spki_gemm_driver_name},
+                                     [SPLIT] = {"gemm_split", spki_gemm_split_name},
+                                     [MC] = {"gemm_mc", .most = 1 << 20},
+                                     [NC] = {"gemm_nc", .most = 1 << 20},
+                                     [KC] = {"gemm_kc", .most = 1 << 20},
+                                     [THREADS] = {"threads", .most = SPKI_MAX_PARTS},
+                                     {0}};
 
 /* A side is short if the longest is this many times as long. */
 enum { SKEW = 8 };
@@ -46,59 +47,6 @@ spki_key spki_gemm_key(spki_precision precision, const spki_product *p, int thre
                       .isa = isa};
 }
 
-static spk_status read_variant(const char *name, spki_gemm_choices *choices)
-{
-    for (int i = 0; choices->kernels->variant(i); i++)
-        if (strcmp(choices->kernels->variant(i)->name, name) == 0) {
-            choices->variant = choices->kernels->variant(i);
-            return SPK_OK;
-        }
-    return SPKI_FAIL(SPK_INVALID_ARGUMENT,
-                     "there is no gemm \"%s\" for this instruction set: `spk info` lists them",
-                     name);
-}
-
-static spk_status read_name(int parameter, const char *name, const char *(*name_of)(int), int *out)
-{
-    for (int i = 0; name_of(i); i++)
-        if (strcmp(name_of(i), name) == 0) {
-            *out = i + 1;
-            return SPK_OK;
-        }
-    spki_set_error("there is no %s \"%s\": choose from auto", parameters[parameter], name);
-    for (int i = 0; name_of(i); i++)
-        spki_set_error("%s, %s", spk_last_error(), name_of(i));
-    return SPK_INVALID_ARGUMENT;
-}
-
-static spk_status read_number(int parameter, const char *text, int most, int *out)
-{
-    char *end;
-    const long number = strtol(text, &end, 10);
-    if (*end || number < 1 || number > most)
-        return SPKI_FAIL(SPK_INVALID_ARGUMENT, "%s is \"%s\"; it must be a number from 1 to %d",
-                         parameters[parameter], text, most);
-    *out = (int)number;
-    return SPK_OK;
-}
-
-static spk_status read_choice(int parameter, const char *value, spki_gemm_choices *choices)
-{
-    int *const blocks[] = {&choices->mc, &choices->nc, &choices->kc};
-    switch (parameter) {
-    case VARIANT:
-        return read_variant(value, choices);
-    case DRIVER:
-        return read_name(parameter, value, spki_gemm_driver_name, &choices->driver);
-    case SPLIT:
-        return read_name(parameter, value, spki_gemm_split_name, &choices->split);
-    case THREADS:
-        return read_number(parameter, value, SPKI_MAX_PARTS, &choices->threads);
-    default:
-        return read_number(parameter, value, MAX_BLOCK, blocks[parameter - MC]);
-    }
-}
-
 /* Reading the records may allocate and lock, which a small or empty product must not. */
 static bool takes_records(const spki_product *p)
 {
@@ -109,23 +57,26 @@ spk_status spki_gemm_look_up(spki_precision precision, const spki_product *p, in
                              const char *named, const char *tuned, spki_gemm_choices *choices)
 {
     spki_isa isa;
-    spki_choice found[PARAMETERS];
+    spki_knob_settings found;
     spk_status status = spki_choose_isa(&isa);
-    *choices = (spki_gemm_choices){.kernels = spki_gemm_kernels_for(precision, isa)};
     const spki_key key = spki_gemm_key(precision, p, threads, isa);
     if (status == SPK_OK)
-        status = spki_lookup_for(!tuned && !takes_records(p) ? "" : tuned, &key, PARAMETERS,
-                                 parameters, found);
-    for (int i = 0; status == SPK_OK && i < PARAMETERS; i++) {
-        const bool is_named = spki_find_choice(named, parameters[i], found[i].value);
-        if (is_named)
-            status = read_choice(i, found[i].value, choices);
-        else if (found[i].origin == SPKI_FROM_PIN && read_choice(i, found[i].value, choices))
-            status = SPKI_FAIL(SPK_INVALID_ARGUMENT, "SPK_PIN: %s", spk_last_error());
-        else if (found[i].origin != SPKI_FROM_PIN && found[i].origin != SPKI_FROM_DEFAULT)
-            choices->tuned |= read_choice(i, found[i].value, choices) == SPK_OK;
-    }
-    return status;
+        status = spki_look_up_knobs(spki_gemm_knobs, &key, named,
+                                    !tuned && !takes_records(p) ? "" : tuned, &found);
+    if (status != SPK_OK)
+        return status;
+    const spki_gemm_kernels *kernels = spki_gemm_kernels_for(precision, isa);
+    const int *value = found.value;
+    *choices = (spki_gemm_choices){.kernels = kernels,
+                                   .variant = kernels->variant(value[VARIANT] - 1),
+                                   .driver = value[DRIVER],
+                                   .split = value[SPLIT],
+                                   .mc = value[MC],
+                                   .nc = value[NC],
+                                   .kc = value[KC],
+                                   .threads = value[THREADS],
+                                   .tuned = found.tuned};
+    return SPK_OK;
 }
 
 spk_status spki_gemm_recall(spki_precision precision, const spki_product *p, int threads,
@@ -151,17 +102,6 @@ spk_status spki_gemm_recall(spki_precision precision, const spki_product *p, int
     if (status == SPK_OK)
         *slot = (struct memory){key, *choices};
     return status;
-}
-
-spk_status spki_gemm_check_parameter(const char *name)
-{
-    for (int i = 0; i < PARAMETERS; i++)
-        if (strcmp(name, parameters[i]) == 0)
-            return SPK_OK;
-    spki_set_error("a product has no parameter \"%.40s\": choose from %s", name, parameters[0]);
-    for (int i = 1; i < PARAMETERS; i++)
-        spki_set_error("%s, %s", spk_last_error(), parameters[i]);
-    return SPK_INVALID_ARGUMENT;
 }
 
 bool spki_leaves_small_alone(const spki_gemm_choices *c)

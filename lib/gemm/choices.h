@@ -2,7 +2,7 @@
 #ifndef SPKI_GEMM_CHOICES_H
 #define SPKI_GEMM_CHOICES_H
 
-#include "lib/autotune/lookup.h"
+#include "lib/autotune/knobs.h"
 #include "lib/gemm/tables.h"
 
 /* Zero leaves a choice to the defaults. */
@@ -12,6 +12,8 @@ typedef struct {
     int driver, split, mc, nc, kc, threads;
     bool tuned;
 } spki_gemm_choices;
+
+extern const spki_knob spki_gemm_knobs[];
 
 /* The shape is the proportions and the transposes, as in "tall-tn". The size is that of the three
  * matrices together, rounded so that products of nearly one size share a look-up. */
@@ -25,8 +27,6 @@ spk_status spki_gemm_look_up(spki_precision precision, const spki_product *p, in
 /* The same for a call with no plan, which each thread remembers. */
 spk_status spki_gemm_recall(spki_precision precision, const spki_product *p, int threads,
                             spki_gemm_choices *choices);
-
-spk_status spki_gemm_check_parameter(const char *name);
 
 /* Whether a small product may go straight to its kernel. */
 bool spki_leaves_small_alone(const spki_gemm_choices *choices);

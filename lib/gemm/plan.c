@@ -1,7 +1,6 @@
 #include "lib/gemm/plan.h"
 
 #include <stdio.h>
-#include <string.h>
 
 #include "lib/core/memory.h"
 #include "lib/core/status.h"
@@ -110,13 +109,10 @@ spk_status spk_gemm_set_threads(spk_gemm *plan, int threads)
 
 spk_status spk_gemm_choose(spk_gemm *plan, const char *parameter, const char *value)
 {
-    if (!plan || !parameter)
-        return SPKI_FAIL(SPK_INVALID_ARGUMENT, "%s is NULL", plan ? "parameter" : "plan");
+    if (!plan)
+        return SPKI_FAIL(SPK_INVALID_ARGUMENT, "plan is NULL");
     spk_gemm changed = *plan;
-    spk_status status = spki_gemm_check_parameter(parameter);
-    if (status == SPK_OK)
-        status = spki_set_choice(changed.named, parameter,
-                                 value && strcmp(value, "auto") != 0 ? value : NULL);
+    const spk_status status = spki_name_knob(spki_gemm_knobs, parameter, value, changed.named);
     return status == SPK_OK ? adopt(plan, &changed) : status;
 }
 

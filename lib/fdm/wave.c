@@ -1,0 +1,219 @@
+/* The life of a wave's handle. Whatever computes with the caller's numbers runs as a task, where no
+ * floating-point exception can trap. */
+#include "lib/fdm/wave.h"
+
+#include <float.h>
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "lib/core/memory.h"
+#include "lib/core/status.h"
+#include "lib/core/team.h"
+#include "lib/fdm/wave_stability.h"
+
+typedef struct {
+    const spk_wave_model *model;
+    spki_medium *medium;
+    bool limit_only;
+    double limit;
+} birth;
+
+/* The limit as the message prints it, rounded down so that it is itself accepted. */
+static double four_digits_below(double x)
+{
+    const double unit = pow(10, floor(log10(x)) - 3);
+    return floor(x / unit) * unit;
+}
+
+static spk_status refuse_dt(const birth *b, const spki_extremes *extremes)
+{
+    const bool contrasts = b->limit < 0.98 * spki_smooth_limit(b->medium, extremes->speed_squared);
+    return SPKI_FAIL(
+        SPK_INVALID_ARGUMENT,
+        "dt = %g s would be unstable: the limit is %.4g s, for a greatest vp of %g m/s%s",
+        b->model->dt, four_digits_below(b->limit), sqrt(extremes->speed_squared),
+        contrasts ? " and the model's sharp contrasts" : "");
+}
+
+static spk_status fill_medium(void *context)
+{
+    birth *b = context;
+    const float dt = b->model->dt;
+    if (!b->limit_only && (!isnormal(dt) || dt < 0))
+        return SPKI_FAIL(SPK_INVALID_ARGUMENT, "dt is %g; it must be positive and finite", dt);
+    spki_extremes extremes;
+    spk_status status = spki_survey_material(b->model, b->medium->parts, &extremes);
+    if (status != SPK_OK)
+        return status;
+    /* A dt that was computed as the limit may have been rounded up. */
+    const double enough = b->limit_only ? INFINITY : dt * (1.0 - FLT_EPSILON);
+    spki_medium_load(b->medium, b->model);
+    status = spki_stable_step(b->medium, b->model, &extremes, enough, &b->limit);
+    b->limit = fmin(b->limit, FLT_MAX);
+    if (status != SPK_OK || b->limit_only)
+        return status;
+    if (b->limit < enough)
+        return refuse_dt(b, &extremes);
+    spki_medium_set_dt(b->medium, dt);
+    spki_medium_damp(b->medium, b->model);
+    return SPK_OK;
+}
+
+static spk_status make_medium(void *context)
+{
+    birth *b = context;
+    const spk_status status = spki_check_wave_model(b->model);
+    return status == SPK_OK ? spki_medium_create(b->model, b->medium) : status;
+}
+
+static spk_status bear(birth *b)
+{
+    const spk_status status = spki_with_team(1, make_medium, b);
+    return status == SPK_OK ? spki_with_team(b->medium->parts, fill_medium, b) : status;
+}
+
+spk_status spk_wave_create(const spk_wave_model *model, spk_wave **out)
+{
+    if (!out)
+        return SPKI_FAIL(SPK_INVALID_ARGUMENT, "out is NULL");
+    *out = NULL;
+    spk_wave *w = spki_alloc_zeroed(1, sizeof *w);
+    if (!w)
+        return SPK_OUT_OF_MEMORY;
+    spk_status status = bear(&(birth){.model = model, .medium = &w->medium});
+    if (status == SPK_OK) {
+        w->plan.threads = model->threads;
+        status = spki_wave_replan(&w->medium, &w->plan);
+    }
+    if (status == SPK_OK)
+        *out = w;
+    else
+        spk_wave_destroy(w);
+    return status;
+}
+
+spk_status spk_wave_stable_dt(const spk_wave_model *model, float *dt)
+{
+    if (!dt)
+        return SPKI_FAIL(SPK_INVALID_ARGUMENT, "dt is NULL");
+    spki_medium medium = {0};
+    birth b = {.model = model, .medium = &medium, .limit_only = true};
+    const spk_status status = bear(&b);
+    free(medium.memory);
+    if (status == SPK_OK)
+        *dt = (float)b.limit;
+    return status;
+}
+
+spk_status spk_wave_set_step(spk_wave *w, int64_t step)
+{
+    if (!w)
+        return SPKI_FAIL(SPK_INVALID_ARGUMENT, "w is NULL");
+    if (step < 0 || step > INT64_C(1) << 52)
+        return SPKI_FAIL(SPK_INVALID_ARGUMENT, "step is %lld; it must be from 0 to 2^52",
+                         (long long)step);
+    w->step = step;
+    for (int64_t i = 0; i < w->receivers.count; i++) {
+        w->receivers.traces[i].first = step;
+        w->receivers.traces[i].count = 0;
+    }
+    return SPK_OK;
+}
+
+typedef struct {
+    spk_wave *w;
+    const spk_wave_source *source;
+    int field;
+    double point[3];
+} addition;
+
+static spk_status add_source(void *context)
+{
+    const addition *a = context;
+    return spki_add_source(&a->w->sources, &a->w->medium, a->source);
+}
+
+spk_status spk_wave_add_source(spk_wave *w, const spk_wave_source *source)
+{
+    if (!w)
+        return SPKI_FAIL(SPK_INVALID_ARGUMENT, "w is NULL");
+    return spki_with_team(1, add_source, &(addition){.w = w, .source = source});
+}
+
+static spk_status add_receiver(void *context)
+{
+    const addition *a = context;
+    return spki_add_receiver(&a->w->receivers, &a->w->medium, a->field, a->point, a->w->step);
+}
+
+spk_status spk_wave_add_receiver(spk_wave *w, spk_wave_field field, double x, double y, double z,
+                                 int *number)
+{
+    spk_status status = spki_check_field(w, field);
+    if (status == SPK_OK)
+        status = spki_with_team(1, add_receiver, &(addition){w, NULL, field, {x, y, z}});
+    if (status == SPK_OK && number)
+        *number = (int)w->receivers.count - 1;
+    return status;
+}
+
+spk_status spk_wave_get_trace(const spk_wave *w, int receiver, int64_t first, int count,
+                              float *samples)
+{
+    if (!w || (!samples && count != 0))
+        return SPKI_FAIL(SPK_INVALID_ARGUMENT, "%s is NULL", w ? "samples" : "w");
+    if (receiver < 0 || receiver >= w->receivers.count)
+        return SPKI_FAIL(SPK_INVALID_ARGUMENT,
+                         "there is no receiver %d: the %lld are numbered from 0", receiver,
+                         (long long)w->receivers.count);
+    const spki_trace *t = &w->receivers.traces[receiver];
+    if (count < 0 || first < t->first || first > t->first + t->count - count)
+        return SPKI_FAIL(
+            SPK_INVALID_ARGUMENT,
+            "receiver %d has recorded %lld steps from step %lld, not %d from step %lld", receiver,
+            (long long)t->count, (long long)t->first, count, (long long)first);
+    if (count > 0)
+        memcpy(samples, t->samples + (first - t->first), (size_t)count * sizeof *samples);
+    return SPK_OK;
+}
+
+spk_status spk_wave_choose(spk_wave *w, const char *parameter, const char *value)
+{
+    if (!w)
+        return SPKI_FAIL(SPK_INVALID_ARGUMENT, "w is NULL");
+    spki_wave_plan changed = w->plan;
+    spk_status status = spki_name_knob(spki_wave_knobs, parameter, value, changed.named);
+    if (status == SPK_OK)
+        status = spki_wave_replan(&w->medium, &changed);
+    if (status == SPK_OK)
+        w->plan = changed;
+    return status;
+}
+
+spk_status spk_wave_get_info(const spk_wave *w, spk_wave_info *info)
+{
+    if (!w || !info)
+        return SPKI_FAIL(SPK_INVALID_ARGUMENT, "%s is NULL", w ? "info" : "w");
+    const spki_tiling *t = &w->plan.tiling;
+    *info = (spk_wave_info){.columns = (int)(t->tile[SPKI_X] * w->medium.kernels->lanes),
+                            .rows = (int)t->tile[SPKI_Y],
+                            .planes = (int)t->tile[SPKI_Z],
+                            .steps = (t->levels + 1) / 2,
+                            .threads = t->threads,
+                            .tuned = w->plan.from_record,
+                            .step = w->step,
+                            .bytes = w->medium.bytes};
+    (void)snprintf(info->variant, sizeof info->variant, "%s", w->plan.variant->name);
+    return SPK_OK;
+}
+
+void spk_wave_destroy(spk_wave *w)
+{
+    if (!w)
+        return;
+    spki_free_sources(&w->sources);
+    spki_free_receivers(&w->receivers);
+    free(w->medium.memory);
+    free(w);
+}

@@ -1,0 +1,239 @@
+#include "lib/fdm/wave_medium.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "lib/core/machine.h"
+#include "lib/core/memory.h"
+#include "lib/core/team.h"
+#include "lib/fdm/sponge.h"
+
+enum { HALO = 2, CELLS_PER_PART = 4096 };
+
+static int64_t padded(int64_t nx, int lanes)
+{
+    return (nx + lanes - 1) / lanes * lanes;
+}
+
+/* Narrower vectors serve rows that would be half padding, and large grids that the padding would
+ * take past 80 bytes a cell. */
+static const spki_wave_kernels *kernels_for(const spk_wave_model *model, spki_isa isa)
+{
+    static const spki_wave_kernels *const kernels[] = {
+        SPKI_EACH_ISA(SPKI_LIST_ADDRESS, spki_wave_single)};
+    const int64_t nx = model->nx,
+                  most = nx < 128 ? 2 * nx - 1 : nx * (model->quality ? 106 : 112) / 100;
+    while (isa > 0 && kernels[isa - 1]->lanes < kernels[isa]->lanes &&
+           padded(nx, kernels[isa]->lanes) > most)
+        isa--;
+    return kernels[isa];
+}
+
+/* Takes whole cache lines from the one allocation. Before there is one, it only counts them. */
+static float *carve(const spki_medium *m, int64_t *used, int64_t count)
+{
+    float *piece = m->memory ? m->memory + *used : NULL;
+    *used += padded(count, 16);
+    return piece;
+}
+
+static int64_t lay_out(spki_medium *m, bool attenuates)
+{
+    spki_wave_grid *g = &m->grid;
+    const int64_t lanes = m->kernels->lanes, nz = g->size[SPKI_Z];
+    const int64_t field = (nz + 2 * HALO) * g->plane * lanes;
+    const int64_t material = spki_material_block(g, 0, nz) * lanes;
+    int64_t used = 0;
+    g->velocity = carve(m, &used, SPKI_AXES * field);
+    g->stress = carve(m, &used, SPKI_STRESSES * field);
+    g->buoyancy = carve(m, &used, SPKI_AXES * material);
+    g->moduli = carve(m, &used, SPKI_MODULI * material);
+    m->attenuation = attenuates ? carve(m, &used, material) : NULL;
+    for (int axis = 0; axis < SPKI_AXES; axis++)
+        g->sponge[axis] = carve(m, &used, padded(m->cells[axis], 16));
+    return used;
+}
+
+spk_status spki_medium_create(const spk_wave_model *model, spki_medium *m)
+{
+    *m = (spki_medium){.cells = {model->nx, model->ny, model->nz},
+                       .spacing = {model->dx, model->dy, model->dz},
+                       .free_surface = model->free_surface != 0};
+    const spk_status status = spki_choose_isa(&m->isa);
+    if (status != SPK_OK)
+        return status;
+    m->kernels = kernels_for(model, m->isa);
+    m->parts =
+        spki_parts_for(m->cells[0] * m->cells[1] * m->cells[2], CELLS_PER_PART, model->threads);
+    const int64_t lanes = m->kernels->lanes, blocks = padded(model->nx, (int)lanes) / lanes;
+    /* Planes share the rows of zeros between them. An odd length spreads them over cache sets. */
+    spki_wave_grid *g = &m->grid;
+    *g = (spki_wave_grid){.size = {blocks, model->ny, model->nz},
+                          .plane = blocks * (m->cells[SPKI_Y] + HALO) | 1};
+    const int64_t floats = lay_out(m, model->quality != NULL);
+    m->memory = spki_alloc(floats, sizeof(float));
+    if (!m->memory)
+        return SPK_OUT_OF_MEMORY;
+    m->bytes = lay_out(m, model->quality != NULL) * (int64_t)sizeof(float);
+    g->velocity += HALO * g->plane * SPKI_AXES * lanes;
+    g->stress += HALO * g->plane * SPKI_STRESSES * lanes;
+    for (int axis = 0; axis < SPKI_AXES; axis++)
+        for (int64_t i = 0; i < padded(m->cells[axis], 16); i++)
+            g->sponge[axis][i] = i < m->cells[axis] ? 1 : 0;
+    return SPK_OK;
+}
+
+typedef struct {
+    const spki_medium *medium;
+    spki_row_visitor *visit;
+    void *context;
+} tour;
+
+static void visit_rows(void *context, int part)
+{
+    const tour *t = context;
+    const int64_t ny = t->medium->cells[SPKI_Y], nz = t->medium->cells[SPKI_Z];
+    const spki_range rows = spki_share(ny * nz, part, t->medium->parts);
+    for (int64_t row = rows.begin; row < rows.end; row++)
+        t->visit(t->context, part, row % ny, row / ny);
+}
+
+void spki_for_rows(const spki_medium *m, spki_row_visitor *visit, void *context)
+{
+    spki_for_parts(m->parts, visit_rows, &(tour){m, visit, context});
+}
+
+static spki_strand strand(const spki_medium *m, float *array, int components, int64_t block,
+                          int index)
+{
+    const int64_t lanes = m->kernels->lanes;
+    return (spki_strand){array + (block * components + index) * lanes, lanes, components * lanes};
+}
+
+spki_strand spki_field_row(const spki_medium *m, int field, int64_t j, int64_t k)
+{
+    const int64_t block = spki_field_block(&m->grid, j, k);
+    return field < SPKI_AXES ? strand(m, m->grid.velocity, SPKI_AXES, block, field)
+                             : strand(m, m->grid.stress, SPKI_STRESSES, block, field - SPKI_AXES);
+}
+
+spki_strand spki_buoyancy_row(const spki_medium *m, int axis, int64_t j, int64_t k)
+{
+    return strand(m, m->grid.buoyancy, SPKI_AXES, spki_material_block(&m->grid, j, k), axis);
+}
+
+spki_strand spki_modulus_row(const spki_medium *m, int modulus, int64_t j, int64_t k)
+{
+    return strand(m, m->grid.moduli, SPKI_MODULI, spki_material_block(&m->grid, j, k), modulus);
+}
+
+typedef struct {
+    const spki_medium *medium;
+    const spk_wave_model *model;
+} loading;
+
+/* Each row also zeroes the halo that follows it, and the first the halo before. */
+static void zero_fields(const spki_medium *m, int64_t j, int64_t k)
+{
+    const spki_wave_grid *g = &m->grid;
+    const int64_t first = j == 0 && k == 0 ? -HALO * g->plane : spki_field_block(g, j, k);
+    int64_t end = spki_field_block(g, j + 1, k);
+    if (j + 1 == g->size[SPKI_Y])
+        end = spki_field_block(g, 0, k + 1 == g->size[SPKI_Z] ? k + 1 + HALO : k + 1);
+    const size_t bytes = (size_t)((end - first) * m->kernels->lanes) * sizeof(float);
+    memset(strand(m, g->velocity, SPKI_AXES, first, 0).first, 0, SPKI_AXES * bytes);
+    memset(strand(m, g->stress, SPKI_STRESSES, first, 0).first, 0, SPKI_STRESSES * bytes);
+}
+
+static void load_row(void *context, int part, int64_t j, int64_t k)
+{
+    (void)part;
+    const loading *l = context;
+    const spki_medium *m = l->medium;
+    const spk_wave_model *model = l->model;
+    zero_fields(m, j, k);
+    m->kernels->prepare_row(
+        &m->grid, &(spki_wave_material){model->nx, model->density, model->lambda, model->mu}, j, k);
+    /* On the surface szz = 0 fixes the vertical strain, which softens lambda: plane stress. */
+    for (int64_t i = 0; m->free_surface && k == 0 && i < model->nx; i++) {
+        float *lambda = spki_cell_of(spki_modulus_row(m, SPKI_LAMBDA, j, k), i);
+        const double shear = 2.0 * *spki_cell_of(spki_modulus_row(m, SPKI_MU, j, k), i);
+        *lambda = (float)(*lambda * shear / (*lambda + shear));
+    }
+}
+
+void spki_medium_load(const spki_medium *m, const spk_wave_model *model)
+{
+    spki_for_rows(m, load_row, &(loading){m, model});
+}
+
+void spki_medium_set_dt(spki_medium *m, double dt)
+{
+    m->dt = dt;
+    for (int axis = 0; axis < SPKI_AXES; axis++)
+        m->grid.step_over_h[axis] = dt / m->spacing[axis];
+}
+
+static void attenuate_row(void *context, int part, int64_t j, int64_t k)
+{
+    (void)part;
+    const loading *l = context;
+    const spki_medium *m = l->medium;
+    const int64_t nx = m->cells[SPKI_X], lanes = m->kernels->lanes;
+    const float *quality = l->model->quality + (k * m->cells[SPKI_Y] + j) * nx;
+    const float decay = (float)(M_PI * l->model->reference_frequency * m->dt);
+    float *factor = m->attenuation + spki_material_block(&m->grid, j, k) * lanes;
+    for (int64_t i = 0; i < m->grid.size[SPKI_X] * lanes; i++)
+        factor[i] = i < nx ? expf(-decay / quality[i]) : 0;
+}
+
+void spki_medium_damp(spki_medium *m, const spk_wave_model *model)
+{
+    for (int axis = 0; axis < SPKI_AXES; axis++)
+        for (int64_t i = 0; i < m->cells[axis]; i++) {
+            const int64_t to_end = m->cells[axis] - 1 - i;
+            const bool open = axis == SPKI_Z && m->free_surface;
+            m->grid.sponge[axis][i] =
+                spki_sponge_factor(open || to_end < i ? to_end : i, model->sponge_width);
+        }
+    if (m->attenuation)
+        spki_for_rows(m, attenuate_row, &(loading){m, model});
+    m->grid.attenuation = m->attenuation;
+}
+
+bool spki_is_staggered(int field, int axis)
+{
+    enum { X = 1, Y = 2, Z = 4 };
+    static const int along[SPKI_WAVE_FIELDS] = {X, Y, Z, 0, 0, 0, X | Y, X | Z, Y | Z};
+    return along[field] >> axis & 1;
+}
+
+/* A stencil reaches two planes up for a field that lies between the planes, and one otherwise. */
+void spki_mirror_field(const spki_medium *m, int field, float sign, const spki_box *box)
+{
+    const bool between = spki_is_staggered(field, SPKI_Z);
+    for (int64_t k = box->begin[SPKI_Z]; k < box->end[SPKI_Z] && k < HALO; k++)
+        for (int64_t j = box->begin[SPKI_Y]; (between || k > 0) && j < box->end[SPKI_Y]; j++) {
+            const spki_strand from = spki_field_row(m, field, j, k);
+            float *to = spki_field_row(m, field, j, -k - between).first;
+            for (int64_t block = box->begin[SPKI_X]; block < box->end[SPKI_X]; block++)
+                for (int64_t at = block * from.block; at < block * from.block + from.lanes; at++)
+                    to[at] = sign * from.first[at];
+        }
+}
+
+void spki_mirror_surface(const spki_medium *m, bool stresses, const spki_box *box)
+{
+    static const int mirrored[][SPKI_AXES] = {{SPK_VX, SPK_VY, SPK_VZ},
+                                              {SPK_SXZ, SPK_SYZ, SPK_SZZ}};
+    if (!m->free_surface || box->begin[SPKI_Z] >= HALO)
+        return;
+    for (int64_t j = box->begin[SPKI_Y];
+         stresses && box->begin[SPKI_Z] == 0 && j < box->end[SPKI_Y]; j++) {
+        const spki_strand szz = spki_field_row(m, SPK_SZZ, j, 0);
+        for (int64_t block = box->begin[SPKI_X]; block < box->end[SPKI_X]; block++)
+            memset(szz.first + block * szz.block, 0, (size_t)szz.lanes * sizeof(float));
+    }
+    for (int i = 0; i < SPKI_AXES; i++)
+        spki_mirror_field(m, mirrored[stresses][i], stresses ? -1 : 1, box);
+}

@@ -1,0 +1,64 @@
+/* The fields and the material in the kernels' layout. */
+#ifndef SPKI_FDM_WAVE_MEDIUM_H
+#define SPKI_FDM_WAVE_MEDIUM_H
+
+#include "kernels/fdm/wave.h"
+#include "spkernels/wave.h"
+
+enum { SPKI_WAVE_FIELDS = SPKI_AXES + SPKI_STRESSES };
+
+typedef struct {
+    spki_wave_grid grid;
+    const spki_wave_kernels *kernels;
+    spki_isa isa; /* in force, whichever kernels suit the rows */
+    int64_t cells[SPKI_AXES];
+    double spacing[SPKI_AXES], dt;
+    bool free_surface;
+    int parts; /* of a pass over the grid */
+    float *memory, *attenuation;
+    int64_t bytes;
+} spki_medium;
+
+/* Allocates, and fills in nothing but a sponge that damps nothing. Release `memory` with free(). */
+spk_status spki_medium_create(const spk_wave_model *model, spki_medium *m);
+
+/* Computes the material factors, and zeroes the fields. */
+void spki_medium_load(const spki_medium *m, const spk_wave_model *model);
+
+void spki_medium_set_dt(spki_medium *m, double dt);
+
+/* Switches on the sponge and the attenuation, for the dt that is set. */
+void spki_medium_damp(spki_medium *m, const spk_wave_model *model);
+
+/* Calls `visit` for every row, in parallel. A row always meets the same part. */
+typedef void spki_row_visitor(void *context, int part, int64_t j, int64_t k);
+void spki_for_rows(const spki_medium *m, spki_row_visitor *visit, void *context);
+
+/* One component of a row of blocks: cell i is at first[i / lanes * block + i % lanes]. */
+typedef struct {
+    float *first;
+    int64_t lanes, block;
+} spki_strand;
+
+spki_strand spki_field_row(const spki_medium *m, int field, int64_t j, int64_t k);
+spki_strand spki_buoyancy_row(const spki_medium *m, int axis, int64_t j, int64_t k);
+spki_strand spki_modulus_row(const spki_medium *m, int modulus, int64_t j, int64_t k);
+
+/* The number of lanes is a power of two. */
+static inline float *spki_cell_of(spki_strand row, int64_t i)
+{
+    return row.first + (i >> __builtin_ctzll((uint64_t)row.lanes)) * row.block +
+           (i & (row.lanes - 1));
+}
+
+/* Whether the field lies half a cell along the axis. */
+bool spki_is_staggered(int field, int axis);
+
+/* Levander's stress imaging, after a box of velocities or of stresses has changed: the tractions
+ * are odd about z = 0. Even velocities are their adjoint, so the scheme conserves energy. */
+void spki_mirror_surface(const spki_medium *m, bool stresses, const spki_box *box);
+
+/* Copies the box's cells of a field to their images above z = 0, times `sign`. */
+void spki_mirror_field(const spki_medium *m, int field, float sign, const spki_box *box);
+
+#endif

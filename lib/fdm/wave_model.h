@@ -1,0 +1,19 @@
+/* Checking a model, and the extremes of its material. */
+#ifndef SPKI_FDM_WAVE_MODEL_H
+#define SPKI_FDM_WAVE_MODEL_H
+
+#include "spkernels/wave.h"
+
+typedef struct {
+    double speed_squared; /* the greatest (lambda + 2 mu) / density */
+    double stiffness;     /* the greatest lambda + 2 mu, with no lambda counted below zero */
+    double density;       /* the least */
+} spki_extremes;
+
+/* Checks all but dt and the values in the arrays. */
+spk_status spki_check_wave_model(const spk_wave_model *model);
+
+/* Checks every cell, and names the first that is unphysical. */
+spk_status spki_survey_material(const spk_wave_model *model, int parts, spki_extremes *extremes);
+
+#endif

@@ -1,0 +1,83 @@
+#include "lib/fdm/wave_plan.h"
+
+#include "lib/core/machine.h"
+#include "lib/core/memory.h"
+#include "lib/core/team.h"
+
+enum { FUSED, TILED, SKEWED };
+
+static const spki_wave_variant variants[] = {
+    [FUSED] = {.name = "fused"},
+    [TILED] = {.name = "tiled", .tiled = true},
+    [SKEWED] = {.name = "skewed", .tiled = true, .skewed = true},
+};
+
+enum { VARIANT, COLUMNS, ROWS, PLANES, STEPS, THREADS };
+
+const spki_knob spki_wave_knobs[] = {[VARIANT] = {"wave", spki_wave_variant_name},
+                                     [COLUMNS] = {"wave_columns", .most = 1 << 20},
+                                     [ROWS] = {"wave_rows", .most = 1 << 20},
+                                     [PLANES] = {"wave_planes", .most = 1 << 20},
+                                     [STEPS] = {"wave_steps", .most = 1 << 10},
+                                     [THREADS] = {"threads", .most = SPKI_MAX_PARTS},
+                                     {0}};
+
+const char *spki_wave_variant_name(int index)
+{
+    return index >= 0 && index < SPKI_COUNT(variants) ? variants[index].name : NULL;
+}
+
+spki_key spki_wave_key(const spki_medium *m, int threads)
+{
+    const int64_t nx = m->cells[SPKI_X], ny = m->cells[SPKI_Y], nz = m->cells[SPKI_Z];
+    const char *shape = nx < 96 ? "short-rows" : nx < 384 ? "rows" : "long-rows";
+    return (spki_key){"wave", ny < 16 || nz < 16 ? "flat" : shape, nx * ny * nz,
+                      spki_threads_on_offer(threads), m->isa};
+}
+
+/* A grid that stays in cache gains nothing from time tiles. */
+static int usual_variant(const spki_medium *m)
+{
+    if (m->bytes <= 2 << 20)
+        return FUSED;
+    const spki_topology *machine = spki_get_topology();
+    return m->bytes <= machine->l3_bytes / 4 + m->parts * machine->l2_bytes ? TILED : SKEWED;
+}
+
+static int64_t or_else(int chosen, int64_t usual)
+{
+    return chosen > 0 ? chosen : usual;
+}
+
+static spki_tiling tiling_for(const spki_medium *m, const spki_wave_variant *v, const int chosen[])
+{
+    const int64_t *size = m->grid.size, lanes = m->kernels->lanes;
+    spki_tiling t = {{size[SPKI_X], size[SPKI_Y], size[SPKI_Z]}, 1, m->parts};
+    if (!v->tiled)
+        return t;
+    const int64_t nx = m->cells[SPKI_X], columns = or_else(chosen[COLUMNS], nx <= 640 ? nx : 384);
+    t.tile[SPKI_X] = (columns + lanes - 1) / lanes;
+    t.tile[SPKI_Y] = or_else(chosen[ROWS], 16);
+    if (v->skewed) {
+        t.tile[SPKI_Z] = or_else(chosen[PLANES], 4);
+        t.levels = 2 * (int)or_else(chosen[STEPS], 4);
+    }
+    return t;
+}
+
+spk_status spki_wave_replan(const spki_medium *m, spki_wave_plan *plan)
+{
+    const spki_key key = spki_wave_key(m, plan->threads);
+    spki_knob_settings chosen;
+    const spk_status status = spki_look_up_knobs(spki_wave_knobs, &key, plan->named,
+                                                 plan->is_tuned ? plan->tuned : NULL, &chosen);
+    if (status != SPK_OK)
+        return status;
+    plan->variant = &variants[chosen.value[VARIANT] ? chosen.value[VARIANT] - 1 : usual_variant(m)];
+    plan->tiling = tiling_for(m, plan->variant, chosen.value);
+    if (chosen.value[THREADS])
+        plan->tiling.threads =
+            chosen.value[THREADS] < key.threads ? chosen.value[THREADS] : key.threads;
+    plan->from_record = chosen.tuned;
+    return SPK_OK;
+}

@@ -1,0 +1,32 @@
+/* The order in which a wave's grid is walked: the table "wave", and the tile's sizes. */
+#ifndef SPKI_FDM_WAVE_PLAN_H
+#define SPKI_FDM_WAVE_PLAN_H
+
+#include "lib/autotune/knobs.h"
+#include "lib/fdm/walk.h"
+#include "lib/fdm/wave_medium.h"
+
+typedef struct {
+    const char *name;
+    bool tiled, skewed;
+} spki_wave_variant;
+
+typedef struct {
+    const spki_wave_variant *variant;
+    spki_tiling tiling; /* in blocks along x, and in half steps */
+    int threads;        /* as the model asked */
+    bool from_record, is_tuned;
+    char named[SPKI_CHOICES_ROOM], tuned[SPKI_CHOICES_ROOM];
+} spki_wave_plan;
+
+extern const spki_knob spki_wave_knobs[];
+
+const char *spki_wave_variant_name(int index);
+
+/* The size is the count of cells. The shape is "flat", or else tells how long the rows are. */
+spki_key spki_wave_key(const spki_medium *m, int threads);
+
+/* Looks the choices up afresh. After a failure the plan is as it was. */
+spk_status spki_wave_replan(const spki_medium *m, spki_wave_plan *plan);
+
+#endif

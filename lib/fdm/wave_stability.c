@@ -1,0 +1,137 @@
+/* The scheme is v'' = -A v, and is stable while dt^2 times A's largest eigenvalue is at most 4.
+ *
+ * Where light cells meet stiff ones, that eigenvalue is far above what the wave speeds suggest.
+ * With the signs of the cells alternating like a checkerboard's, A has no negative entry, so for
+ * any positive w the greatest (A w)_i / w_i is an upper bound (Collatz and Wielandt). Power
+ * iteration makes it tight, and the time step's own kernels apply A.
+ */
+#include "lib/fdm/wave_stability.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "lib/core/memory.h"
+#include "lib/core/team.h"
+
+enum { MOST_ITERATIONS = 24 };
+
+/* Keeps w positive where the iteration would drive it to underflow. */
+static const float FLOOR = 1e-18F;
+
+typedef struct {
+    const spki_medium *medium;
+    float *old_rows; /* one for each part */
+    int64_t row_floats;
+    float scale; /* from A w to the next w */
+    float ratio[SPKI_MAX_PARTS];
+} iteration;
+
+double spki_smooth_limit(const spki_medium *m, double speed_squared)
+{
+    double sum = 0;
+    for (int axis = 0; axis < SPKI_AXES; axis++)
+        sum += 1 / (m->spacing[axis] * m->spacing[axis]);
+    return 6. / 7 / sqrt(speed_squared * sum);
+}
+
+static float checkerboard(int64_t i, int64_t j, int64_t k)
+{
+    return (i + j + k) & 1 ? -1 : 1;
+}
+
+static spki_box row_box(const spki_medium *m, int64_t j, int64_t k)
+{
+    return (spki_box){{0, j, k}, {m->grid.size[SPKI_X], j + 1, k + 1}};
+}
+
+/* Above a free surface the checkerboard goes on, which bounds the imaged scheme's entries. */
+static void continue_upwards(const spki_medium *m, int first_field, int fields, const spki_box *row)
+{
+    for (int field = first_field; m->free_surface && field < first_field + fields; field++)
+        spki_mirror_field(m, field, spki_is_staggered(field, SPKI_Z) ? -1 : 1, row);
+}
+
+/* This w is exact for a uniform medium. A negative lambda would give A negative entries, and zero
+ * in its place only stiffens the cell. */
+static void start_row(void *context, int part, int64_t j, int64_t k)
+{
+    (void)part;
+    const spki_medium *m = ((const iteration *)context)->medium;
+    const double finest = fmin(m->spacing[0], fmin(m->spacing[1], m->spacing[2]));
+    const spki_strand lambda = spki_modulus_row(m, SPKI_LAMBDA, j, k);
+    for (int axis = 0; axis < SPKI_AXES; axis++) {
+        const spki_strand w = spki_field_row(m, axis, j, k), b = spki_buoyancy_row(m, axis, j, k);
+        const float share = (float)(finest / m->spacing[axis]);
+        for (int64_t i = 0; i < m->cells[SPKI_X]; i++)
+            *spki_cell_of(w, i) = checkerboard(i, j, k) * share * sqrtf(*spki_cell_of(b, i));
+    }
+    for (int64_t i = 0; i < m->cells[SPKI_X]; i++)
+        if (*spki_cell_of(lambda, i) < 0)
+            *spki_cell_of(lambda, i) = 0;
+    const spki_box row = row_box(m, j, k);
+    continue_upwards(m, SPK_VX, SPKI_AXES, &row);
+}
+
+static void stress_row(void *context, int part, int64_t j, int64_t k)
+{
+    (void)part;
+    const iteration *it = context;
+    const spki_medium *m = it->medium;
+    const spki_box row = row_box(m, j, k);
+    memset(spki_field_row(m, SPK_SXX, j, k).first, 0, 2 * (size_t)it->row_floats * sizeof(float));
+    (void)m->kernels->stresses(&m->grid, &row);
+    continue_upwards(m, SPK_SXX, SPKI_STRESSES, &row);
+}
+
+static void velocity_row(void *context, int part, int64_t j, int64_t k)
+{
+    iteration *it = context;
+    const spki_medium *m = it->medium;
+    const spki_box row = row_box(m, j, k);
+    float *w = spki_field_row(m, SPK_VX, j, k).first, *old = it->old_rows + part * it->row_floats;
+    memcpy(old, w, (size_t)it->row_floats * sizeof *w);
+    memset(w, 0, (size_t)it->row_floats * sizeof *w);
+    m->kernels->velocities(&m->grid, &row);
+    float ratio = it->ratio[part];
+    for (int64_t at = 0; at < it->row_floats; at++) {
+        const float image = fabsf(w[at]), before = fabsf(old[at]), next = image * it->scale;
+        if (!(image <= ratio * before) && before > 0)
+            ratio = isfinite(image) ? image / before : INFINITY;
+        w[at] = before > 0 ? copysignf(next > FLOOR ? next : FLOOR, old[at]) : 0;
+    }
+    if (ratio > it->ratio[part])
+        it->ratio[part] = ratio;
+    continue_upwards(m, SPK_VX, SPKI_AXES, &row);
+}
+
+spk_status spki_stable_step(spki_medium *m, const spk_wave_model *model,
+                            const spki_extremes *extremes, double enough, double *dt)
+{
+    const double smooth = spki_smooth_limit(m, extremes->speed_squared);
+    enough = fmin(enough, smooth);
+    *dt = spki_smooth_limit(m, extremes->stiffness / extremes->density);
+    if (*dt >= enough)
+        return SPK_OK;
+
+    iteration it = {m, .row_floats = m->grid.size[SPKI_X] * SPKI_AXES * m->kernels->lanes};
+    it.old_rows = spki_alloc(m->parts * it.row_floats, sizeof *it.old_rows);
+    if (!it.old_rows)
+        return SPK_OUT_OF_MEMORY;
+    spki_medium_set_dt(m, smooth);
+    spki_for_rows(m, start_row, &it);
+    it.scale = 0.25F;
+    for (int round = 0; round < MOST_ITERATIONS && *dt < enough; round++) {
+        spki_for_rows(m, stress_row, &it);
+        memset(it.ratio, 0, sizeof it.ratio);
+        spki_for_rows(m, velocity_row, &it);
+        double ratio = 0;
+        for (int part = 0; part < m->parts; part++)
+            ratio = fmax(ratio, it.ratio[part]);
+        /* The margin covers the rounding of the ratio. */
+        *dt = fmax(*dt, fmin(smooth, smooth * sqrt(4 / (ratio * (1 + 1e-5)))));
+        it.scale = (float)(1 / fmax(ratio, 1));
+    }
+    free(it.old_rows);
+    spki_medium_load(m, model);
+    return SPK_OK;
+}

@@ -1,0 +1,79 @@
+/* Time steps: two levels of a walk each, with the sources, the surface and the receivers seen to
+ * box by box, while the box is in cache. */
+#include <stdatomic.h>
+
+#include "lib/core/status.h"
+#include "lib/core/team.h"
+#include "lib/fdm/wave.h"
+
+/* A run is the steps between two looks for an overflow, and the most that receivers must note. */
+enum { LONGEST_RUN = 120, MOST_NOTED = 1 << 24 };
+
+typedef struct {
+    spk_wave *w;
+    int steps;
+    atomic_bool overflowed;
+} advance;
+
+static void update(void *context, int64_t level, const spki_box *box)
+{
+    advance *a = context;
+    const spk_wave *w = a->w;
+    const spki_medium *m = &w->medium;
+    const bool stresses = level % 2;
+    bool finite = true;
+    if (stresses)
+        finite = m->kernels->stresses(&m->grid, box);
+    else
+        m->kernels->velocities(&m->grid, box);
+    finite &= spki_inject(&w->sources, m, stresses, w->step + level / 2, box);
+    spki_mirror_surface(m, stresses, box);
+    spki_note_values(&w->receivers, m, stresses, level / 2, box);
+    if (!finite)
+        atomic_store_explicit(&a->overflowed, true, memory_order_relaxed);
+}
+
+/* A whole number of tiles deep. */
+static int64_t longest_run(const spk_wave *w)
+{
+    const int64_t taps = w->receivers.taps[0].count + w->receivers.taps[1].count;
+    const int64_t depth = (w->plan.tiling.levels + 1) / 2;
+    const int64_t run = taps > MOST_NOTED / LONGEST_RUN ? MOST_NOTED / taps : LONGEST_RUN;
+    return run > depth ? run / depth * depth : depth;
+}
+
+static spk_status take_steps(void *context)
+{
+    advance *a = context;
+    spk_wave *w = a->w;
+    const int64_t *size = w->medium.grid.size, longest = longest_run(w);
+    const spki_stencil stencil = {{size[0], size[1], size[2]}, {1, 2, 2}, update, a};
+    const spk_status status =
+        spki_prepare_receivers(&w->receivers, a->steps, a->steps < longest ? a->steps : longest);
+    for (int half = 0; half < 2; half++) {
+        spki_sort_taps(&w->sources.taps[half]);
+        spki_sort_taps(&w->receivers.taps[half]);
+    }
+    for (int64_t left = a->steps, run; status == SPK_OK && left > 0; left -= run) {
+        run = left < longest ? left : longest;
+        (w->plan.variant->skewed ? spki_walk_skewed : spki_walk_slabs)(&stencil, &w->plan.tiling,
+                                                                       2 * run);
+        spki_extend_traces(&w->receivers, run);
+        w->step += run;
+        if (atomic_load(&a->overflowed))
+            return SPKI_FAIL(SPK_NOT_FINITE,
+                             "the field was no longer finite by step %lld: a source or a starting "
+                             "field is too strong for single precision",
+                             (long long)w->step);
+    }
+    return status;
+}
+
+spk_status spk_wave_step(spk_wave *w, int steps)
+{
+    if (!w)
+        return SPKI_FAIL(SPK_INVALID_ARGUMENT, "w is NULL");
+    if (steps < 0)
+        return SPKI_FAIL(SPK_INVALID_ARGUMENT, "steps is %d; it must not be negative", steps);
+    return spki_with_team(w->plan.tiling.threads, take_steps, &(advance){w, steps, false});
+}

@@ -1,0 +1,129 @@
+#include "lib/fdm/wave_taps.h"
+
+#include <float.h>
+#include <math.h>
+
+#include "lib/core/memory.h"
+#include "lib/core/status.h"
+
+/* In cells. The spacing is a float, so a point meant for a node may miss it by that much. */
+static double snapped(double position)
+{
+    const double node = round(position);
+    return fabs(position - node) <= 2 * FLT_EPSILON * (1 + fabs(position)) ? node : position;
+}
+
+spk_status spki_check_point(const spki_medium *m, const char *what, const double point[3])
+{
+    for (int axis = 0; axis < SPKI_AXES; axis++) {
+        const double last = (double)(m->cells[axis] - 1);
+        const double position = snapped(point[axis] / m->spacing[axis]);
+        if (!(position >= 0 && position <= last))
+            return SPKI_FAIL(SPK_INVALID_ARGUMENT,
+                             "the %s at (%g, %g, %g) is outside the grid, whose %c runs from 0 to "
+                             "%g m",
+                             what, point[0], point[1], point[2], "xyz"[axis],
+                             last * m -> spacing[axis]);
+    }
+    return SPK_OK;
+}
+
+typedef struct {
+    int64_t first;
+    int count;
+    double weight[4];
+} lagrange;
+
+/* Through the four nearest nodes that the grid has. */
+static lagrange interpolate(double position, int64_t nodes)
+{
+    lagrange l = {.count = nodes < 4 ? (int)nodes : 4};
+    l.first = (int64_t)fmax(0, fmin(floor(position) - 1, (double)(nodes - l.count)));
+    for (int node = 0; node < l.count; node++) {
+        l.weight[node] = 1;
+        for (int other = 0; other < l.count; other++)
+            if (other != node)
+                l.weight[node] *= (position - (double)(l.first + other)) / (node - other);
+    }
+    return l;
+}
+
+int spki_spread_point(const spki_medium *m, int field, const double point[3],
+                      spki_tap taps[SPKI_TAPS_PER_POINT])
+{
+    lagrange l[SPKI_AXES];
+    for (int axis = 0; axis < SPKI_AXES; axis++)
+        l[axis] = interpolate(
+            snapped(point[axis] / m->spacing[axis] - 0.5 * spki_is_staggered(field, axis)),
+            m->cells[axis]);
+    int count = 0;
+    for (int k = 0; k < l[SPKI_Z].count; k++)
+        for (int j = 0; j < l[SPKI_Y].count; j++)
+            for (int i = 0; i < l[SPKI_X].count; i++) {
+                const double weight = l[0].weight[i] * l[1].weight[j] * l[2].weight[k];
+                const int64_t row = l[SPKI_Y].first + j + m->cells[SPKI_Y] * (l[SPKI_Z].first + k);
+                if (weight != 0)
+                    taps[count++] = (spki_tap){row, (int32_t)(l[SPKI_X].first + i), field,
+                                               .weight = (float)weight};
+            }
+    return count;
+}
+
+spk_status spki_reserve_taps(spki_taps *taps, int64_t more)
+{
+    spki_tap *all = spki_grow(taps->all, taps->count, more, sizeof *all, &taps->room);
+    if (!all)
+        return SPK_OUT_OF_MEMORY;
+    taps->all = all;
+    return SPK_OK;
+}
+
+void spki_add_tap(spki_taps *taps, spki_tap tap)
+{
+    taps->all[taps->count++] = tap;
+    taps->sorted = false;
+}
+
+/* A total order, so that sums do not depend on when the taps were sorted. */
+static int by_place(const void *left, const void *right)
+{
+    const spki_tap *a = left, *b = right;
+    const int64_t differences[] = {a->row - b->row, a->i - b->i, a->field - b->field,
+                                   a->owner - b->owner};
+    for (int i = 0; i < SPKI_COUNT(differences); i++)
+        if (differences[i] != 0)
+            return differences[i] < 0 ? -1 : 1;
+    return (a->weight > b->weight) - (a->weight < b->weight);
+}
+
+void spki_sort_taps(spki_taps *taps)
+{
+    if (!taps->sorted && taps->count > 0)
+        qsort(taps->all, (size_t)taps->count, sizeof *taps->all, by_place);
+    taps->sorted = true;
+}
+
+static int64_t first_from(const spki_taps *taps, int64_t row)
+{
+    int64_t low = 0, high = taps->count;
+    while (low < high) {
+        const int64_t middle = low + (high - low) / 2;
+        if (taps->all[middle].row < row)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+void spki_visit_taps(const spki_medium *m, const spki_taps *taps, const spki_box *box,
+                     spki_tap_visitor *visit, void *context)
+{
+    const int64_t lanes = m->kernels->lanes, ny = m->cells[SPKI_Y];
+    for (int64_t k = box->begin[SPKI_Z]; taps->count > 0 && k < box->end[SPKI_Z]; k++)
+        for (const spki_tap *tap = taps->all + first_from(taps, k * ny + box->begin[SPKI_Y]);
+             tap < taps->all + taps->count && tap->row < k * ny + box->end[SPKI_Y]; tap++)
+            if (tap->i >= box->begin[SPKI_X] * lanes && tap->i < box->end[SPKI_X] * lanes)
+                visit(context, tap,
+                      spki_cell_of(spki_field_row(m, tap->field, tap->row - k * ny, k), tap->i));
+}

@@ -1,0 +1,40 @@
+/* Points in metres, spread over the cells around them. Sources and receivers share the weights, so
+ * exchanging the two leaves a seismogram as it was. */
+#ifndef SPKI_FDM_WAVE_TAPS_H
+#define SPKI_FDM_WAVE_TAPS_H
+
+#include "lib/fdm/wave_medium.h"
+
+typedef struct {
+    int64_t row; /* j + ny k */
+    int32_t i, field, owner;
+    float weight;
+} spki_tap;
+
+/* Zeroed, it is empty; release `all` with free(). */
+typedef struct {
+    spki_tap *all;
+    int64_t count, room;
+    bool sorted;
+} spki_taps;
+
+enum { SPKI_TAPS_PER_POINT = 64 };
+
+/* `what` names the point in the message. */
+spk_status spki_check_point(const spki_medium *m, const char *what, const double point[3]);
+
+/* Fills in all but the owner, and returns how many. Weights of zero are left out. */
+int spki_spread_point(const spki_medium *m, int field, const double point[3],
+                      spki_tap taps[SPKI_TAPS_PER_POINT]);
+
+/* Makes room for `more`, after which adding them cannot fail. */
+spk_status spki_reserve_taps(spki_taps *taps, int64_t more);
+void spki_add_tap(spki_taps *taps, spki_tap tap);
+void spki_sort_taps(spki_taps *taps);
+
+/* Calls `visit` with each of the sorted taps that lie in the box, and the value that it lies on. */
+typedef void spki_tap_visitor(void *context, const spki_tap *tap, float *value);
+void spki_visit_taps(const spki_medium *m, const spki_taps *taps, const spki_box *box,
+                     spki_tap_visitor *visit, void *context);
+
+#endif
