@@ -12,6 +12,7 @@ module spkernels
 
     integer(c_int), parameter :: SPK_MAX_ROWS = 1000000000
     integer(c_int64_t), parameter :: SPK_MAX_ENTRIES = 16000000000_c_int64_t
+    integer(c_int64_t), parameter :: SPK_MAX_CELLS = 100000000000_c_int64_t
 
     enum, bind(C)
         enumerator :: SPK_OK = 0, SPK_NOT_CONVERGED, SPK_STAGNATED, SPK_NOT_POSITIVE_DEFINITE, &
@@ -33,6 +34,9 @@ module spkernels
         enumerator :: ICCG_PRECISION_AUTO = 0, ICCG_PRECISION_DOUBLE, ICCG_PRECISION_MIXED
         enumerator :: ICCG_STOP_ERROR = 0, ICCG_STOP_RTOL, ICCG_STOP_ATOL, ICCG_STOP_REDUCTION, &
             ICCG_STOP_MAX_ITERATIONS, ICCG_STOP_STAGNATION, ICCG_STOP_MONITOR
+        enumerator :: SPK_VX = 0, SPK_VY, SPK_VZ, SPK_SXX, SPK_SYY, SPK_SZZ, SPK_SXY, SPK_SXZ, &
+            SPK_SYZ
+        enumerator :: SPK_KUPPER = 0, SPK_RICKER, SPK_SAMPLED
     end enum
 
     ! Each handle has its own type, so that the wrong one does not compile. A struct of one pointer
@@ -49,13 +53,17 @@ module spkernels
         type(c_ptr) :: address = c_null_ptr
     end type
 
+    type, bind(C) :: spk_wave
+        type(c_ptr) :: address = c_null_ptr
+    end type
+
     type, bind(C) :: spk_matrix_info
         integer(c_int) :: rows = 0, cols = 0
         integer(c_int64_t) :: entries = 0
         integer(c_int64_t) :: reserved(6) = 0
     end type
 
-    ! These two are laid out as in C, but bind(C) would not allow a string.
+    ! These are laid out as in C, but bind(C) would not allow a string.
     type :: spk_spmv_plan
         sequence
         character(32) :: variant = ''
@@ -69,6 +77,32 @@ module spkernels
         character(32) :: variant = '', driver = '', split = ''
         integer(c_int) :: mc = 0, nc = 0, kc = 0, threads = 0, tuned = 0
         integer(c_int64_t) :: reserved(6) = 0
+    end type
+
+    type :: spk_wave_info
+        sequence
+        character(32) :: variant = ''
+        integer(c_int) :: columns = 0, rows = 0, planes = 0, steps = 0, threads = 0, tuned = 0
+        integer(c_int64_t) :: step = 0, bytes = 0
+        integer(c_int64_t) :: reserved(6) = 0
+    end type
+
+    type, bind(C) :: spk_wave_model
+        integer(c_int) :: nx = 0, ny = 0, nz = 0, sponge_width = 0
+        real(c_float) :: dx = 0, dy = 0, dz = 0, dt = 0
+        type(c_ptr) :: density = c_null_ptr, lambda = c_null_ptr, mu = c_null_ptr
+        type(c_ptr) :: quality = c_null_ptr
+        real(c_float) :: reference_frequency = 0
+        integer(c_int) :: free_surface = 0, threads = 0
+        integer(c_int64_t) :: reserved(8) = 0
+    end type
+
+    type, bind(C) :: spk_wave_source
+        real(c_double) :: x = 0, y = 0, z = 0, moment(6) = 0, force(3) = 0
+        integer(c_int) :: wavelet = 0, sample_count = 0
+        real(c_double) :: start = 0, duration = 0, frequency = 0, interval = 0
+        type(c_ptr) :: samples = c_null_ptr
+        integer(c_int64_t) :: reserved(4) = 0
     end type
 
     type, bind(C) :: iccg_options
@@ -362,6 +396,74 @@ module spkernels
         subroutine spk_gemm_destroy(plan) bind(C)
             import
             type(spk_gemm), value :: plan
+        end subroutine
+    end interface
+
+    ! spkernels/wave.h
+    interface
+        integer(c_int) function spk_wave_create(model, out) bind(C)
+            import
+            type(spk_wave_model), intent(in) :: model
+            type(spk_wave), intent(out) :: out
+        end function
+
+        integer(c_int) function spk_wave_stable_dt(model, dt) bind(C)
+            import
+            type(spk_wave_model), intent(in) :: model
+            real(c_float), intent(out) :: dt
+        end function
+
+        integer(c_int) function spk_wave_set(w, field, values) bind(C)
+            import
+            type(spk_wave), value :: w
+            integer(c_int), value :: field
+            real(c_float), intent(in) :: values(*)
+        end function
+
+        integer(c_int) function spk_wave_get(w, field, values) bind(C)
+            import
+            type(spk_wave), value :: w
+            integer(c_int), value :: field
+            real(c_float), intent(out) :: values(*)
+        end function
+
+        integer(c_int) function spk_wave_set_step(w, step) bind(C)
+            import
+            type(spk_wave), value :: w
+            integer(c_int64_t), value :: step
+        end function
+
+        integer(c_int) function spk_wave_step(w, steps) bind(C)
+            import
+            type(spk_wave), value :: w
+            integer(c_int), value :: steps
+        end function
+
+        integer(c_int) function spk_wave_add_source(w, source) bind(C)
+            import
+            type(spk_wave), value :: w
+            type(spk_wave_source), intent(in) :: source
+        end function
+
+        integer(c_int) function spk_wave_add_receiver(w, field, x, y, z, number) bind(C)
+            import
+            type(spk_wave), value :: w
+            integer(c_int), value :: field
+            real(c_double), value :: x, y, z
+            integer(c_int), intent(out), optional :: number
+        end function
+
+        integer(c_int) function spk_wave_get_trace(w, receiver, first, count, samples) bind(C)
+            import
+            type(spk_wave), value :: w
+            integer(c_int), value :: receiver, count
+            integer(c_int64_t), value :: first
+            real(c_float), intent(out) :: samples(*)
+        end function
+
+        subroutine spk_wave_destroy(w) bind(C)
+            import
+            type(spk_wave), value :: w
         end subroutine
     end interface
 
@@ -757,5 +859,36 @@ contains
         info%variant(length_of(c_loc(filled%variant)) + 1:) = ''
         info%driver(length_of(c_loc(filled%driver)) + 1:) = ''
         info%split(length_of(c_loc(filled%split)) + 1:) = ''
+    end function
+
+    integer(c_int) function spk_wave_choose(w, parameter, value) result(status)
+        type(spk_wave), intent(in) :: w
+        character(*), intent(in) :: parameter, value
+        interface
+            integer(c_int) function c_wave_choose(w, parameter, value) &
+                    bind(C, name='spk_wave_choose')
+                import
+                type(spk_wave), value :: w
+                character(kind=c_char), intent(in) :: parameter(*), value(*)
+            end function
+        end interface
+        status = c_wave_choose(w, to_c(parameter), to_c(value))
+    end function
+
+    integer(c_int) function spk_wave_get_info(w, info) result(status)
+        type(spk_wave), intent(in) :: w
+        type(spk_wave_info), intent(out) :: info
+        type(spk_wave_info), target :: filled
+        interface
+            integer(c_int) function c_wave_get_info(w, info) bind(C, name='spk_wave_get_info')
+                import
+                type(spk_wave), value :: w
+                type(c_ptr), value :: info
+            end function
+        end interface
+        status = c_wave_get_info(w, c_loc(filled))
+        if (status /= SPK_OK) return
+        info = filled
+        info%variant(length_of(c_loc(filled%variant)) + 1:) = ''
     end function
 end module
