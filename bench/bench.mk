@@ -1,9 +1,10 @@
 # The benchmarks: a driver, and a runner for each library that it times. See docs/benchmarks.md.
 
-.PHONY: bench bench-programs
+.PHONY: bench bench-programs bench-devito
 
 PKG_CONFIG ?= pkg-config
 MKL ?= $(or $(MKLROOT),$(CONDA_PREFIX))
+PYTHON ?= python3
 BLAS ?= $(CONDA_PREFIX)
 BENCH := $(BUILD)/bin/bench
 
@@ -16,8 +17,9 @@ from_folder = -L$1/lib -Wl,-rpath,$1/lib
 SPARSE_PEERS := loop.c petsc.c eigen.cpp rsb.c mkl.c
 BLAS_PEERS := gemm_openblas.c gemm_blis.c gemm_mkl.c
 DENSE_PEERS := $(BLAS_PEERS) gemm_xsmm.c
-PEERS := $(SPARSE_PEERS) $(DENSE_PEERS)
-FOUND_PEERS := loop.c $(if $(call has_modules,PETSc mpi),petsc.c) $(if $(call has_modules,librsb),rsb.c) \
+PEERS := $(SPARSE_PEERS) $(DENSE_PEERS) wave_passes.c
+FOUND_PEERS := loop.c wave_passes.c \
+               $(if $(call has_modules,PETSc mpi),petsc.c) $(if $(call has_modules,librsb),rsb.c) \
                $(if $(and $(call found,c++),$(call has_modules,eigen3)),eigen.cpp) \
                $(if $(call has_file,$(MKL),include/mkl_spblas.h),mkl.c gemm_mkl.c) \
                $(if $(call has_file,$(BLAS),lib/libopenblas.so),gemm_openblas.c) \
@@ -27,6 +29,7 @@ ABSENT_PEER_SOURCES := $(addprefix bench/runners/,$(filter-out $(FOUND_PEERS),$(
 
 # Vectorising the plain loop's sum in order only slows it.
 loop_CFLAGS = -fno-tree-vectorize
+wave_passes_CFLAGS = $(if $(filter avx512,$(ISAS)),-mprefer-vector-width=512)
 petsc_CFLAGS = $(call peer_config,--cflags-only-I,PETSc mpi)
 petsc_LIBS = $(call peer_config,--libs,PETSc mpi)
 rsb_CFLAGS = $(call peer_config,--cflags,librsb)
@@ -64,21 +67,28 @@ BENCH_OBJS := $(call objects,$(call find,bench/common bench/driver bench/gemm be
 $(call runner,spkernels $(SPARSE_PEERS)): $(OBJ)/bench/runners/runner.o
 $(call runner,gemm_spkernels $(DENSE_PEERS)): $(OBJ)/bench/runners/gemm_runner.o
 $(call runner,$(BLAS_PEERS)): $(OBJ)/bench/runners/gemm_blas.o
+$(call runner,wave_spkernels wave_passes): $(OBJ)/bench/runners/wave_runner.o
 
 $(call runner,$(PEERS)): $(BENCH)-%: $(OBJ)/bench/runners/%.o $(RUNNER_OBJS)
 	$(call step,LINK) $(LINK) $(inputs) $($*_LIBS) -lm -o $@
 
-$(BENCH)-spkernels: $(call objects,bench/runners/spkernels.c bench/common/ours.c) $(RUNNER_OBJS)
+$(call runner,spkernels wave_spkernels): $(BENCH)-%: $(call objects,bench/runners/%.c bench/common/ours.c) $(RUNNER_OBJS)
 $(BENCH): $(BENCH_OBJS) $(VALUES)/BENCH_OBJS
-$(BENCH) $(BENCH)-spkernels: $(STATIC_LIB) $(LINK_VALUES)
+$(BENCH) $(call runner,spkernels wave_spkernels): $(STATIC_LIB) $(LINK_VALUES)
 	$(call step,LINK) $(LINK) $(inputs) $(LIBS) -o $@
 
 $(BENCH)-gemm_spkernels: $(call objects,bench/runners/gemm_spkernels.c bench/common/ours.c) \
                          $(RUNNER_OBJS) $(SHARED_LIB) $(LINK_VALUES)
 	$(call step,LINK) $(LINK) $(inputs) -lm $(call rpath,$(@D),$(LIB_DIR)) -o $@
 
-bench-programs: $(BENCH) $(call runner,spkernels gemm_spkernels $(FOUND_PEERS)) ## build the benchmarks, as BUILD/bin/bench
+# The runner is the script, headed by its interpreter.
+bench-devito: $(BENCH)
+	@rm -f $<-wave_devito
+	@if python=$$($(PYTHON) -c 'import importlib.util as u, sys; assert u.find_spec("devito"); print(sys.executable)' 2>/dev/null); then \
+	    { echo "#!$$python" && cat bench/runners/wave_devito.py; } >$<-wave_devito && chmod +x $<-wave_devito; fi
+
+bench-programs: bench-devito $(call runner,spkernels gemm_spkernels wave_spkernels $(FOUND_PEERS)) ## build the benchmarks, as BUILD/bin/bench
 	@rm -f $(call runner,$(ABSENT_PEER_SOURCES))
 
-bench: bench-programs ## time the library beside its peers; MATRICES=DIR, MKL=DIR, BLAS=DIR, ARGS=--help
+bench: bench-programs ## time the library beside its peers; MATRICES=DIR, MKL=DIR, BLAS=DIR, PYTHON=PROGRAM, ARGS=--help
 	@OMP_PROC_BIND=true $(BENCH) $(if $(MATRICES),--matrices $(call quote,$(MATRICES))) $(ARGS)

@@ -7,7 +7,7 @@ CLANG_TIDY := clang-tidy
 LINT := $(BUILD)/lint
 
 FILES := $(filter-out include/spkernels_tuned.h,configure $(wildcard .ci/*) \
-           $(call find,bench cli examples include kernels lib tests tuner,%.c %.h %.cpp %.cu %.cuh %.f90 %.sh))
+           $(call find,bench cli examples include kernels lib tests tuner,%.c %.h %.cpp %.cu %.cuh %.f90 %.sh %.py))
 C_FAMILY := $(filter %.c %.h %.cpp %.cu %.cuh,$(FILES))
 
 STRICT := $(WARNINGS) -Werror -Wpedantic -Wshadow -Wundef -Wformat=2 -Wvla -Wcast-qual \
@@ -45,7 +45,13 @@ $(LINT)/%.f90.analysed: %.f90 $(FORTRAN_OBJ)
 $(LINT)/%.shellchecked: %
 	$(call step,LINT) shellcheck --external-sources $< && touch $@
 
-STAMPS += $(patsubst %,$(LINT)/%.analysed,$(filter-out kernels/% $(ABSENT_PEER_SOURCES) $(UNLINTED_SOURCES),$(filter %.c %.cpp %.f90,$(FILES))))
+# The peers need not be installed.
+$(LINT)/%.py.analysed: %.py
+	$(call step,LINT) flake8 --max-line-length=100 $< && \
+	    mypy --strict --ignore-missing-imports --no-site-packages --no-error-summary \
+	    --cache-dir=$(LINT)/mypy $< && touch $@
+
+STAMPS += $(patsubst %,$(LINT)/%.analysed,$(filter-out kernels/% $(ABSENT_PEER_SOURCES) $(UNLINTED_SOURCES),$(filter %.c %.cpp %.f90 %.py,$(FILES))))
 STAMPS += $(patsubst %,$(LINT)/%.shellchecked,$(filter configure .ci/% %.sh,$(FILES)))
 
 lint: ## check format, warnings and static analysis; FILES="A B" checks only those

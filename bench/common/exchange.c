@@ -1,8 +1,11 @@
 #include "bench/common/exchange.h"
 
 #include <err.h>
+#include <fcntl.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
 #include <unistd.h>
 
 enum { TASK, OUTCOME, ROW_PTR, COL, VAL, IN, OUT, PARTS };
@@ -25,6 +28,19 @@ void *bench_share(int file, size_t bytes)
     if (base == MAP_FAILED)
         err(EXIT_FAILURE, "cannot map the problem");
     return base;
+}
+
+void *bench_join_driver(int argc, char **argv)
+{
+    if (argc != 3)
+        errx(EXIT_FAILURE, "this program is started by bench");
+    /* A shell's "fg" must not wake all the runners at once, and none may outlive the driver. */
+    if (setpgid(0, 0) != 0 || prctl(PR_SET_PDEATHSIG, SIGKILL) != 0)
+        err(EXIT_FAILURE, "cannot leave the driver's process group");
+    const int file = open(argv[1], O_RDWR);
+    if (file < 0)
+        err(EXIT_FAILURE, "cannot read %s", argv[1]);
+    return bench_share(file, (size_t)lseek(file, 0, SEEK_END));
 }
 
 bench_exchange bench_exchange_map(int file, const bench_task *task)

@@ -58,4 +58,7 @@ void *bench_share(int file, size_t bytes);
 /* The same, laid out for this task. */
 bench_exchange bench_exchange_map(int file, const bench_task *task);
 
+/* For a runner that stops itself between its turns: maps the file that argv[1] names. */
+void *bench_join_driver(int argc, char **argv);
+
 #endif

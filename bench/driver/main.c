@@ -37,6 +37,7 @@ static const section SECTIONS[] = {
     {"gemm-large", bench_gemm_large, "1000 and up, against the best peer and the peak", false},
     {"gemm-sweep", bench_gemm_sweep, "1 to 2048 and random shapes, in every transpose", false},
     {"gemm-batch", bench_gemm_batch, "strided batches, against batch calls and loops", false},
+    {"wave", bench_wave, "the wave propagator, against Devito and the published passes", false},
     {"gemm", bench_gemm, "the dense products that --shape lists (only if named)", true},
     {"multigrid", bench_multigrid, "against BoomerAMG alone, at any --size (only if named)", true},
     {"direct", bench_direct, "real systems, against CHOLMOD (only if named)", true},

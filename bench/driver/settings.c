@@ -12,7 +12,7 @@
 #include "bench/common/ours.h"
 #include "lib/core/machine.h"
 
-enum { SMALLEST_SIZE = 10, LARGEST_SIZE = 400 };
+enum { SMALLEST_SIZE = 10, LARGEST_SIZE = 400, MOST_CELLS = 1000000000 };
 
 static const char USAGE[] =
     "Usage: bench [OPTION]... [SECTION]...\n"
@@ -32,7 +32,10 @@ static const char USAGE[] =
     "  --precision LIST  of double and single\n"
     "  --beta LIST       of 0 and 1\n"
     "  --choose LIST     NAME=VALUE, for spk_gemm_choose() on the plan\n"
-    "  --plot FILE       where gemm-sweep draws the rate against the size, as SVG\n";
+    "  --plot FILE       where gemm-sweep draws the rate against the size, as SVG\n\n"
+    "For stencils:\n"
+    "  --shape LIST      N or NXxNYxNZ, in place of the section's grids\n"
+    "  --choose LIST     NAME=VALUE, for spk_wave_choose()\n";
 
 int bench_whole_number(const char *name, const char *text, int least, int most)
 {
@@ -42,6 +45,34 @@ int bench_whole_number(const char *name, const char *text, int least, int most)
         errx(EXIT_FAILURE, "%s takes a whole number from %d to %d, not '%s'", name, least, most,
              text);
     return (int)value;
+}
+
+void bench_next_item(const char **list, char separator, char *item, size_t size)
+{
+    const char *end = strchrnul(*list, separator);
+    (void)snprintf(item, size, "%.*s", (int)(end - *list), *list);
+    *list = *end ? end + 1 : NULL;
+}
+
+bench_grid bench_next_grid(const char **list)
+{
+    bench_grid grid = {0};
+    char text[NAME_MAX], side[NAME_MAX];
+    bench_next_item(list, ',', text, sizeof text);
+    int *n = grid.size, count = 0;
+    const char *rest = text;
+    for (; rest && count < 3; count++) {
+        bench_next_item(&rest, 'x', side, sizeof side);
+        n[count] = bench_whole_number("a side in --shape", side, 1, MOST_CELLS);
+    }
+    if (rest || count == 2)
+        errx(EXIT_FAILURE, "--shape takes N or NXxNYxNZ for a grid, not '%s'", text);
+    if (count == 1)
+        n[1] = n[2] = n[0];
+    if ((double)n[0] * n[1] * n[2] > MOST_CELLS)
+        errx(EXIT_FAILURE, "the grid %s has more than %d cells", text, MOST_CELLS);
+    (void)snprintf(grid.name, sizeof grid.name, "%dx%dx%d", n[0], n[1], n[2]);
+    return grid;
 }
 
 static double number(const char *name, const char *text)
@@ -105,7 +136,7 @@ static void apply(int option, char *value, bench_settings *settings)
         set_option(value, &settings->options);
         break;
     case 'x':
-        settings->gemm.shapes = value;
+        settings->shapes = value;
         break;
     case 't':
         settings->gemm.transposes = value;
@@ -117,7 +148,7 @@ static void apply(int option, char *value, bench_settings *settings)
         settings->gemm.betas = value;
         break;
     case 'c':
-        settings->gemm.choices = value;
+        settings->choices = value;
         break;
     case 'P':
         settings->gemm.plot = value;

@@ -3,6 +3,7 @@
 #define BENCH_DRIVER_SETTINGS_H
 
 #include <stdbool.h>
+#include <stddef.h>
 
 #include "spkernels/iccg.h"
 
@@ -16,14 +17,26 @@ typedef struct {
     int cores; /* that every contender gets */
     bool ours_only, verbose;
     iccg_options options;
+    const char *shapes, *choices; /* lists, with commas; NULL unless given */
     struct {
-        const char *shapes, *transposes, *precisions, *betas, *choices; /* lists, with commas */
+        const char *transposes, *precisions, *betas; /* lists, with commas */
         const char *plot;
     } gemm; /* each is NULL unless given */
 } bench_settings;
 
 /* Exits with a message about `name` unless the text is a number in this range. */
 int bench_whole_number(const char *name, const char *text, int least, int most);
+
+/* Copies the next item of a list and steps past its separator. The list is NULL after the last. */
+void bench_next_item(const char **list, char separator, char *item, size_t size);
+
+typedef struct {
+    int size[3];
+    char name[48];
+} bench_grid;
+
+/* The same for a list of grids, each N or NXxNYxNZ. */
+bench_grid bench_next_grid(const char **list);
 
 /* Reads the options, and returns the index of the first argument that is not one. */
 int bench_read_settings(int argc, char **argv, void (*list_sections)(void),

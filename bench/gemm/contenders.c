@@ -41,7 +41,7 @@ int bench_gemm_entrants(const bench_settings *settings, bool batches, bool prepa
 {
     /* This library gets all the cores, and must decide for itself how many to use. */
     int count = 0;
-    const char *choices = settings->gemm.choices;
+    const char *choices = settings->choices;
     entrants[count++] = entrant(BENCH_OURS, &OURS, "call", settings->cores);
     if (prepared && !batches)
         entrants[count++] = entrant(BENCH_PLAN, &OURS, choices ? choices : "", settings->cores);

@@ -14,21 +14,13 @@ static const char *const TRANSPOSES[] = {"NN", "NT", "TN", "TT", NULL};
 static const char *const PRECISIONS[] = {"double", "single", NULL};
 static const char *const BETAS[] = {"0", "1", NULL};
 
-/* Copies the next item of a list and steps past its separator. The list is NULL after the last. */
-static void next_item(const char **list, char separator, char *item, size_t size)
-{
-    const char *end = strchrnul(*list, separator);
-    (void)snprintf(item, size, "%.*s", (int)(end - *list), *list);
-    *list = *end ? end + 1 : NULL;
-}
-
 /* Bit i is set if the list holds words[i]. */
 static unsigned read_set(const char *option, const char *list, const char *const *words)
 {
     unsigned set = 0;
     while (list) {
         char item[NAME_MAX];
-        next_item(&list, ',', item, sizeof item);
+        bench_next_item(&list, ',', item, sizeof item);
         int i = 0;
         while (words[i] && strcasecmp(words[i], item) != 0)
             i++;
@@ -45,7 +37,7 @@ static bench_gemm_shape read_size(const char *text)
     const char *rest = text;
     for (; rest && count < 4; count++) {
         char side[NAME_MAX];
-        next_item(&rest, 'x', side, sizeof side);
+        bench_next_item(&rest, 'x', side, sizeof side);
         sides[count] = bench_whole_number("a side in --shape", side, 1, LONGEST_SIDE);
     }
     if (rest || count == 2)
@@ -80,9 +72,9 @@ void bench_shapes_add(bench_shapes *shapes, const bench_settings *settings, cons
     const unsigned transpose_set =
         read_set("--trans", given_or(settings->gemm.transposes, transposes), TRANSPOSES);
     const unsigned beta_set = read_set("--beta", given_or(settings->gemm.betas, betas), BETAS);
-    for (const char *rest = given_or(settings->gemm.shapes, sizes); rest;) {
+    for (const char *rest = given_or(settings->shapes, sizes); rest;) {
         char size[NAME_MAX];
-        next_item(&rest, ',', size, sizeof size);
+        bench_next_item(&rest, ',', size, sizeof size);
         bench_gemm_shape shape = read_size(size);
         for (int t = 0; TRANSPOSES[t]; t++) {
             shape.transa = TRANSPOSES[t][0];

@@ -1,12 +1,7 @@
 #include "bench/runners/gemm_runner.h"
 
-#include <err.h>
-#include <fcntl.h>
 #include <math.h>
 #include <signal.h>
-#include <stdlib.h>
-#include <sys/prctl.h>
-#include <unistd.h>
 
 #include "bench/common/timing.h"
 
@@ -79,16 +74,7 @@ static double take_turn(const bench_call *call, bool once)
 
 int main(int argc, char **argv)
 {
-    if (argc != 3)
-        errx(EXIT_FAILURE, "this program is started by bench");
-    /* A shell's "fg" must not wake all the runners at once, and none may outlive the driver. */
-    if (setpgid(0, 0) != 0 || prctl(PR_SET_PDEATHSIG, SIGKILL) != 0)
-        err(EXIT_FAILURE, "cannot leave the driver's process group");
-    const int file = open(argv[1], O_RDWR);
-    if (file < 0)
-        err(EXIT_FAILURE, "cannot read %s", argv[1]);
-    bench_gemm_exchange *e = bench_share(file, (size_t)lseek(file, 0, SEEK_END));
-
+    bench_gemm_exchange *e = bench_join_driver(argc, argv);
     for (bench_call call = {0};; (void)raise(SIGSTOP)) {
         if (e->fresh)
             call = prepare(e, argv[2]);

@@ -41,10 +41,10 @@ static void race(const bench_settings *settings, const char *sizes)
 
 void bench_gemm(const bench_settings *settings)
 {
-    if (!settings->gemm.shapes)
+    if (!settings->shapes)
         errx(EXIT_FAILURE, "the section gemm needs --shape, such as --shape 24,100x8x50");
     begin(0.3, 1, true);
-    race(settings, settings->gemm.shapes);
+    race(settings, settings->shapes);
 }
 
 void bench_gemm_small(const bench_settings *settings)
@@ -99,7 +99,7 @@ void bench_gemm_sweep(const bench_settings *settings)
     table.worst_rows = WORST_ROWS;
     bench_shapes_add(&table.shapes, settings, SWEEP, "NN,NT,TN,TT", "0");
     const int plotted = table.shapes.count;
-    if (!settings->gemm.shapes) {
+    if (!settings->shapes) {
         bench_shapes_add(&table.shapes, settings, "2047", "NN", "0"); /* all four take too long */
         add_random_shapes(settings);
     }

@@ -26,5 +26,6 @@ void bench_gemm_medium(const bench_settings *settings);
 void bench_gemm_large(const bench_settings *settings);
 void bench_gemm_sweep(const bench_settings *settings);
 void bench_gemm_batch(const bench_settings *settings);
+void bench_wave(const bench_settings *settings);
 
 #endif
