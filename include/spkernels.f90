@@ -439,6 +439,12 @@ module spkernels
             integer(c_int), value :: steps
         end function
 
+        integer(c_int) function spk_wave_tune(w, expected_steps) bind(C)
+            import
+            type(spk_wave), value :: w
+            integer(c_int), value :: expected_steps
+        end function
+
         integer(c_int) function spk_wave_add_source(w, source) bind(C)
             import
             type(spk_wave), value :: w

@@ -20,8 +20,13 @@ typedef struct {
     const char *operation;
     int workloads;
     int64_t first_size, last_size;
-    int delay;    /* how many steps in size dearer than a product with the same matrix */
-    double share; /* the most that it may take of a tune's time; zero for no limit */
+    int delay; /* how many steps in size dearer than a product with the same matrix */
+    double
+        share; /* the most that it may take of a tune's time; zero for all that the others leave */
+
+    /* Unless zero, the memory of one unit of size. The record of a problem far larger than the
+     * caches then serves all larger ones too. */
+    int unit_bytes;
 
     /* Parameters whose gain depends on more of a problem than its shape tells. NULL ends the
      * list. */
@@ -38,6 +43,8 @@ typedef struct {
 
 extern const spki_family spki_spmv_family, spki_iccg_family, spki_dgemm_family, spki_sgemm_family,
     spki_transposed_dgemm_family, spki_transposed_sgemm_family;
+
+extern const spki_family spki_wave_family;
 
 /* From now on this thread's look-ups find these choices and nothing else; NULL ends that. */
 void spki_put_on_trial(const char *choices);

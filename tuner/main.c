@@ -15,7 +15,7 @@
 
 #define CPU_FAMILIES                                                              \
     &spki_spmv_family, &spki_iccg_family, &spki_dgemm_family, &spki_sgemm_family, \
-        &spki_transposed_dgemm_family, &spki_transposed_sgemm_family
+        &spki_transposed_dgemm_family, &spki_transposed_sgemm_family, &spki_wave_family
 
 static const spki_family *const *families_at_hand(void)
 {

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "lib/core/clock.h"
+#include "lib/core/machine.h"
 #include "lib/core/memory.h"
 
 /* From one size to the next, so that the records' reaches meet. */
@@ -27,6 +28,8 @@ typedef struct {
 typedef struct {
     series *all;
     int count;
+    double *allowances; /* of each family */
+    int families;
 } schedule;
 
 /* Only the library knows its shapes, so the workloads are sorted by asking it. */
@@ -78,13 +81,36 @@ static void add_thread_counts(schedule *plan)
     }
 }
 
-static spk_status advance(series *s, spki_progress *progress, spki_results *results)
+/* Threads may have several last-level caches among them, of a few MiB a core. */
+static bool is_far_beyond_cache(const series *s)
+{
+    const int64_t caches = spki_get_topology()->l3_bytes + s->threads * (INT64_C(4) << 20);
+    return s->job.size * s->job.family->unit_bytes > 2 * caches;
+}
+
+/* What is left of the shares of the families that still have jobs. */
+static double promised_seconds(const schedule *plan)
+{
+    double seconds = 0;
+    for (int i = 0; i < plan->families; i++) {
+        bool open = false;
+        for (const series *s = plan->all; s < plan->all + plan->count; s++)
+            open |= s->allowance == &plan->allowances[i] && !s->ended;
+        if (open && isfinite(plan->allowances[i]))
+            seconds += fmax(0, plan->allowances[i]);
+    }
+    return seconds;
+}
+
+static spk_status advance(const schedule *plan, series *s, spki_progress *progress,
+                          spki_results *results)
 {
     const double start = spki_seconds();
     spk_status status = SPK_STOPPED;
     spki_record record;
     spki_session session = progress->session;
-    session.deadline = fmin(session.deadline, start + *s->allowance);
+    session.deadline = s->job.family->share > 0 ? fmin(session.deadline, start + *s->allowance)
+                                                : session.deadline - promised_seconds(plan);
     if (start + SIZE_STEP * s->last_seconds < session.deadline) {
         spki_show_job(progress, &s->job, s->shape, s->threads);
         omp_set_num_threads(s->threads);
@@ -92,8 +118,11 @@ static spk_status advance(series *s, spki_progress *progress, spki_results *resu
     }
     s->last_seconds = spki_seconds() - start;
     *s->allowance -= s->last_seconds;
+    const bool serves_the_rest = is_far_beyond_cache(s);
+    if (serves_the_rest)
+        record.largest = INT64_MAX;
     s->job.size *= SIZE_STEP;
-    s->ended = status != SPK_OK || s->job.size > s->job.family->last_size;
+    s->ended = status != SPK_OK || serves_the_rest || s->job.size > s->job.family->last_size;
     if (status == SPK_OK)
         return spki_results_add(results, &record);
     spki_note_unfinished(progress, status);
@@ -108,7 +137,7 @@ static spk_status run_schedule(const schedule *plan, spki_progress *progress, sp
         open = false;
         for (series *s = plan->all; status == SPK_OK && s < plan->all + plan->count; s++) {
             if (!s->ended && s->delay-- <= 0)
-                status = advance(s, progress, results);
+                status = advance(plan, s, progress, results);
             open |= !s->ended;
         }
     }
@@ -134,8 +163,8 @@ spk_status spki_tune_families(const spki_family *const families[], spki_progress
     int64_t most = 0;
     for (; families[count]; count++)
         most += (int64_t)families[count]->workloads * MAX_THREAD_COUNTS;
-    schedule plan = {.all = spki_alloc(most, sizeof *plan.all)};
     double *allowances = spki_alloc(count, sizeof *allowances);
+    schedule plan = {spki_alloc(most, sizeof *plan.all), 0, allowances, count};
     spk_status status = plan.all && allowances ? SPK_OK : SPK_OUT_OF_MEMORY;
     for (int i = 0; status == SPK_OK && i < count; i++) {
         allowances[i] = begin_family(families[i], progress);

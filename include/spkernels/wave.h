@@ -105,6 +105,12 @@ spk_status spk_wave_get_trace(const spk_wave *w, int receiver, int64_t first, in
  * automatic choice. No choice changes the fields' bits. */
 spk_status spk_wave_choose(spk_wave *w, const char *parameter, const char *value);
 
+/* Times variants, tiles and threads on this grid, and keeps the fastest. It aims to take at most a
+ * quarter of the time of `expected_steps` steps, and does nothing if that is too short. It works on
+ * nine fields of its own, so the handle's fields, step count and traces stay as they are. So do
+ * choices that were named or pinned. */
+spk_status spk_wave_tune(spk_wave *w, int expected_steps);
+
 typedef struct spk_wave_info {
     char variant[32];
     int columns, rows, planes, steps; /* of a tile */

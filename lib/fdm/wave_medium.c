@@ -83,6 +83,18 @@ spk_status spki_medium_create(const spk_wave_model *model, spki_medium *m)
     return SPK_OK;
 }
 
+/* The fields come first in the allocation. */
+spk_status spki_medium_share(const spki_medium *m, spki_medium *twin)
+{
+    *twin = *m;
+    twin->memory = spki_alloc(m->grid.buoyancy - m->memory, sizeof(float));
+    if (!twin->memory)
+        return SPK_OUT_OF_MEMORY;
+    twin->grid.velocity = twin->memory + (m->grid.velocity - m->memory);
+    twin->grid.stress = twin->memory + (m->grid.stress - m->memory);
+    return SPK_OK;
+}
+
 typedef struct {
     const spki_medium *medium;
     spki_row_visitor *visit;
@@ -133,7 +145,7 @@ typedef struct {
 } loading;
 
 /* Each row also zeroes the halo that follows it, and the first the halo before. */
-static void zero_fields(const spki_medium *m, int64_t j, int64_t k)
+void spki_zero_fields(const spki_medium *m, int64_t j, int64_t k)
 {
     const spki_wave_grid *g = &m->grid;
     const int64_t first = j == 0 && k == 0 ? -HALO * g->plane : spki_field_block(g, j, k);
@@ -151,7 +163,7 @@ static void load_row(void *context, int part, int64_t j, int64_t k)
     const loading *l = context;
     const spki_medium *m = l->medium;
     const spk_wave_model *model = l->model;
-    zero_fields(m, j, k);
+    spki_zero_fields(m, j, k);
     m->kernels->prepare_row(
         &m->grid, &(spki_wave_material){model->nx, model->density, model->lambda, model->mu}, j, k);
     /* On the surface szz = 0 fixes the vertical strain, which softens lambda: plane stress. */

@@ -25,6 +25,12 @@ spk_status spki_medium_create(const spk_wave_model *model, spki_medium *m);
 /* Computes the material factors, and zeroes the fields. */
 void spki_medium_load(const spki_medium *m, const spk_wave_model *model);
 
+/* The same material, not copied, under fields of its own that are not yet written. */
+spk_status spki_medium_share(const spki_medium *m, spki_medium *twin);
+
+/* Done for every row, this zeroes the halos too. */
+void spki_zero_fields(const spki_medium *m, int64_t j, int64_t k);
+
 void spki_medium_set_dt(spki_medium *m, double dt);
 
 /* Switches on the sponge and the attenuation, for the dt that is set. */

@@ -106,8 +106,8 @@ TEST(tuning, a_loss_at_either_end_of_the_reach_keeps_the_default)
 }
 
 /* Tunes on four threads, and returns what was printed. The caller frees it. */
-static char *tune(const spki_family *tuned, double seconds, spki_progress *progress,
-                  spki_results *results)
+static char *tune_both(const spki_family *first, const spki_family *second, double seconds,
+                       spki_progress *progress, spki_results *results)
 {
     char *text;
     size_t length;
@@ -116,12 +116,19 @@ static char *tune(const spki_family *tuned, double seconds, spki_progress *progr
     const int threads = omp_get_max_threads();
     omp_set_num_threads(4);
     spki_start_progress(progress, out, seconds, false);
-    CHECK_OK(spki_tune_families((const spki_family *const[]){tuned, NULL}, progress, results));
+    CHECK_OK(
+        spki_tune_families((const spki_family *const[]){first, second, NULL}, progress, results));
     CU_ASSERT_EQUAL(omp_get_max_threads(), 4);
     omp_set_num_threads(threads);
     spki_show_winners(progress, results);
     CU_ASSERT_EQUAL(fclose(out), 0);
     return text;
+}
+
+static char *tune(const spki_family *tuned, double seconds, spki_progress *progress,
+                  spki_results *results)
+{
+    return tune_both(tuned, NULL, seconds, progress, results);
 }
 
 TEST(tuning, covers_each_shape_size_and_thread_count_until_a_job_fails)
@@ -173,6 +180,34 @@ TEST(tuning, a_family_is_surveyed_first_and_keeps_to_its_share)
     CU_ASSERT(strstr(text, "surveyed, observed\n") == text);
     CU_ASSERT(results.count == 0 && progress.out_of_time == 4 && progress.failed == 0);
     free(text);
+    free(results.records);
+}
+
+TEST(tuning, a_record_far_beyond_the_caches_serves_all_larger_sizes)
+{
+    spki_progress progress;
+    spki_results results = {0};
+    spki_family bulky = family;
+    bulky.unit_bytes = 1 << 30;
+    set_world(-1, 0, 1, 1);
+    free(tune(&bulky, INFINITY, &progress, &results));
+    CHECK(results.count == 4);
+    for (int i = 0; i < results.count; i++)
+        CHECK(results.records[i].size == 100 && results.records[i].largest == INT64_MAX);
+    free(results.records);
+}
+
+/* The greedy family promises itself all the time, and starts last. */
+TEST(tuning, a_family_with_no_share_leaves_the_others_theirs)
+{
+    spki_progress progress;
+    spki_results results = {0};
+    spki_family greedy = family;
+    greedy.share = 2;
+    greedy.delay = 1;
+    set_world(-1, 0, 1, 1);
+    free(tune_both(&family, &greedy, 1e12, &progress, &results));
+    CHECK(results.count == 12 && progress.out_of_time == 4);
     free(results.records);
 }
 
