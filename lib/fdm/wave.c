@@ -17,6 +17,7 @@ typedef struct {
     spki_medium *medium;
     bool limit_only;
     double limit;
+    float rounded_limit; /* here, so that the caller's rounding mode has no say */
 } birth;
 
 /* The limit as the message prints it, rounded down so that it is itself accepted. */
@@ -51,6 +52,7 @@ static spk_status fill_medium(void *context)
     spki_medium_load(b->medium, b->model);
     status = spki_stable_step(b->medium, b->model, &extremes, enough, &b->limit);
     b->limit = fmin(b->limit, FLT_MAX);
+    b->rounded_limit = (float)b->limit;
     if (status != SPK_OK || b->limit_only)
         return status;
     if (b->limit < enough)
@@ -102,7 +104,7 @@ spk_status spk_wave_stable_dt(const spk_wave_model *model, float *dt)
     const spk_status status = bear(&b);
     free(medium.memory);
     if (status == SPK_OK)
-        *dt = (float)b.limit;
+        *dt = b.rounded_limit;
     return status;
 }
 

@@ -53,6 +53,9 @@ static void copy_row(void *context, int part, int64_t j, int64_t k)
         else
             memcpy(to, from, (size_t)(nx - i) * sizeof *to);
     }
+    /* An overflow leaves NaNs past the row's end too. */
+    for (int64_t i = nx; t.from && i % row.lanes != 0; i++)
+        *spki_cell_of(row, i) = 0;
 }
 
 static spk_status set_field(void *context)
