@@ -27,7 +27,8 @@ $(BUILD)/bin/%.f90.out: %.f90 $(PROGRAM_INPUTS)
 test-runner: $(TEST_RUNNER)
 
 $(TEST_RUNNER): $(TEST_OBJS) $(STATIC_LIB) $(VALUES)/TEST_OBJS $(LINK_VALUES)
-	$(call step,LINK) $(LINK) -Wl,--wrap=posix_memalign $(inputs) $(CUNIT_LIBS) $(LIBS) -o $@
+	$(call step,LINK) $(LINK) -Wl,--wrap=posix_memalign,--wrap=omp_get_num_procs $(inputs) \
+	    $(CUNIT_LIBS) $(LIBS) -o $@
 
 # What scripts may rely on. FC is empty in a build without Fortran.
 SCRIPT_ENV = SPK=$(call quote,$(abspath $(SPK))) BUILD=$(call quote,$(BUILD)) CC=$(call quote,$(CC)) \
