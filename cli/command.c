@@ -7,10 +7,12 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 #include "cli/json.h"
 #include "lib/core/memory.h"
 #include "lib/io/decimal.h"
+#include "lib/io/output.h"
 #include "spkernels.h"
 
 /* getopt_long() returns a flag's letter, or FIRST_CODE plus its place in the list. */
@@ -39,7 +41,7 @@ void say(const char *format, ...)
     va_end(arguments);
 }
 
-static bool parse_number(const char *text, double *value)
+bool parse_number(const char *text, double *value)
 {
     char padded[64 + SPKI_TEXT_PADDING] = {0};
     (void)snprintf(padded, sizeof padded - SPKI_TEXT_PADDING, "%s", text);
@@ -57,6 +59,23 @@ spk_status parse_count(const char *what, const char *text, int least, int *value
                          INT_MAX, text);
     *value = (int)number;
     return SPK_OK;
+}
+
+spk_status check_writable(const char *path)
+{
+    struct stat file;
+    if (stat(path, &file) == 0 && !S_ISREG(file.st_mode) && !S_ISDIR(file.st_mode))
+        return SPK_OK;
+    spki_output trial;
+    const spk_status status = spki_output_open(&trial, path);
+    (void)spki_output_close(&trial, SPK_STOPPED);
+    return spki_name_file(status, path, "standard output");
+}
+
+static spk_status call_reader(const char *name, const flag_reader *reader, const char *text)
+{
+    const spk_status status = reader->read(text);
+    return status == SPK_OK ? SPK_OK : SPKI_FAIL(status, "%s: %s", name, spk_last_error());
 }
 
 static spk_status set_flag(const flag *f, const char *text)
@@ -78,6 +97,8 @@ static spk_status set_flag(const flag *f, const char *text)
     case FLAG_PATH:
         *(const char **)f->target = text;
         break;
+    case FLAG_READER:
+        return call_reader(name, f->target, text);
     case FLAG_VARIANT:
         return iccg_options_choose(f->target, f->name, text);
     }
@@ -130,7 +151,9 @@ static void print_help(const command *c, const flag_list *list)
     for (int i = 0; i < list->count; i++) {
         const flag *f = &list->flags[i];
         say(f->letter ? "  -%c, " : "      ", f->letter);
-        say("--%s %-*s %s", f->name, 19 - (int)strlen(f->name), values[f->kind], f->help);
+        const char *value =
+            f->kind == FLAG_READER ? ((const flag_reader *)f->target)->shape : values[f->kind];
+        say("--%s %-*s %s", f->name, 19 - (int)strlen(f->name), value, f->help);
         for (int v = 0; f->kind == FLAG_VARIANT && spk_variant_name(f->name, v); v++)
             say(", %s", spk_variant_name(f->name, v));
         say("\n");

@@ -13,8 +13,14 @@ typedef enum {
     FLAG_POSITIVE, /* an int from 1 */
     FLAG_REAL,     /* a finite double from 0 */
     FLAG_PATH,     /* a const char * */
+    FLAG_READER,   /* a flag_reader, called each time the flag is given */
     FLAG_VARIANT   /* a choice in an iccg_options, from the table that has the flag's name */
 } flag_kind;
+
+typedef struct {
+    const char *shape; /* of the value, for --help */
+    spk_status (*read)(const char *text);
+} flag_reader;
 
 /* A list of flags ends with one that has no name. */
 typedef struct {
@@ -32,13 +38,19 @@ typedef struct {
     spk_status (*run)(int count, char *const operands[]);
 } command;
 
-extern const command solve_command, poisson_command, info_command;
+extern const command solve_command, poisson_command, wave_command, info_command;
 
 /* Reads the flags and runs the command, or prints its help. argv[0] is the command's name. */
 spk_status run_command(const command *c, int argc, char *argv[]);
 
+/* False unless the whole text is one finite number. */
+bool parse_number(const char *text, double *value);
+
 /* `what` names the number in the message. */
 spk_status parse_count(const char *what, const char *text, int least, int *value);
+
+/* A trial run of the write. A named pipe is spared, as its reader would take that for the end. */
+spk_status check_writable(const char *path);
 
 /* Prints for people: on standard output, or not at all under --json. */
 void say(const char *format, ...) __attribute__((format(printf, 1, 2)));

@@ -11,8 +11,7 @@ static char closers[MAX_DEPTH];
 static int depth;
 static bool needs_comma;
 
-/* The length of the UTF-8 character at `text`, or 0 if it is malformed (RFC 3629). */
-static int character_length(const unsigned char *text)
+int utf8_length(const unsigned char *text)
 {
     static const uint32_t least[] = {0, 0, 0x80, 0x800, 0x10000};
     if (text[0] < 0x80)
@@ -34,7 +33,7 @@ static void put_string(const char *text)
 {
     putchar('"');
     for (const unsigned char *c = (const unsigned char *)text; *c;) {
-        const int length = character_length(c);
+        const int length = utf8_length(c);
         if (length == 0 || *c < ' ')
             printf("\\u%04x", length == 0 ? 0xfffdU : *c);
         else

@@ -7,7 +7,8 @@
 #include "cli/json.h"
 #include "lib/core/memory.h"
 
-static const command *const commands[] = {&solve_command, &poisson_command, &info_command};
+static const command *const commands[] = {&solve_command, &poisson_command, &wave_command,
+                                          &info_command};
 
 typedef enum { DONE, UNSOLVED, BAD_REQUEST, BAD_FILE, BAD_MATRIX, NO_ROOM } exit_code;
 

@@ -8,7 +8,6 @@
 #include "cli/gpu.h"
 #include "cli/json.h"
 #include "cli/report.h"
-#include "lib/io/output.h"
 #include "spkernels/io.h"
 
 /* Starting a GPU takes longer than most solves, so even "auto" must be asked for. */
@@ -60,18 +59,6 @@ static bool is_standard_output(const char *path)
            (strcmp(path, "/dev/null") != 0 && stat(path, &file) == 0 &&
             fstat(STDOUT_FILENO, &standard) == 0 && file.st_dev == standard.st_dev &&
             file.st_ino == standard.st_ino);
-}
-
-/* A trial run of the write. A named pipe is spared, as its reader would take that for the end. */
-static spk_status check_writable(const char *path)
-{
-    struct stat file;
-    if (stat(path, &file) == 0 && !S_ISREG(file.st_mode) && !S_ISDIR(file.st_mode))
-        return SPK_OK;
-    spki_output trial;
-    const spk_status status = spki_output_open(&trial, path);
-    (void)spki_output_close(&trial, SPK_STOPPED);
-    return spki_name_file(status, path, "standard output");
 }
 
 spk_status prepare_solve(iccg_options *options)

@@ -37,8 +37,7 @@ static double coordinate(bool logarithmic, double value)
     return logarithmic ? log2(value) : value;
 }
 
-/* The least of 1, 2 and 5 times a power of ten that is no less than `least`. */
-static double round_step(double least)
+double spki_round_step(double least)
 {
     const double decade = pow(10, floor(log10(least)));
     static const double multiples[] = {1, 2, 5};
@@ -66,7 +65,7 @@ static scale fit(const spki_chart *chart, bool vertical)
         s.low = floor(low);
     if (high > s.low) {
         s.step = s.logarithmic ? ceil((high - s.low) / LOGARITHMIC_STEPS)
-                               : round_step(high / LINEAR_STEPS);
+                               : spki_round_step(high / LINEAR_STEPS);
         s.steps = (int)ceil((high - s.low) / s.step);
     }
     return s;

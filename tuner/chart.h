@@ -26,6 +26,9 @@ typedef struct {
 /* Writes one <svg> element, with the charts one below another. The caller checks the stream. */
 void spki_write_charts(FILE *out, const spki_chart *charts, int count);
 
+/* The least of 1, 2 and 5 times a power of ten that is no less than `least`. */
+double spki_round_step(double least);
+
 /* Writes UTF-8 text so that it stays text, in an element or an attribute of XML or HTML. */
 void spki_write_escaped(FILE *out, const char *text);
 
