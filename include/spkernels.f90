@@ -8,7 +8,7 @@ module spkernels
         c_float, c_funptr, c_int, c_int64_t, c_loc, c_null_char, c_null_funptr, c_null_ptr, c_ptr, &
         c_signed_char, c_size_t
     implicit none (type, external)
-    private :: to_c, from_c, length_of, initial
+    private :: to_c, from_c, length_of, initial, address_of, damping_of
 
     integer(c_int), parameter :: SPK_MAX_ROWS = 1000000000
     integer(c_int64_t), parameter :: SPK_MAX_ENTRIES = 16000000000_c_int64_t
@@ -37,6 +37,17 @@ module spkernels
         enumerator :: SPK_VX = 0, SPK_VY, SPK_VZ, SPK_SXX, SPK_SYY, SPK_SZZ, SPK_SXY, SPK_SXZ, &
             SPK_SYZ
         enumerator :: SPK_KUPPER = 0, SPK_RICKER, SPK_SAMPLED
+    end enum
+
+    ! spkernels/stress.h
+    enum, bind(C)
+        enumerator :: SPK_SHEAR_HARMONIC = 0, SPK_SHEAR_LOCAL
+        enumerator :: SPK_STRESS_AUTO = 0, SPK_STRESS_FUSED, SPK_STRESS_SPLIT_I, &
+            SPK_STRESS_SPLIT_J, SPK_STRESS_SPLIT_K, SPK_STRESS_SPLIT_I_COLLAPSE_KJ, &
+            SPK_STRESS_COLLAPSE_KJI, SPK_STRESS_COLLAPSE_KJ, SPK_STRESS_REORDERED, &
+            SPK_STRESS_BLOCKED
+        enumerator :: SPK_ALONG_X = 0, SPK_ALONG_Y, SPK_ALONG_Z
+        enumerator :: SPK_FORWARD = 0, SPK_BACKWARD
     end enum
 
     ! Each handle has its own type, so that the wrong one does not compile. A struct of one pointer
@@ -105,6 +116,48 @@ module spkernels
         integer(c_int64_t) :: reserved(4) = 0
     end type
 
+    type, bind(C) :: spk_grid
+        integer(c_int) :: lower(3) = 0, upper(3) = 0, first(3) = 0, last(3) = 0
+        integer(c_int64_t) :: row_stride = 0, plane_stride = 0
+        integer(c_int) :: threads = 0
+        integer(c_int64_t) :: reserved(4) = 0
+    end type
+
+    type, bind(C) :: spk_stress_options
+        integer(c_int) :: form = 0, variant = 0
+        integer(c_int64_t) :: reserved(4) = 0
+    end type
+
+    type, bind(C) :: spk_stress_info
+        integer(c_int) :: variant = 0, rows = 0, ahead = 0, threads = 0, tuned = 0
+        integer(c_int64_t) :: reserved(4) = 0
+    end type
+
+    ! The procedures here take the members of these three as arguments, which keeps them typed.
+    type, bind(C) :: spk_damping
+        type(c_ptr) :: gx = c_null_ptr, gy = c_null_ptr, gz = c_null_ptr, q = c_null_ptr
+        integer(c_int64_t) :: reserved(2) = 0
+    end type
+
+    type, bind(C) :: spk_stress_arrays
+        type(c_ptr) :: sxx = c_null_ptr, syy = c_null_ptr, szz = c_null_ptr
+        type(c_ptr) :: sxy = c_null_ptr, sxz = c_null_ptr, syz = c_null_ptr
+        type(c_ptr) :: dxvx = c_null_ptr, dyvy = c_null_ptr, dzvz = c_null_ptr
+        type(c_ptr) :: dxvy = c_null_ptr, dyvx = c_null_ptr, dxvz = c_null_ptr
+        type(c_ptr) :: dzvx = c_null_ptr, dyvz = c_null_ptr, dzvy = c_null_ptr
+        type(c_ptr) :: lambda = c_null_ptr, mu = c_null_ptr
+        integer(c_int64_t) :: reserved(4) = 0
+    end type
+
+    type, bind(C) :: spk_velocity_arrays
+        type(c_ptr) :: vx = c_null_ptr, vy = c_null_ptr, vz = c_null_ptr
+        type(c_ptr) :: dxsxx = c_null_ptr, dysyy = c_null_ptr, dzszz = c_null_ptr
+        type(c_ptr) :: dysxy = c_null_ptr, dzsxz = c_null_ptr, dxsxy = c_null_ptr
+        type(c_ptr) :: dzsyz = c_null_ptr, dxsxz = c_null_ptr, dysyz = c_null_ptr
+        type(c_ptr) :: density = c_null_ptr
+        integer(c_int64_t) :: reserved(4) = 0
+    end type
+
     type, bind(C) :: iccg_options
         real(c_double) :: rtol = 0, atol = 0, reduction = 0
         integer(c_int) :: min_iterations = 0, max_iterations = 0
@@ -152,6 +205,32 @@ module spkernels
             import
             type(c_ptr), value :: stream
         end subroutine
+    end interface
+
+    ! spkernels/stress.h
+    interface
+        integer(c_int) function spk_stress_get_info(grid, options, info) bind(C)
+            import
+            type(spk_grid), intent(in) :: grid
+            type(spk_stress_options), intent(in), optional :: options
+            type(spk_stress_info), intent(out) :: info
+        end function
+
+        integer(c_int) function spk_staggered_derivative(grid, axis, stagger, spacing, field, &
+                derivative) bind(C)
+            import
+            type(spk_grid), intent(in) :: grid
+            integer(c_int), value :: axis, stagger
+            real(c_float), value :: spacing
+            real(c_float), intent(in) :: field(*)
+            real(c_float), intent(inout) :: derivative(*)
+        end function
+
+        integer(c_int) function spk_sponge_profile(cells, width, profile) bind(C)
+            import
+            integer(c_int), value :: cells, width
+            real(c_float), intent(inout) :: profile(*)
+        end function
     end interface
 
     ! spkernels/matrix.h
@@ -691,6 +770,83 @@ contains
         if (associated(values)) call c_array_free(c_loc(values))
         nullify (values)
     end subroutine
+
+    type(c_ptr) function address_of(array)
+        real(c_float), intent(in), optional, target :: array(*)
+        address_of = c_null_ptr
+        if (present(array)) address_of = c_loc(array)
+    end function
+
+    type(spk_damping) function damping_of(gx, gy, gz, q)
+        real(c_float), intent(in), optional, target :: gx(*), gy(*), gz(*), q(*)
+        damping_of = spk_damping(address_of(gx), address_of(gy), address_of(gz), address_of(q))
+    end function
+
+    integer(c_int) function spk_stress_update(grid, dt, sxx, syy, szz, sxy, sxz, syz, dxvx, dyvy, &
+            dzvz, dxvy, dyvx, dxvz, dzvx, dyvz, dzvy, lambda, mu, gx, gy, gz, q, options) &
+            result(status)
+        type(spk_grid), intent(in) :: grid
+        real(c_float), value :: dt
+        real(c_float), intent(inout), target, dimension(*) :: sxx, syy, szz, sxy, sxz, syz
+        real(c_float), intent(in), target, dimension(*) :: dxvx, dyvy, dzvz, dxvy, dyvx, dxvz, &
+            dzvx, dyvz, dzvy, lambda, mu
+        real(c_float), intent(in), optional, target, dimension(*) :: gx, gy, gz, q
+        type(spk_stress_options), intent(in), optional :: options
+        interface
+            integer(c_int) function c_stress_update(grid, dt, arrays, damping, options) &
+                    bind(C, name='spk_stress_update')
+                import
+                type(spk_grid), intent(in) :: grid
+                real(c_float), value :: dt
+                type(spk_stress_arrays), intent(in) :: arrays
+                type(spk_damping), intent(in) :: damping
+                type(spk_stress_options), intent(in), optional :: options
+            end function
+        end interface
+        status = c_stress_update(grid, dt, spk_stress_arrays(c_loc(sxx), c_loc(syy), c_loc(szz), &
+            c_loc(sxy), c_loc(sxz), c_loc(syz), c_loc(dxvx), c_loc(dyvy), c_loc(dzvz), &
+            c_loc(dxvy), c_loc(dyvx), c_loc(dxvz), c_loc(dzvx), c_loc(dyvz), c_loc(dzvy), &
+            c_loc(lambda), c_loc(mu)), damping_of(gx, gy, gz, q), options)
+    end function
+
+    integer(c_int) function spk_velocity_update(grid, dt, vx, vy, vz, dxsxx, dysyy, dzszz, dysxy, &
+            dzsxz, dxsxy, dzsyz, dxsxz, dysyz, density, gx, gy, gz, q) result(status)
+        type(spk_grid), intent(in) :: grid
+        real(c_float), value :: dt
+        real(c_float), intent(inout), target, dimension(*) :: vx, vy, vz
+        real(c_float), intent(in), target, dimension(*) :: dxsxx, dysyy, dzszz, dysxy, dzsxz, &
+            dxsxy, dzsyz, dxsxz, dysyz, density
+        real(c_float), intent(in), optional, target, dimension(*) :: gx, gy, gz, q
+        interface
+            integer(c_int) function c_velocity_update(grid, dt, arrays, damping) &
+                    bind(C, name='spk_velocity_update')
+                import
+                type(spk_grid), intent(in) :: grid
+                real(c_float), value :: dt
+                type(spk_velocity_arrays), intent(in) :: arrays
+                type(spk_damping), intent(in) :: damping
+            end function
+        end interface
+        status = c_velocity_update(grid, dt, spk_velocity_arrays(c_loc(vx), c_loc(vy), c_loc(vz), &
+            c_loc(dxsxx), c_loc(dysyy), c_loc(dzszz), c_loc(dysxy), c_loc(dzsxz), c_loc(dxsxy), &
+            c_loc(dzsyz), c_loc(dxsxz), c_loc(dysyz), c_loc(density)), damping_of(gx, gy, gz, q))
+    end function
+
+    integer(c_int) function spk_sponge_apply(grid, field, gx, gy, gz, q) result(status)
+        type(spk_grid), intent(in) :: grid
+        real(c_float), intent(inout) :: field(*)
+        real(c_float), intent(in), optional, target, dimension(*) :: gx, gy, gz, q
+        interface
+            integer(c_int) function c_sponge_apply(grid, damping, field) &
+                    bind(C, name='spk_sponge_apply')
+                import
+                type(spk_grid), intent(in) :: grid
+                type(spk_damping), intent(in) :: damping
+                real(c_float), intent(inout) :: field(*)
+            end function
+        end interface
+        status = c_sponge_apply(grid, damping_of(gx, gy, gz, q), field)
+    end function
 
     ! The first letter, as a number: gfortran 12 passes a character by value wrongly if it is a
     ! dummy argument or allocatable.

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "lib/core/memory.h"
+#include "lib/fdm/stress.h"
 #include "lib/fdm/wave_plan.h"
 #include "lib/gemm/tables.h"
 #include "lib/iccg/tables.h"
@@ -24,6 +25,7 @@ static const struct {
     {"gemm", spki_gemm_variant_name},
     {"gemm_driver", spki_gemm_driver_name},
     {"gemm_split", spki_gemm_split_name},
+    {"stress", spki_stress_variant_name},
     {"wave", spki_wave_variant_name},
 };
 

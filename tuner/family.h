@@ -43,6 +43,7 @@ typedef struct {
 
 extern const spki_family spki_spmv_family, spki_iccg_family, spki_dgemm_family, spki_sgemm_family,
     spki_transposed_dgemm_family, spki_transposed_sgemm_family;
+extern const spki_family spki_stress_family;
 
 extern const spki_family spki_wave_family;
 

@@ -13,9 +13,10 @@
 #include "tuner/header.h"
 #include "tuner/schedule.h"
 
-#define CPU_FAMILIES                                                              \
-    &spki_spmv_family, &spki_iccg_family, &spki_dgemm_family, &spki_sgemm_family, \
-        &spki_transposed_dgemm_family, &spki_transposed_sgemm_family, &spki_wave_family
+#define CPU_FAMILIES                                                                     \
+    &spki_spmv_family, &spki_iccg_family, &spki_dgemm_family, &spki_sgemm_family,        \
+        &spki_transposed_dgemm_family, &spki_transposed_sgemm_family, &spki_wave_family, \
+        &spki_stress_family
 
 static const spki_family *const *families_at_hand(void)
 {

@@ -70,6 +70,11 @@ TEST(families, wave_candidates_pass_their_check)
     try_family(&spki_wave_family);
 }
 
+TEST(families, stress_candidates_pass_their_check)
+{
+    try_family(&spki_stress_family);
+}
+
 TEST(families, each_three_gemm_workloads_keep_one_shape_of_their_own_at_every_size)
 {
     const spki_family *family = &spki_dgemm_family;
@@ -139,6 +144,7 @@ TEST(families, every_table_can_be_pinned_and_is_tuned_unless_it_changes_converge
         const bool changes_convergence = strstr("ordering factor precision", table) != NULL;
         CU_ASSERT_NOT_EQUAL(is_offered(&spki_spmv_family, 4000, table) ||
                                 is_offered(&spki_iccg_family, 4000, table) ||
+                                is_offered(&spki_stress_family, 4000, table) ||
                                 is_offered(&spki_dgemm_family, 100000, table) ||
                                 is_offered(&spki_wave_family, 4000, table),
                             changes_convergence);

@@ -1,0 +1,91 @@
+/* Tuning spk_stress_update(), on cubes and on columns with short rows. A size is in cells. */
+#include <math.h>
+
+#include "lib/core/machine.h"
+#include "lib/core/memory.h"
+#include "lib/core/team.h"
+#include "lib/fdm/stress.h"
+#include "tuner/family.h"
+#include "tuner/stress_problem.h"
+
+enum { HALO = 2, LONG_ROW = 72, SHORT_ROW = 24 };
+
+static spk_status prepare(void *data, const char *choices)
+{
+    spki_put_on_trial(choices);
+    spki_stress_problem_reset(data);
+    return SPK_OK;
+}
+
+static spk_status run(void *data)
+{
+    return spki_stress_problem_run(data);
+}
+
+static spk_status check(void *data)
+{
+    return spki_stress_problem_check(data);
+}
+
+/* In the order of their effect, since a short budget reaches only the first. */
+static spk_status offer(const spk_stress_info *now, int rows, spki_region *region)
+{
+    spk_status status = spki_offer_threads(region, now->threads);
+    for (int ahead = 32; status == SPK_OK && ahead <= 512; ahead *= 2)
+        if (ahead != now->ahead)
+            status = spki_offer_number(region, "stress_ahead", ahead);
+    if (status == SPK_OK && now->rows >= 4)
+        status = spki_offer_number(region, "stress_rows", now->rows / 4);
+    if (status == SPK_OK && now->rows < rows)
+        status = spki_offer_number(region, "stress_rows", 4 * now->rows);
+    for (int i = 0; status == SPK_OK && spki_stress_variant_name(i); i++)
+        if (i + 1 != (int)now->variant)
+            status = spki_region_offer(region, "stress", spki_stress_variant_name(i));
+    return status;
+}
+
+static spk_status open_update(const spki_sample *problem, spki_region *region)
+{
+    spki_stress_problem *p = region->data = spki_alloc_zeroed(1, sizeof *p);
+    if (!p)
+        return SPK_OUT_OF_MEMORY;
+    const double cells = (double)problem->size;
+    const int width = (problem->workload % 2 ? SHORT_ROW : (int)fmax(LONG_ROW, 1.5 * cbrt(cells))) +
+                      5 * (problem->instance % 4);
+    const int side = (int)ceil(sqrt(cells / width));
+    spki_isa isa;
+    spk_stress_info now;
+    spki_put_on_trial("");
+    spk_status status = spki_choose_isa(&isa);
+    if (status == SPK_OK)
+        status = spki_stress_problem_open(p, (const int[]){width, side, side}, HALO);
+    if (status == SPK_OK)
+        status = spk_stress_get_info(&p->grid, NULL, &now);
+    if (status != SPK_OK)
+        return status;
+    region->key = spki_stress_key(width, p->cells, spki_threads_on_offer(0), isa);
+    region->warm_ups = 1;
+    region->prepare = prepare;
+    region->run = run;
+    region->check = check;
+    return offer(&now, side, region);
+}
+
+static void close_update(void *data)
+{
+    spki_put_on_trial(NULL);
+    if (data)
+        spki_stress_problem_close(data);
+    free(data);
+}
+
+const spki_family spki_stress_family = {
+    .operation = "stress",
+    .workloads = 2,
+    .first_size = 1 << 13,
+    .last_size = 1 << 22,
+    .share = 0.05,
+    .numerical = (const char *const[]){NULL},
+    .open = open_update,
+    .close = close_update,
+};
