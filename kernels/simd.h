@@ -171,6 +171,21 @@ INLINE vec vec_shuffle(vec low, vec high, vec_index index)
 #endif
 }
 
+/* The vector that starts `by` lanes into the two laid end to end. `by` must be a constant. */
+INLINE vec vec_slide(vec low, vec high, int by)
+{
+#if defined(SIMD_AVX512) && defined(SPKI_SINGLE) && defined(__OPTIMIZE__) && !defined(__clang__)
+    /* GCC would take a general shuffle, which overwrites one of its sources. */
+    return (vec)_mm512_alignr_epi32((__m512i)high, (__m512i)low, by);
+#else
+    vec_index index = {0};
+    UNROLLED
+    for (int lane = 0; lane < LANES; lane++)
+        index[lane] = lane + by;
+    return vec_shuffle(low, high, index);
+#endif
+}
+
 /* Swaps the off-diagonal quarters of ever larger squares. */
 INLINE void vec_transpose(vec square[LANES])
 {

@@ -5,18 +5,13 @@
 #define FDM_VALUE vec
 #include "kernels/fdm/formulas.h"
 
-#ifndef PF
-#define PF 7
-#endif
-#ifndef AHEAD
-#define AHEAD 8
-#endif
 /* Where a derivative lies: half a cell behind the points' own index, or half a cell ahead. */
 typedef enum { MINUS = -2, PLUS = -1 } side;
 
-/* One block of a field, and the way to its neighbours. */
+/* One block of a field, and the way to its neighbours. Across rows and planes, two pointers and a
+ * step in bytes reach all five, so that no address needs a register of its own. */
 typedef struct {
-    const float *here, *left, *right;
+    const float *here, *left, *right, *two_back[SPKI_AXES];
     int64_t step[SPKI_AXES];
     fdm_weights weights[SPKI_AXES];
 } neighbourhood;
@@ -26,21 +21,19 @@ INLINE vec component(const float *block, int index)
     return vec_load(block + index * LANES);
 }
 
-INLINE vec slide(vec low, vec high, int by)
+INLINE const float *block_at(const neighbourhood *n, int axis, int offset)
 {
-    vec_index index = {0};
-    UNROLLED
-    for (int lane = 0; lane < LANES; lane++)
-        index[lane] = lane + by;
-    return vec_shuffle(low, high, index);
+    const char *base = (const char *)(offset < 0 ? n->two_back[axis] : n->here);
+    return (const float *)(base + (offset < 0 ? offset + 2 : offset) * n->step[axis]);
 }
 
 INLINE vec neighbour(const neighbourhood *n, int index, int axis, int offset)
 {
     if (axis != SPKI_X || offset == 0)
-        return component(n->here + offset * n->step[axis], index);
-    return offset < 0 ? slide(component(n->left, index), component(n->here, index), LANES + offset)
-                      : slide(component(n->here, index), component(n->right, index), offset);
+        return component(block_at(n, axis, offset), index);
+    const vec here = component(n->here, index);
+    return offset < 0 ? vec_slide(component(n->left, index), here, LANES + offset)
+                      : vec_slide(here, component(n->right, index), offset);
 }
 
 INLINE vec derivative(const neighbourhood *n, side from, int axis, int index)
@@ -90,8 +83,10 @@ INLINE vec update_stresses(const neighbourhood *v, const float *moduli, vec damp
     return alarm;
 }
 
+/* The hardware alone follows these streams too slowly to hide the outer caches. */
 INLINE void prefetch_block(const float *block, int components)
 {
+    enum { AHEAD = 8 };
     UNROLLED
     for (int at = 0; at < components * LANES; at += 16)
         __builtin_prefetch(block + AHEAD * components * 16 + at);
@@ -112,18 +107,24 @@ INLINE vec sweep_row(const spki_wave_grid *g, bool stresses, neighbourhood n, co
     float *target = (stresses ? g->stress : g->velocity) + field * written * LANES;
     n.here = (stresses ? g->velocity : g->stress) + field * read * LANES;
     n.left = first > 0 ? n.here - read * LANES : nothing;
+    const bool far = g->outgrows_l2;
     vec alarm = {0};
     for (int64_t block = first; block < end; block++) {
+        UNROLLED
+        for (int axis = SPKI_Y; axis < SPKI_AXES; axis++) {
+            n.two_back[axis] = (const float *)((const char *)n.here - 2 * n.step[axis]);
+            OPAQUE(n.two_back[axis]);
+            OPAQUE(n.step[axis]);
+        }
         n.right = block < last ? n.here + read * LANES : nothing;
         vec damping = vec_load(along_x + block * LANES) * across;
         if (attenuation)
             damping *= vec_load(attenuation + (cell + block) * LANES);
-        if (PF & 1)
-            prefetch_block(n.here + 2 * n.step[SPKI_Z], read);
-        if (PF & 2)
+        if (far) {
+            prefetch_block(block_at(&n, SPKI_Z, 2), read);
             prefetch_block(material, factors);
-        if (PF & 4)
             prefetch_block(target, written);
+        }
         if (stresses)
             alarm += update_stresses(&n, material, damping, target);
         else
@@ -138,7 +139,7 @@ INLINE vec sweep_row(const spki_wave_grid *g, bool stresses, neighbourhood n, co
 
 INLINE bool sweep(const spki_wave_grid *g, bool stresses, const spki_box *box)
 {
-    const int64_t block = (stresses ? SPKI_AXES : SPKI_STRESSES) * LANES;
+    const int64_t block = (stresses ? SPKI_AXES : SPKI_STRESSES) * VECTOR_BYTES;
     neighbourhood n = {.step = {0, g->size[SPKI_X] * block, g->plane * block}};
     UNROLLED
     for (int axis = 0; axis < SPKI_AXES; axis++)

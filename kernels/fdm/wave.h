@@ -25,6 +25,7 @@ typedef struct {
     float *attenuation;            /* likewise; or NULL */
     float *sponge[SPKI_AXES];      /* along x it is zero past the last cell, and keeps those zero */
     double step_over_h[SPKI_AXES]; /* dt over the spacing */
+    bool outgrows_l2;
 } spki_wave_grid;
 
 static inline int64_t spki_field_block(const spki_wave_grid *g, int64_t j, int64_t k)

@@ -78,7 +78,7 @@ static void small_transposed(const spki_product *p, const void *a, const void *b
 
 INLINE spki_gemm_kernel *shortcut(const spki_product *p)
 {
-    if (p->k >= 2 * LANES && p->b_row == 1 && spki_gemm_suits_dots(p, LANES))
+    if (spki_gemm_small_suits_dots(p, LANES))
         return small_dots;
     return p->a_row == 1 ? untransposed(p) : small_transposed;
 }

@@ -72,6 +72,12 @@ static inline bool spki_gemm_suits_dots(const spki_product *p, int64_t lanes)
     return dots < vectors * k * ((n > 3 ? n : 3) + (p->a_row != 1 ? TRANSPOSE : 0));
 }
 
+/* A small product has no room to pack B, and with a short k no time to weigh the costs. */
+static inline bool spki_gemm_small_suits_dots(const spki_product *p, int64_t lanes)
+{
+    return p->k >= 2 * lanes && p->b_row == 1 && spki_gemm_suits_dots(p, lanes);
+}
+
 typedef struct {
     int bytes, lanes;
     const spki_gemm_variant *(*variant)(int index); /* NULL past the last */

@@ -24,6 +24,12 @@ static inline void spki_fp_set_default(void)
     _mm_setcsr(_MM_MASK_MASK);
 }
 
+/* Another thread's rounding and treatment of subnormals, with traps off. */
+static inline void spki_fp_round_like(spki_fp_mode mode)
+{
+    _mm_setcsr(mode | _MM_MASK_MASK);
+}
+
 static inline void spki_fp_flush_subnormals(void)
 {
     const unsigned inputs_too = 0x40;
@@ -51,6 +57,12 @@ static inline void spki_fp_set(spki_fp_mode mode)
 static inline void spki_fp_set_default(void)
 {
     (void)fesetenv(FE_DFL_ENV);
+}
+
+static inline void spki_fp_round_like(spki_fp_mode mode)
+{
+    (void)fesetenv(&mode);
+    (void)feholdexcept(&mode);
 }
 
 /* Other processors handle subnormals at full speed. */

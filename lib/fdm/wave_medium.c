@@ -75,6 +75,7 @@ spk_status spki_medium_create(const spk_wave_model *model, spki_medium *m)
     if (!m->memory)
         return SPK_OUT_OF_MEMORY;
     m->bytes = lay_out(m, model->quality != NULL) * (int64_t)sizeof(float);
+    g->outgrows_l2 = m->bytes / m->parts > 1 << 20;
     g->velocity += HALO * g->plane * SPKI_AXES * lanes;
     g->stress += HALO * g->plane * SPKI_STRESSES * lanes;
     for (int axis = 0; axis < SPKI_AXES; axis++)

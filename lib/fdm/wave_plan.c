@@ -41,7 +41,12 @@ static int usual_variant(const spki_medium *m)
     if (m->bytes <= 2 << 20)
         return FUSED;
     const spki_topology *machine = spki_get_topology();
-    return m->bytes <= machine->l3_bytes / 4 + m->parts * machine->l2_bytes ? TILED : SKEWED;
+    return m->bytes <= machine->l3_bytes / 2 + m->parts * machine->l2_bytes ? TILED : SKEWED;
+}
+
+static int64_t at_least(int64_t least, int64_t x)
+{
+    return x > least ? x : least;
 }
 
 static int64_t or_else(int chosen, int64_t usual)
@@ -49,19 +54,45 @@ static int64_t or_else(int chosen, int64_t usual)
     return chosen > 0 ? chosen : usual;
 }
 
+/* The rows of `columns` cells that a skewed tile may keep in cache: half of the thread's share of
+ * L3, which serves up to eight cores on many processors. */
+static int64_t rows_in_cache(const spki_medium *m, int64_t columns)
+{
+    enum { CELL_BYTES = (SPKI_WAVE_FIELDS + SPKI_AXES + SPKI_MODULI) * sizeof(float) };
+    const int64_t sharers = m->parts < 8 ? at_least(2, m->parts) : 8;
+    return spki_get_topology()->l3_bytes / sharers / 2 / CELL_BYTES / columns;
+}
+
+/* A tile keeps four planes for each step, and leans by four rows, which it must fetch again. So it
+ * should be about as wide as it leans, unless the grid is thinner than that. */
+static int64_t usual_steps(const spki_medium *m, int64_t rows)
+{
+    enum { DEEPEST = 8 };
+    const int64_t thinnest = m->cells[m->cells[SPKI_Y] < m->cells[SPKI_Z] ? SPKI_Y : SPKI_Z];
+    int64_t steps = DEEPEST;
+    while (steps > 2 && 4 * steps * (5 * steps < thinnest ? 5 * steps : thinnest) > rows)
+        steps--;
+    return steps;
+}
+
 static spki_tiling tiling_for(const spki_medium *m, const spki_wave_variant *v, const int chosen[])
 {
-    const int64_t *size = m->grid.size, lanes = m->kernels->lanes;
+    enum { LONGEST_ROW = 4096, PLANE_CELLS = 4096 }; /* cutting rows costs more than it saves */
+    const int64_t *size = m->grid.size, lanes = m->kernels->lanes, nx = size[SPKI_X] * lanes;
     spki_tiling t = {{size[SPKI_X], size[SPKI_Y], size[SPKI_Z]}, 1, m->parts};
     if (!v->tiled)
         return t;
-    const int64_t nx = m->cells[SPKI_X], columns = or_else(chosen[COLUMNS], nx <= 640 ? nx : 384);
+    const int64_t columns = or_else(chosen[COLUMNS], nx <= LONGEST_ROW ? nx : LONGEST_ROW / 2);
     t.tile[SPKI_X] = (columns + lanes - 1) / lanes;
-    t.tile[SPKI_Y] = or_else(chosen[ROWS], 16);
-    if (v->skewed) {
-        t.tile[SPKI_Z] = or_else(chosen[PLANES], 4);
-        t.levels = 2 * (int)or_else(chosen[STEPS], 4);
-    }
+    t.tile[SPKI_Y] = or_else(chosen[ROWS], at_least(8, PLANE_CELLS / columns));
+    if (!v->skewed)
+        return t;
+    const int64_t rows = rows_in_cache(m, columns);
+    const int64_t steps = or_else(chosen[STEPS], usual_steps(m, rows));
+    /* Each thread trails the one before by a move of the front, so many threads need short ones. */
+    t.tile[SPKI_Z] = or_else(chosen[PLANES], m->parts <= 8 ? 3 : 1);
+    t.tile[SPKI_Y] = or_else(chosen[ROWS], at_least(12, rows / (4 * steps + t.tile[SPKI_Z])));
+    t.levels = 2 * (int)steps;
     return t;
 }
 

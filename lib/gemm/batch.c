@@ -1,4 +1,5 @@
 /* Many products of one shape. Threads take whole products, unless there are too few to go round. */
+#include "lib/core/fpmode.h"
 #include "lib/core/status.h"
 #include "lib/core/team.h"
 #include "lib/gemm/recipe.h"
@@ -13,6 +14,7 @@ typedef struct {
     spki_gemm_kernel *shortcut; /* or NULL, and then the recipe */
     spki_gemm_recipe recipe;
     int64_t bytes;
+    spki_fp_mode caller; /* whose rounding every thread takes */
 } batch;
 
 /* Two Cs are apart if one follows the other, or if they lie side by side within the columns. */
@@ -49,6 +51,8 @@ static void run_share(void *context, int part)
     const batch *x = context;
     const spki_range share = spki_share(x->count, part, x->parts);
     const bool reads = spki_multiplies(&x->product);
+    if (x->parts > 1)
+        spki_fp_round_like(x->caller);
     for (int64_t i = share.begin; i < share.end; i++) {
         const char *a = reads ? x->a + i * x->stride_a * x->bytes : NULL;
         const char *b = reads ? x->b + i * x->stride_b * x->bytes : NULL;
@@ -74,6 +78,7 @@ static spk_status run_batch(spki_precision precision, spki_blas_arguments argume
     if (status != SPK_OK || x.count == 0 || p->m == 0 || p->n == 0)
         return status;
 
+    x.caller = spki_fp_get();
     x.bytes = choices.kernels->bytes;
     x.parts = shared_out ? spki_gemm_threads(choices.kernels, p, x.count, 0) : 1;
     if (spki_is_small(p) && spki_leaves_small_alone(&choices))

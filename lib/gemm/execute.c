@@ -1,5 +1,6 @@
 /* Carrying out a recipe. Each part packs its own operands, so parts never wait for each other and
  * the packed blocks stay on their thread's NUMA node. */
+#include "lib/core/fpmode.h"
 #include "lib/core/memory.h"
 #include "lib/core/team.h"
 #include "lib/gemm/recipe.h"
@@ -10,7 +11,8 @@ typedef struct {
     spki_gemm_recipe recipe;
     const char *a, *b;
     char *c;
-    char *sums; /* when k is split: a matrix for each part after the first */
+    spki_fp_mode caller; /* whose rounding every thread takes */
+    char *sums;          /* when k is split: a matrix for each part after the first */
     int64_t sum_bytes;
 } job;
 
@@ -64,6 +66,7 @@ static void run_parts(void *context, const spki_team *team)
 {
     const job j = *(const job *)context;
     const spki_gemm_recipe *r = &j.recipe;
+    spki_fp_round_like(j.caller);
     const spki_range mine =
         spki_share(r->row_parts * r->column_parts * r->k_parts, team->rank, team->size);
     for (int part = (int)mine.begin; part < mine.end; part++)
@@ -97,8 +100,9 @@ void spki_gemm_execute(const spki_gemm_recipe *r, const void *a, const void *b, 
         if (p->m > 0 && p->beta != 1)
             r->kernels->merge(p, NULL, c);
     } else if (r->row_parts * r->column_parts > 1) {
-        spki_team_run(r->row_parts * r->column_parts, run_parts, &(job){*r, left, right, .c = c});
-    } else if (r->k_parts == 1 || !split_k(&(job){*r, left, right, .c = c})) {
+        spki_team_run(r->row_parts * r->column_parts, run_parts,
+                      &(job){*r, left, right, c, .caller = spki_fp_get()});
+    } else if (r->k_parts == 1 || !split_k(&(job){*r, left, right, c, .caller = spki_fp_get()})) {
         run_alone(r, p, left, right, c);
     }
 }

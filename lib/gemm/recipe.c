@@ -47,11 +47,12 @@ static spki_product flip(const spki_product *p)
 static const spki_gemm_variant *usual_variant(const spki_product *p,
                                               const spki_gemm_kernels *kernels, bool c_is_far)
 {
-    if (spki_gemm_suits_dots(p, kernels->lanes))
+    if (spki_is_small(p) ? spki_gemm_small_suits_dots(p, kernels->lanes)
+                         : spki_gemm_suits_dots(p, kernels->lanes))
         return kernels->dots;
     const spki_gemm_variant *tile = kernels->tile_for(p->m, p->n);
     const bool many_tiles = p->m > 2 * tile->rows && p->n > tile->cols;
-    return many_tiles && p->k <= 16 && !c_is_far ? kernels->shallow : tile;
+    return many_tiles && !spki_is_small(p) && p->k <= 16 && !c_is_far ? kernels->shallow : tile;
 }
 
 static bool outgrows_l2(int64_t elements, int bytes, int share)
@@ -66,6 +67,9 @@ static spki_gemm_driver usual_driver(const spki_product *p, const spki_gemm_vari
     if (v->form != SPKI_GEMM_TILE)
         return SPKI_UNPACKED;
     if (p->b_row != 1 && p->m > 4 * v->rows && outgrows_l2(p->k * p->b_row, bytes, 1))
+        return SPKI_PACK_BOTH;
+    /* A packed B is also cut into blocks that stay in L3 while all of A passes. */
+    if (p->m >= 1200 && p->n >= 600 && outgrows_l2(p->k * p->n, bytes, 1))
         return SPKI_PACK_BOTH;
     const bool reused = p->n > (p->m > v->rows ? 5 : 40) * v->cols;
     const bool scattered = p->a_col > v->rows && outgrows_l2(p->k * p->a_col, bytes, 4);
@@ -137,7 +141,7 @@ void spki_gemm_decide(const spki_product *product, const spki_gemm_choices *choi
     *r = (spki_gemm_recipe){.kernels = kernels, .product = *product};
     if (!spki_multiplies(product))
         return;
-    r->flipped = should_flip(product, kernels->lanes);
+    r->flipped = !spki_is_small(product) && should_flip(product, kernels->lanes);
     if (r->flipped)
         r->product = flip(product);
     const spki_product *p = &r->product;

@@ -226,3 +226,18 @@ TEST(gemm_callers, a_plan_that_cannot_be_allocated_is_null)
     CHECK_STATUS(make_plan(&p, &plan), SPK_OUT_OF_MEMORY);
     CHECK(plan == NULL);
 }
+
+TEST(gemm_callers, every_thread_rounds_as_the_caller_does)
+{
+    enum { SIDE = 300 };
+    double *x = filled(SIDE, 1 + 0x1p-52), *c = filled(2 * SIDE * SIDE, 0);
+    CHECK(fesetround(FE_UPWARD) == 0);
+    CHECK_OK(spk_dgemm('N', 'T', SIDE, SIDE, 1, 1, x, SIDE, x, SIDE, 0, c, SIDE));
+    CHECK_OK(spk_dgemm_batch('N', 'N', 1, 1, 1, 1, x, 1, 0, x, 1, 0, 0, c + SIDE * SIDE, 1, 1,
+                             SIDE * SIDE));
+    CHECK(fesetround(FE_TONEAREST) == 0);
+    int rounded_up = 0;
+    for (int i = 0; i < 2 * SIDE * SIDE; i++)
+        rounded_up += c[i] == 1 + 0x3p-52;
+    CHECK(rounded_up == 2 * SIDE * SIDE);
+}
