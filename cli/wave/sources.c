@@ -80,6 +80,8 @@ spk_status load_wavelet(scenario *s, source *to)
     to->wave.sample_count = read.count;
     to->wave.start += read.first_time;
     to->wave.interval = (read.last_time - read.first_time) / (read.count - 1);
+    if (highest_frequency(&to->wave) == 0)
+        return SPKI_FAIL(SPK_BAD_FILE, "%s: every sample is zero", to->wavelet_path);
     return note_input(s, to->wavelet_path);
 }
 
@@ -87,7 +89,7 @@ spk_status load_wavelet(scenario *s, source *to)
  */
 static double mean_frequency(const spk_wave_source *wave)
 {
-    double power = 0, slope_power = 0, last = wave->samples[0];
+    double power = 0, slope_power = 0, last = 0;
     for (int i = 0; i < wave->sample_count; i++) {
         const double value = wave->samples[i];
         power += value * value;

@@ -40,25 +40,35 @@ void *make_room(void *items, int count, size_t size)
     return longer;
 }
 
-static bool is_comment_mark(char c)
+/* A spreadsheet's #N/A, #DIV/0! or #NAME? must not pass for a comment, or its row would be lost. */
+static bool starts_comment(const char *c)
 {
-    return c != '\0' && strchr(COMMENT_MARKS, c);
+    if (*c != '#')
+        return *c != '\0' && strchr(COMMENT_MARKS, *c);
+    const size_t length = strspn(c + 1, "ABCDEFGHIJKLMNOPQRSTUVWXYZ/0");
+    const bool exclaims = length > 0 && (c[1 + length] == '!' || c[1 + length] == '?');
+    return !exclaims && strncmp(c, "#N/A", 4) != 0;
 }
 
-/* Cuts off a comment, and returns what parts the fields. */
-static char find_separator(char *line)
+/* Cuts off a comment, and returns what parts the fields. Where tabs alone part every column, a
+ * label may have spaces in it. */
+static char find_separator(const table_form *form, char *line)
 {
+    int tabs = 0;
     char separator = ' ';
     bool quoted = false;
     for (char *c = line; *c; c++) {
         quoted ^= *c == '"';
-        if (!quoted && is_comment_mark(*c) && (c == line || spki_is_blank(c[-1]))) {
+        if (!quoted && starts_comment(c) && (c == line || spki_is_blank(c[-1]))) {
             *c = '\0';
             break;
         }
         if (!quoted && (*c == ';' || (*c == ',' && separator == ' ')))
             separator = *c;
+        tabs += c > line && c[-1] == '\t' && !spki_is_blank(*c);
     }
+    if (separator == ' ' && form->has_label && tabs >= form->columns - 1)
+        return '\t';
     return separator;
 }
 
@@ -81,12 +91,12 @@ static char *cut_field(char *c, char separator)
     return c;
 }
 
-static spk_status split(const char *line, fields *f)
+static spk_status split(const table_form *form, const char *line, fields *f)
 {
     f->count = 0;
     if (snprintf(f->text, sizeof f->text, "%s", line) >= MAX_LINE)
         return SPKI_FAIL(SPK_BAD_FILE, "this is longer than %d bytes", MAX_LINE - 1);
-    const char separator = find_separator(f->text);
+    const char separator = find_separator(form, f->text);
     for (char *c = f->text; *(c += strspn(c, " \t"));) {
         if (f->count == MAX_FIELDS)
             return SPKI_FAIL(SPK_BAD_FILE, "this has more than %d fields", MAX_FIELDS);
@@ -164,8 +174,8 @@ static spk_status convert(const table_form *form, const fields *f, layout *l, ta
     if (l->not_si)
         return SPKI_FAIL(SPK_BAD_FILE, "the header names km or g/cm3; give m, m/s and kg/m3");
     if (f->count != l->count)
-        return SPKI_FAIL(SPK_BAD_FILE, "this has %d fields, but the lines above have %d", f->count,
-                         l->count);
+        return SPKI_FAIL(SPK_BAD_FILE, "the lines above have %d fields, but this has %d", l->count,
+                         f->count);
     *row = (table_row){.first_heading = l->first_heading};
     for (int c = 0; c < form->columns; c++) {
         const char *field = l->place[c] == ABSENT ? NULL : f->field[l->place[c]];
@@ -215,13 +225,13 @@ static spk_status read_line(table *t, const char *line)
     fields f;
     line = spki_skip_blanks(line);
     const bool seeks_header = t->rows == 0 && (t->layout.count == 0 || t->layout.tentative);
-    if (is_comment_mark(*line)) {
-        if (seeks_header && split(line + strspn(line, COMMENT_MARKS), &f) == SPK_OK &&
+    if (starts_comment(line)) {
+        if (seeks_header && split(t->form, line + strspn(line, COMMENT_MARKS), &f) == SPK_OK &&
             take_header(t->form, line, &f, &t->layout))
             t->layout.tentative = true;
         return SPK_OK;
     }
-    spk_status status = split(line, &f);
+    spk_status status = split(t->form, line, &f);
     if (status != SPK_OK || f.count == 0 ||
         (seeks_header && take_header(t->form, line, &f, &t->layout)))
         return status;
@@ -267,7 +277,7 @@ spk_status read_row(const char *text, const table_form *form, row_taker *take, v
     fields f;
     layout l = {0};
     table_row row;
-    if (split(text, &f) != SPK_OK || convert(form, &f, &l, &row) != SPK_OK)
+    if (split(form, text, &f) != SPK_OK || convert(form, &f, &l, &row) != SPK_OK)
         return add_hint(SPK_INVALID_ARGUMENT, text, false);
     return take(data, &row);
 }

@@ -104,7 +104,8 @@ refused '0 3000,5 1700 2200\n' 'decimals with a point'
 refused '\377\3760\0' 'UTF-16'
 refused '0\0 \0' 'UTF-16'
 refused 'depth_km vp vs rho\n0 3000 1700 2200\n' 'km'
-refused '0 3000 1700 2200 20\n130 4096 2048 2048\n' 'line 2: this has 4 fields'
+refused '0 3000 1700 2200 20\n130 4096 2048 2048\n' 'line 2: the lines above have 5 fields'
+refused '0,3000,1700,2200\n#REF!,4096,2048,2048\n' '"#REF!" is not'
 refused '# nothing\n' 'no rows'
 blast 2 --layer 130,3000,1700,2200
 has err '--thickness'
@@ -127,6 +128,9 @@ same_as uniform
 printf '0 0\n0.1 1\n0.3 0\n' >uneven
 blast 3 $rock --wavelet uneven
 has err 'line 3'
+printf '0 0\n0.1 0\n' >silent
+blast 3 $rock --wavelet silent
+has err 'every sample is zero'
 
 blast 0 --layer 0,4.1,2.0,2.2 --source 0,0,0 --force 0,0,1 --ricker 1 --receiver 750,0,0
 for warning in km/s g/cm3 'too coarse' 'source 2 is inside the sponge' 'half over' '"R002"'; do
@@ -138,6 +142,9 @@ blast 0 $rock --receiver '"../=a,""<b>&",300,300,0'
 has r/seismograms.csv ',"up_../=a,""<b>&"'
 has r/wave.svg '../=a,&#34;&#60;b&#62;&#38;'
 [ -s 'r/%2E.%2F%3Da%2C%22%3Cb%3E%26.Z.sac' ] || fail 'the name was not encoded'
+printf 'Mt Fuji\t300\t300\t0\n007 300 350 0\n' >stations
+blast 0 $rock --receivers stations
+has r/seismograms.csv 'up_Mt Fuji,north_007'
 blast 2 $rock --receiver a,300,300,0
 has err 'two receivers'
 
