@@ -75,7 +75,7 @@ typedef enum spk_wavelet {
 } spk_wavelet;
 
 /* With s the wavelet at time t - `start`, the moment grows at the rate `moment` s, and the force is
- * `force` s. */
+ * `force` s. A duration or a period under four steps is refused. */
 typedef struct spk_wave_source {
     double x, y, z;
     double moment[6]; /* xx, yy, zz, xy, xz, yz */

@@ -84,12 +84,14 @@ static void survey_part(void *context, int part)
             f.bad_cell = cell;
             break;
         }
-        const double density = m.density[cell], shear = 2.0 * m.mu[cell];
-        const double stiffness = m.lambda[cell] + shear;
+        const double density = m.density[cell];
+        const double stiffness = m.lambda[cell] + 2.0 * m.mu[cell];
         if (stiffness > f.extremes.speed_squared * density)
             f.extremes.speed_squared = stiffness / density;
-        if (stiffness > f.extremes.stiffness || shear > f.extremes.stiffness)
-            f.extremes.stiffness = fmax(stiffness, shear);
+        if (m.lambda[cell] > f.extremes.lambda)
+            f.extremes.lambda = m.lambda[cell];
+        if (m.mu[cell] > f.extremes.mu)
+            f.extremes.mu = m.mu[cell];
         if (density < f.extremes.density)
             f.extremes.density = density;
     }
@@ -117,7 +119,8 @@ spk_status spki_survey_material(const spk_wave_model *model, int parts, spki_ext
         if (f->bad_cell >= 0)
             return refuse_cell(model, f->bad_cell);
         extremes->speed_squared = fmax(extremes->speed_squared, f->extremes.speed_squared);
-        extremes->stiffness = fmax(extremes->stiffness, f->extremes.stiffness);
+        extremes->lambda = fmax(extremes->lambda, f->extremes.lambda);
+        extremes->mu = fmax(extremes->mu, f->extremes.mu);
         extremes->density = fmin(extremes->density, f->extremes.density);
     }
     return SPK_OK;

@@ -6,7 +6,7 @@
 
 typedef struct {
     double speed_squared; /* the greatest (lambda + 2 mu) / density */
-    double stiffness;     /* the greatest lambda + 2 mu, with no lambda counted below zero */
+    double lambda, mu;    /* the greatest of each, and no less than zero */
     double density;       /* the least */
 } spki_extremes;
 

@@ -60,6 +60,21 @@ static spk_status check_wavelet(const spk_wave_source *s)
     return status == SPK_OK ? check_positive("interval", s->interval) : status;
 }
 
+/* A wavelet is sampled once a step, so a shorter one would release the wrong moment. */
+static spk_status check_length(const spk_wave_source *s, double dt)
+{
+    enum { FEWEST_STEPS = 4 };
+    if (s->wavelet == SPK_SAMPLED)
+        return SPK_OK;
+    const double length = s->wavelet == SPK_KUPPER ? s->duration : 1 / s->frequency;
+    if (length >= FEWEST_STEPS * dt * (1 - 1e-6))
+        return SPK_OK;
+    return SPKI_FAIL(
+        SPK_INVALID_ARGUMENT,
+        "the wavelet's %s of %g s is under %d steps of dt = %g s, too few to sample it",
+        s->wavelet == SPK_KUPPER ? "duration" : "period", length, FEWEST_STEPS, dt);
+}
+
 static double strength(const spk_wave_source *s, int field)
 {
     return field < SPKI_AXES ? s->force[field] : -s->moment[field - SPKI_AXES];
@@ -73,8 +88,10 @@ static spk_status check_source(const spki_medium *m, const spk_wave_source *s)
         if (!isfinite(strength(s, field)))
             return SPKI_FAIL(SPK_NOT_FINITE, "the source's %s is not finite",
                              field < SPKI_AXES ? "force" : "moment");
-    const spk_status status = spki_check_point(m, "source", (const double[]){s->x, s->y, s->z});
-    return status == SPK_OK ? check_wavelet(s) : status;
+    spk_status status = spki_check_point(m, "source", (const double[]){s->x, s->y, s->z});
+    if (status == SPK_OK)
+        status = check_wavelet(s);
+    return status == SPK_OK ? check_length(s, m->dt) : status;
 }
 
 /* A cell on a free surface has half the volume. There szz stays zero: the strain that would cancel

@@ -109,7 +109,8 @@ spk_status spki_stable_step(spki_medium *m, const spk_wave_model *model,
 {
     const double smooth = spki_smooth_limit(m, extremes->speed_squared);
     enough = fmin(enough, smooth);
-    *dt = spki_smooth_limit(m, extremes->stiffness / extremes->density);
+    /* No medium is faster than a uniform one that is as stiff and as light as any cell. */
+    *dt = spki_smooth_limit(m, (extremes->lambda + 2 * extremes->mu) / extremes->density);
     if (*dt >= enough)
         return SPK_OK;
 
