@@ -29,7 +29,6 @@ ABSENT_PEER_SOURCES := $(addprefix bench/runners/,$(filter-out $(FOUND_PEERS),$(
 
 # Vectorising the plain loop's sum in order only slows it.
 loop_CFLAGS = -fno-tree-vectorize
-wave_passes_CFLAGS = $(if $(filter avx512,$(ISAS)),-mprefer-vector-width=512)
 petsc_CFLAGS = $(call peer_config,--cflags-only-I,PETSc mpi)
 petsc_LIBS = $(call peer_config,--libs,PETSc mpi)
 rsb_CFLAGS = $(call peer_config,--cflags,librsb)

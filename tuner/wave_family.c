@@ -81,7 +81,7 @@ static void close_wave(void *opened)
 
 const spki_family spki_wave_family = {.operation = "wave",
                                       .workloads = WORKLOADS,
-                                      .first_size = 1 << 15,
+                                      .first_size = 1 << 17,
                                       .last_size = 1 << 25,
                                       .unit_bytes = 68,
                                       .share = 0.15,
