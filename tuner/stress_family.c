@@ -31,13 +31,13 @@ static spk_status check(void *data)
 static spk_status offer(const spk_stress_info *now, int rows, spki_region *region)
 {
     spk_status status = spki_offer_threads(region, now->threads);
-    for (int ahead = 32; status == SPK_OK && ahead <= 512; ahead *= 2)
-        if (ahead != now->ahead)
-            status = spki_offer_number(region, "stress_ahead", ahead);
-    if (status == SPK_OK && now->rows >= 4)
-        status = spki_offer_number(region, "stress_rows", now->rows / 4);
-    if (status == SPK_OK && now->rows < rows)
-        status = spki_offer_number(region, "stress_rows", 4 * now->rows);
+    const bool blocked = now->variant == SPK_STRESS_BLOCKED;
+    for (int ahead = 128; status == SPK_OK && blocked && ahead <= 1024; ahead *= 2)
+        status = spki_offer_number(region, "stress_ahead", ahead);
+    if (status == SPK_OK && blocked && now->rows >= 2)
+        status = spki_offer_number(region, "stress_rows", now->rows / 2);
+    if (status == SPK_OK && blocked && now->rows < rows)
+        status = spki_offer_number(region, "stress_rows", 2 * now->rows);
     for (int i = 0; status == SPK_OK && spki_stress_variant_name(i); i++)
         if (i + 1 != (int)now->variant)
             status = spki_region_offer(region, "stress", spki_stress_variant_name(i));
@@ -58,7 +58,7 @@ static spk_status open_update(const spki_sample *problem, spki_region *region)
     spki_put_on_trial("");
     spk_status status = spki_choose_isa(&isa);
     if (status == SPK_OK)
-        status = spki_stress_problem_open(p, (const int[]){width, side, side}, HALO);
+        status = spki_stress_problem_open(p, (const int[]){width, side, side}, HALO, false);
     if (status == SPK_OK)
         status = spk_stress_get_info(&p->grid, NULL, &now);
     if (status != SPK_OK)

@@ -28,7 +28,8 @@ static void fill(void *context, const spki_team *team)
     }
 }
 
-spk_status spki_stress_problem_open(spki_stress_problem *p, const int size[3], int halo)
+spk_status spki_stress_problem_open(spki_stress_problem *p, const int size[3], int halo,
+                                    bool huge_pages)
 {
     *p = (spki_stress_problem){.cells = 1, .elements = 1};
     int longest = 0;
@@ -43,7 +44,8 @@ spk_status spki_stress_problem_open(spki_stress_problem *p, const int size[3], i
     }
     float **d = p->data, *g = p->profile = spki_alloc(longest, sizeof *g);
     for (int a = 0; a < SPKI_STRESS_ARRAYS; a++) {
-        d[a] = malloc((size_t)p->elements * sizeof(float));
+        d[a] = huge_pages ? spki_alloc(p->elements, sizeof(float))
+                          : malloc((size_t)p->elements * sizeof(float));
         if (!d[a] || !g)
             return SPKI_FAIL(SPK_OUT_OF_MEMORY, "out of memory for %" PRId64 " cells", p->cells);
     }

@@ -2,6 +2,8 @@
 #ifndef SPKI_TUNER_STRESS_PROBLEM_H
 #define SPKI_TUNER_STRESS_PROBLEM_H
 
+#include <stdbool.h>
+
 #include "spkernels/stress.h"
 
 /* In the order of spk_stress_arrays, and then q. */
@@ -16,8 +18,10 @@ typedef struct {
     int64_t cells, elements; /* in the range, and in an array */
 } spki_stress_problem;
 
-/* Each array comes from a malloc() of its own, as a caller's would. Close it even on failure. */
-spk_status spki_stress_problem_open(spki_stress_problem *p, const int size[3], int halo);
+/* Each array comes from a malloc() of its own, as a caller's would, unless on huge pages. Close the
+ * problem even after a failure. */
+spk_status spki_stress_problem_open(spki_stress_problem *p, const int size[3], int halo,
+                                    bool huge_pages);
 void spki_stress_problem_close(spki_stress_problem *p);
 
 spk_status spki_stress_problem_run(const spki_stress_problem *p);

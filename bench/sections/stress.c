@@ -14,22 +14,24 @@
 #include "tuner/stress_problem.h"
 
 /* Each array is read once and each stress written once. Halos and neighbours count for nothing. */
-enum { BYTES_PER_CELL = (SPKI_STRESS_ARRAYS + 6) * sizeof(float) };
+enum { BYTES_PER_CELL = (SPKI_STRESS_ARRAYS + 6) * sizeof(float), PASSES = 5 };
 
 typedef struct {
     const char *name;
     int size[3], halo;
     spk_shear_form form;
+    bool huge_pages;
 } shape;
 
 static const shape SHAPES[] = {
-    {"257x256x128", {257, 256, 128}, 2, SPK_SHEAR_HARMONIC},
-    {"257x256x128-local", {257, 256, 128}, 2, SPK_SHEAR_LOCAL},
-    {"256x256x128-bare", {256, 256, 128}, 0, SPK_SHEAR_HARMONIC},
-    {"200x200x200", {200, 200, 200}, 2, SPK_SHEAR_HARMONIC},
-    {"1001x301x27", {1001, 301, 27}, 2, SPK_SHEAR_HARMONIC},
-    {"61x127x1000", {61, 127, 1000}, 2, SPK_SHEAR_HARMONIC},
-    {"3000x2500x1-bare", {3000, 2500, 1}, 0, SPK_SHEAR_HARMONIC},
+    {"257x256x128", {257, 256, 128}, 2, SPK_SHEAR_HARMONIC, false},
+    {"257x256x128-huge", {257, 256, 128}, 2, SPK_SHEAR_HARMONIC, true},
+    {"257x256x128-local", {257, 256, 128}, 2, SPK_SHEAR_LOCAL, false},
+    {"256x256x128-bare", {256, 256, 128}, 0, SPK_SHEAR_HARMONIC, false},
+    {"200x200x200", {200, 200, 200}, 2, SPK_SHEAR_HARMONIC, false},
+    {"1001x301x27", {1001, 301, 27}, 2, SPK_SHEAR_HARMONIC, false},
+    {"61x127x1000", {61, 127, 1000}, 2, SPK_SHEAR_HARMONIC, false},
+    {"3000x2500x1-bare", {3000, 2500, 1}, 0, SPK_SHEAR_HARMONIC, false},
 };
 
 static void run(void *data)
@@ -37,13 +39,13 @@ static void run(void *data)
     bench_require(spki_stress_problem_run(data));
 }
 
-static double bandwidth(void)
+static void raise_limit(spki_bandwidth *limit)
 {
     spki_isa isa;
-    spki_bandwidth measured;
+    spki_bandwidth now;
     bench_require(spki_choose_isa(&isa));
-    bench_require(spki_measure_bandwidth(isa, 0, &measured));
-    return measured.update;
+    bench_require(spki_measure_bandwidth(isa, 0, &now));
+    *limit = (spki_bandwidth){fmax(limit->read, now.read), fmax(limit->update, now.update)};
 }
 
 static void check(const char *name, spki_stress_problem *p)
@@ -54,65 +56,78 @@ static void check(const char *name, spki_stress_problem *p)
         bench_report_fault(name, spk_last_error());
 }
 
-/* Prints a row, and returns its share of the bandwidth. */
-static double show(const char *name, const spki_stress_problem *p, double seconds, double limit)
+/* Prints a row, and returns the bytes a second. */
+static double show(const char *name, const spki_stress_problem *p, double seconds,
+                   spki_bandwidth limit)
 {
     const double cells = (double)p->cells / seconds, bytes = cells * BYTES_PER_CELL;
-    (void)printf("%-20s %9s %9.0f %7.1f %10.1f %6.0f%%\n", name, bench_show_seconds(seconds).text,
-                 1e-6 * cells, 1e-9 * bytes, 1e-9 * limit, 100 * bytes / limit);
-    return bytes / limit;
+    (void)printf("%-20s %9s %9.0f %6.1f %8.1f %4.0f%% %8.1f %4.0f%%\n", name,
+                 bench_show_seconds(seconds).text, 1e-6 * cells, 1e-9 * bytes, 1e-9 * limit.read,
+                 100 * bytes / limit.read, 1e-9 * limit.update, 100 * bytes / limit.update);
+    return bytes;
 }
 
 static void show_heading(const char *what)
 {
-    (void)printf("%-20s %9s %9s %7s %10s %7s\n", what, "time", "Mcells/s", "GB/s", "bandwidth",
-                 "share");
+    (void)printf("%-20s %9s %9s %6s %14s %14s\n", what, "time", "Mcells/s", "GB/s", "of read",
+                 "of update");
 }
 
-/* Times the variants from `first` to `last` in turn with the bandwidth, which it returns. */
-static double race(const bench_settings *settings, const char *name, spki_stress_problem *p,
-                   int first, int last, double seconds[])
+/* Times the variants from `first` to `last` in turn with the bandwidth, which it returns. Like the
+ * bandwidth, a time is the best of all passes. */
+static spki_bandwidth race(const bench_settings *settings, const char *name, spki_stress_problem *p,
+                           int first, int last, double seconds[])
 {
     const bench_call call = {.run = run, .data = p};
-    double limit = 0;
+    spki_bandwidth limit = {0};
     for (int round = 0; round < settings->rounds; round++) {
-        limit = fmax(limit, bandwidth());
+        raise_limit(&limit);
         for (int v = first; v <= last; v++) {
             p->options.variant = (spk_stress_variant)v;
-            if (round == 0)
+            if (round == 0) {
                 check(name, p);
-            const double now = bench_time_again(&call, bench_time_once(&call));
-            seconds[v] = round ? fmin(seconds[v], now) : now;
+                seconds[v] = HUGE_VAL;
+            }
+            for (int pass = 0; pass < PASSES; pass++)
+                seconds[v] = fmin(seconds[v], bench_time_once(&call));
         }
     }
     return limit;
 }
 
+static void open_shape(const shape *s, spki_stress_problem *p)
+{
+    bench_require(spki_stress_problem_open(p, s->size, s->halo, s->huge_pages));
+    p->options.form = s->form;
+}
+
 void bench_stress(const bench_settings *settings)
 {
-    bench_summary summary = {0};
+    bench_summary of_read = {0}, of_update = {0};
     show_heading("cells");
     for (const shape *s = SHAPES; s < SHAPES + SPKI_COUNT(SHAPES); s++) {
         if (!bench_is_selected(settings, s->name))
             continue;
         spki_stress_problem p;
-        bench_require(spki_stress_problem_open(&p, s->size, s->halo));
-        p.options.form = s->form;
+        open_shape(s, &p);
         double seconds = 0;
-        const double limit =
+        const spki_bandwidth limit =
             race(settings, s->name, &p, SPK_STRESS_AUTO, SPK_STRESS_AUTO, &seconds);
-        bench_summary_add(&summary, s->name, show(s->name, &p, seconds, limit));
+        const double bytes = show(s->name, &p, seconds, limit);
+        bench_summary_add(&of_read, s->name, bytes / limit.read);
+        bench_summary_add(&of_update, s->name, bytes / limit.update);
         spki_stress_problem_close(&p);
     }
-    bench_summary_print(&summary, "share of the bandwidth");
+    bench_summary_print(&of_read, "share of the read bandwidth");
+    bench_summary_print(&of_update, "share of the update bandwidth");
 }
 
 void bench_stress_variants(const bench_settings *settings)
 {
     spki_stress_problem p;
-    bench_require(spki_stress_problem_open(&p, SHAPES->size, SHAPES->halo));
+    open_shape(SHAPES, &p);
     double seconds[SPK_STRESS_BLOCKED + 1] = {0};
-    const double limit =
+    const spki_bandwidth limit =
         race(settings, SHAPES->name, &p, SPK_STRESS_FUSED, SPK_STRESS_BLOCKED, seconds);
     show_heading(SHAPES->name);
     for (int v = SPK_STRESS_FUSED; v <= SPK_STRESS_BLOCKED; v++)

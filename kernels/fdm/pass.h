@@ -21,7 +21,7 @@ typedef struct {
     const float *profile[3], *q; /* each may be NULL */
     float step;                  /* dt, or a derivative's spacing */
     bool harmonic;               /* the form of the stress update */
-    int64_t ahead;               /* how far to prefetch, in elements; zero for not at all */
+    int64_t ahead;               /* how far to prefetch, in elements */
     int axis, first_tap;         /* of a derivative, whose taps start at -1 or -2 */
 } spki_pass;
 

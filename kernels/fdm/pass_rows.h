@@ -12,6 +12,7 @@
 typedef struct {
     int64_t index[3], at; /* of the first */
     int64_t next[3];      /* how far off the material's next row and plane are */
+    int64_t ahead;        /* how far off to prefetch */
     float sponge;         /* gy gz */
     bool last;            /* of its row; only then is `count` less than LANES */
     int count;
@@ -40,9 +41,8 @@ INLINE cells cells_from(const spki_pass *p, cells row, int64_t i, bool last)
     return row;
 }
 
-INLINE void along_row(const spki_pass *p, int64_t j, int64_t k, cells_body *body)
+INLINE void along_row(const spki_pass *p, cells row, cells_body *body)
 {
-    const cells row = row_at(p, j, k);
     int64_t i = p->range.begin[0];
     for (; i + LANES < p->range.end[0]; i += LANES)
         body(p, cells_from(p, row, i, false));
@@ -98,18 +98,22 @@ INLINE vec damping_of(const spki_pass *p, cells c)
     return p->q ? damping * load(p->q, c) : damping;
 }
 
-/* An update has more streams than a processor's own prefetcher follows well. */
-INLINE void prefetch(const spki_pass *p, cells c, int outputs, int inputs)
+INLINE void prefetch(const float *array, cells c)
 {
-    const int64_t at = c.at + p->ahead;
-    UNROLLED
-    for (int a = 0; a < outputs; a++)
-        __builtin_prefetch(p->out[a] + at);
-    UNROLLED
-    for (int a = 0; a < inputs; a++)
-        __builtin_prefetch(p->in[a] + at);
-    if (p->q)
-        __builtin_prefetch(p->q + at);
+    __builtin_prefetch(array + c.at + c.ahead);
+}
+
+/* Plane k of a box. Its last rows prefetch the first of the next plane, and not what lies outside.
+ */
+INLINE void over_plane(const spki_pass *p, const spki_box *box, int64_t k, cells_body *body)
+{
+    const int64_t to_next_plane = p->stride[2] - (box->end[1] - box->begin[1]) * p->stride[1];
+    for (int64_t j = box->begin[1]; j < box->end[1]; j++) {
+        cells row = row_at(p, j, k);
+        const bool leaves = p->ahead + p->stride[1] / 2 > (box->end[1] - j) * p->stride[1];
+        row.ahead = p->ahead + (leaves && k + 1 < box->end[2] ? to_next_plane : 0);
+        along_row(p, row, body);
+    }
 }
 
 #endif

@@ -1,19 +1,32 @@
 /* The rest of a time step on the caller's arrays: the velocities, a derivative and the sponge. */
 #include "kernels/fdm/pass_rows.h"
 
-INLINE void velocity_cells(const spki_pass *p, cells c)
+INLINE void update_velocity(const spki_pass *p, cells c, int axis)
 {
-    if (p->ahead)
-        prefetch(p, c, 3, SPKI_DENSITY + 1);
-    const float *density = p->in[SPKI_DENSITY];
-    const vec damping = damping_of(p, c), own = load(density, c);
+    const float *density = p->in[SPKI_DENSITY], *const *terms = &p->in[3 * axis];
+    float *v = p->out[axis];
+    prefetch(v, c);
     UNROLLED
-    for (int axis = 0; axis < 3; axis++) {
-        const float *const *terms = &p->in[3 * axis];
-        const vec buoyancy = p->step * fdm_buoyancy(own, load_next(p, density, c, axis));
-        const vec divergence = load(terms[0], c) + load(terms[1], c) + load(terms[2], c);
-        store(p->out[axis], c, fdm_velocity(load(p->out[axis], c), buoyancy, divergence, damping));
-    }
+    for (int term = 0; term < 3; term++)
+        prefetch(terms[term], c);
+    const vec buoyancy = p->step * fdm_buoyancy(load(density, c), load_next(p, density, c, axis));
+    const vec divergence = load(terms[0], c) + load(terms[1], c) + load(terms[2], c);
+    store(v, c, fdm_velocity(load(v, c), buoyancy, divergence, damping_of(p, c)));
+}
+
+INLINE void vx_cells(const spki_pass *p, cells c)
+{
+    update_velocity(p, c, 0);
+}
+
+INLINE void vy_cells(const spki_pass *p, cells c)
+{
+    update_velocity(p, c, 1);
+}
+
+INLINE void vz_cells(const spki_pass *p, cells c)
+{
+    update_velocity(p, c, 2);
 }
 
 /* The field `shift` cells along the derivative's axis, and zero beyond the arrays. */
@@ -44,34 +57,26 @@ INLINE void sponge_cells(const spki_pass *p, cells c)
     store(p->out[0], c, load(p->out[0], c) * damping_of(p, c));
 }
 
-static void velocity_row(const spki_pass *restrict p, int64_t j, int64_t k)
+/* One component at a time through a block's plane, as in the blocked stress update. */
+static void velocity(const spki_pass *restrict p, const spki_box *box)
 {
-    along_row(p, j, k, velocity_cells);
+    for (int64_t k = box->begin[2]; k < box->end[2]; k++) {
+        over_plane(p, box, k, vx_cells);
+        over_plane(p, box, k, vy_cells);
+        over_plane(p, box, k, vz_cells);
+    }
 }
 
-static void derivative_row(const spki_pass *restrict p, int64_t j, int64_t k)
+static void derivative(const spki_pass *restrict p, const spki_box *box)
 {
-    along_row(p, j, k, derivative_cells);
+    for (int64_t k = box->begin[2]; k < box->end[2]; k++)
+        over_plane(p, box, k, derivative_cells);
 }
 
-static void sponge_row(const spki_pass *restrict p, int64_t j, int64_t k)
+static void sponge(const spki_pass *restrict p, const spki_box *box)
 {
-    along_row(p, j, k, sponge_cells);
-}
-
-static void velocity(const spki_pass *p, const spki_box *box)
-{
-    each_row(p, box, velocity_row);
-}
-
-static void derivative(const spki_pass *p, const spki_box *box)
-{
-    each_row(p, box, derivative_row);
-}
-
-static void sponge(const spki_pass *p, const spki_box *box)
-{
-    each_row(p, box, sponge_row);
+    for (int64_t k = box->begin[2]; k < box->end[2]; k++)
+        over_plane(p, box, k, sponge_cells);
 }
 
 const spki_piece_kernels SPKI_KERNELS(spki_pieces) = {{velocity, derivative, sponge}};

@@ -78,40 +78,27 @@ INLINE void reordered_cells(const spki_pass *p, cells c)
         update_shear(p, c, plane, shear_modulus(p, c, plane), damping);
 }
 
-INLINE void prefetched_cells(const spki_pass *p, cells c)
-{
-    prefetch(p, c, SPKI_MOST_OUTPUTS, SPKI_MOST_INPUTS);
-    if (p->harmonic)
-        __builtin_prefetch(p->in[SPKI_MU] + c.at + c.next[2] + c.next[1] + p->ahead);
-    fused_cells(p, c);
-}
-
 /* One copy of each row serves every nest. */
 #define ROW static __attribute__((noinline)) void
 
 ROW normal_row(const spki_pass *restrict p, int64_t j, int64_t k)
 {
-    along_row(p, j, k, normal_cells);
+    along_row(p, row_at(p, j, k), normal_cells);
 }
 
 ROW shear_row(const spki_pass *restrict p, int64_t j, int64_t k)
 {
-    along_row(p, j, k, shear_cells);
+    along_row(p, row_at(p, j, k), shear_cells);
 }
 
 ROW fused_row(const spki_pass *restrict p, int64_t j, int64_t k)
 {
-    along_row(p, j, k, fused_cells);
+    along_row(p, row_at(p, j, k), fused_cells);
 }
 
 ROW reordered_row(const spki_pass *restrict p, int64_t j, int64_t k)
 {
-    along_row(p, j, k, reordered_cells);
-}
-
-ROW prefetched_row(const spki_pass *restrict p, int64_t j, int64_t k)
-{
-    along_row(p, j, k, prefetched_cells);
+    along_row(p, row_at(p, j, k), reordered_cells);
 }
 
 static void split_row(const spki_pass *p, int64_t j, int64_t k)
@@ -182,11 +169,52 @@ static void reordered(const spki_pass *p, const spki_box *box)
     each_row(p, box, reordered_row);
 }
 
-/* Its boxes are few rows wide, so that the next plane's mu is still in cache when its turn comes.
- */
-static void blocked(const spki_pass *p, const spki_box *box)
+/* A processor streams a few arrays from memory much faster than eighteen. So a block's plane takes
+ * four loops, which divide the fetching: each shear loop also brings in an `extra` shared array. */
+INLINE void block_shear(const spki_pass *p, cells c, int plane, const float *extra)
 {
-    each_row(p, box, p->ahead ? prefetched_row : fused_row);
+    prefetch(p->out[3 + plane], c);
+    prefetch(p->in[SPKI_SHEAR_TERMS + 2 * plane], c);
+    prefetch(p->in[SPKI_SHEAR_TERMS + 2 * plane + 1], c);
+    prefetch(extra, c);
+    update_shear(p, c, plane, shear_modulus(p, c, plane), damping_of(p, c));
+}
+
+INLINE void block_xy(const spki_pass *p, cells c)
+{
+    block_shear(p, c, XY, p->q ? p->q : p->in[SPKI_MU]);
+}
+
+INLINE void block_xz(const spki_pass *p, cells c)
+{
+    block_shear(p, c, XZ, p->in[SPKI_MU] + (p->harmonic ? c.next[2] : 0));
+}
+
+INLINE void block_yz(const spki_pass *p, cells c)
+{
+    block_shear(p, c, YZ, p->in[SPKI_LAMBDA]);
+}
+
+INLINE void block_normal(const spki_pass *p, cells c)
+{
+    UNROLLED
+    for (int axis = 0; axis < 3; axis++) {
+        prefetch(p->out[axis], c);
+        prefetch(p->in[SPKI_STRAINS + axis], c);
+    }
+    normal_cells(p, c);
+}
+
+/* A box is few rows wide, so that the shared arrays stay in cache from loop to loop, and mu from
+ * plane to plane. */
+static void blocked(const spki_pass *restrict p, const spki_box *box)
+{
+    for (int64_t k = box->begin[2]; k < box->end[2]; k++) {
+        over_plane(p, box, k, block_xy);
+        over_plane(p, box, k, block_xz);
+        over_plane(p, box, k, block_yz);
+        over_plane(p, box, k, block_normal);
+    }
 }
 
 const spki_stress_kernels SPKI_KERNELS(spki_stress) = {

@@ -8,7 +8,7 @@ enum { GRAIN_BYTES = 256 << 10 };
 
 /* A block's plane fits the second cache of any recent processor. Arrays that fit it whole gain
  * nothing from prefetching. */
-enum { BLOCK_BYTES = 512 << 10, AHEAD = 128 };
+enum { BLOCK_BYTES = 512 << 10, AHEAD = 384 };
 
 spki_pass_plan spki_pass_default_plan(const spki_pass *pass, int arrays, int requested_threads)
 {

@@ -50,9 +50,12 @@ static spk_status look_up(const spki_pass *pass, int requested_threads, choices 
     if (status == SPK_OK)
         status = spki_look_up_knobs(KNOBS, &key, "", key.size ? NULL : "", &found);
     const int *value = found.value;
-    *c = (choices){KERNELS[isa],
-                   value[VARIANT] ? (spk_stress_variant)value[VARIANT] : SPK_STRESS_BLOCKED,
-                   spki_pass_default_plan(pass, ARRAYS, requested_threads), found.tuned};
+    const spki_pass_plan plan = spki_pass_default_plan(pass, ARRAYS, requested_threads);
+    /* In cache, where nothing is prefetched, one loop does the least arithmetic. */
+    *c = (choices){KERNELS[isa], plan.ahead ? SPK_STRESS_BLOCKED : SPK_STRESS_FUSED, plan,
+                   found.tuned};
+    if (value[VARIANT])
+        c->variant = (spk_stress_variant)value[VARIANT];
     if (value[ROWS])
         c->plan.rows = value[ROWS];
     if (value[AHEAD])
