@@ -8,6 +8,7 @@
 #include "lib/gemm/trial.h"
 #include "lib/gemm/tune.h"
 #include "tuner/family.h"
+#include "tuner/log.h"
 
 /* A workload is a set of short sides (all three is none), one of the BUILDS, and the transposes. */
 enum { SKEWS = 7, BUILDS = 3, PLAIN_WORKLOADS = SKEWS * BUILDS };
@@ -155,6 +156,8 @@ static spk_status survey_table(const spki_region *region, const spki_session *se
     if (status == SPK_OK)
         status = time_table(region, session, count, table);
     if (status == SPK_OK) {
+        spki_log_survey(&region->key);
+        spki_log_contest(region, count, table);
         show_table(out, region, kernels, count, table);
         note_leaders(plan, count, table);
     }

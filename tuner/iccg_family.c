@@ -15,6 +15,7 @@ typedef struct {
     bool by_name;
     iccg_options options;
     bool is_default;
+    int iterations;      /* of the last run */
     int iteration_limit; /* for the others, once the default has run */
 } solve;
 
@@ -45,9 +46,15 @@ static spk_status run(void *data)
     iccg_result result;
     const spk_status status =
         iccg_solve(a->n, a->row_ptr, a->col, a->val, a->b, s->x, &s->options, &result);
+    s->iterations = result.iterations;
     if (s->is_default)
         s->iteration_limit = spki_hopeless_after(result.iterations);
     return status == SPK_NOT_CONVERGED && !s->is_default ? SPK_STOPPED : status;
+}
+
+static int iterations(void *data)
+{
+    return ((const solve *)data)->iterations;
 }
 
 static spk_status check(void *data)
@@ -88,7 +95,8 @@ static spk_status open_solve(const spki_sample *problem, spki_region *region)
     solve *s = spki_alloc_zeroed(1, sizeof *s);
     if (!s)
         return SPK_OUT_OF_MEMORY;
-    *region = (spki_region){.data = s, .prepare = prepare, .run = run, .check = check};
+    *region = (spki_region){
+        .data = s, .prepare = prepare, .run = run, .check = check, .passes = iterations};
     s->by_name = problem->by_name;
     const spk_status status = spki_make_sparse_problem(problem, &s->system);
     if (status != SPK_OK)

@@ -6,6 +6,7 @@
 #include "lib/autotune/search.h"
 #include "lib/core/clock.h"
 #include "lib/core/status.h"
+#include "tuner/log.h"
 
 typedef struct {
     const spki_job *job;
@@ -24,8 +25,11 @@ static spk_status search(inquiry *q, char best[SPKI_CHOICES_ROOM])
     q->opening_seconds = spki_seconds() - start;
     if (status == SPK_OK) {
         *q->record = spki_record_for(&region.key, SPKI_REACH);
+        spki_log_job(&region.key);
         status = spki_search_by_parameter(&region, q->session, best);
     }
+    if (status == SPK_OK)
+        spki_log_best(&region, best);
     q->job->family->close(region.data);
     return status;
 }

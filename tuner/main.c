@@ -11,6 +11,7 @@
 #include "spkernels/cuda.h"
 #include "tuner/gpu/families.h"
 #include "tuner/header.h"
+#include "tuner/log.h"
 #include "tuner/schedule.h"
 
 #define CPU_FAMILIES                                                                     \
@@ -57,6 +58,8 @@ static spk_status tune(double seconds, const char *folder, bool verbose)
     spk_status status = spki_choose_isa(&isa);
     if (status == SPK_OK)
         status = check_folder(folder);
+    if (status == SPK_OK)
+        status = spki_open_log(folder);
     if (status != SPK_OK)
         return status;
     (void)printf("Tuning for %s with %s, for at most %g s. Threads: %d.\n", spki_cpu_model(),
@@ -67,6 +70,8 @@ static spk_status tune(double seconds, const char *folder, bool verbose)
     spki_results results = {0};
     spki_start_progress(&progress, stdout, seconds, verbose);
     status = spki_tune_families(families, &progress, &results);
+    spki_log_roofs();
+    spki_close_log();
     if (status == SPK_OK)
         spki_show_winners(&progress, &results);
     if (status == SPK_OK && results.count == 0 && progress.failed > 0)

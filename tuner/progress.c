@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "lib/core/clock.h"
+#include "tuner/log.h"
 
 static void show_candidate(void *data, const spki_region *region, const spki_candidate *candidate)
 {
@@ -31,11 +32,13 @@ static void show_candidate(void *data, const spki_region *region, const spki_can
 void spki_start_progress(spki_progress *progress, FILE *out, double seconds, bool verbose)
 {
     const double now = spki_seconds();
-    *progress = (spki_progress){
-        .session = {.deadline = now + seconds, .observe = show_candidate, .data = progress},
-        .out = out,
-        .verbose = verbose,
-        .start = now};
+    *progress = (spki_progress){.session = {.deadline = now + seconds,
+                                            .observe = show_candidate,
+                                            .data = progress,
+                                            .recount = spki_log_contest},
+                                .out = out,
+                                .verbose = verbose,
+                                .start = now};
 }
 
 void spki_show_job(const spki_progress *progress, const spki_job *job, const char *shape,

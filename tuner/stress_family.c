@@ -10,6 +10,9 @@
 
 enum { HALO = 2, LONG_ROW = 72, SHORT_ROW = 24 };
 
+/* Each stress takes 5 operations, and what they share 7. Every array is read, and 6 are written. */
+enum { FLOPS_PER_CELL = 6 * 5 + 7, BYTES_PER_CELL = (SPKI_STRESS_ARRAYS + 6) * sizeof(float) };
+
 static spk_status prepare(void *data, const char *choices)
 {
     spki_put_on_trial(choices);
@@ -64,6 +67,8 @@ static spk_status open_update(const spki_sample *problem, spki_region *region)
     if (status != SPK_OK)
         return status;
     region->key = spki_stress_key(width, p->cells, spki_threads_on_offer(0), isa);
+    region->flops = (double)p->cells * FLOPS_PER_CELL;
+    region->bytes = (double)p->cells * BYTES_PER_CELL;
     region->warm_ups = 1;
     region->prepare = prepare;
     region->run = run;

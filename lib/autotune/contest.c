@@ -168,6 +168,8 @@ spk_status spki_hold_contest(const spki_region *region, const spki_session *sess
         status = play_round(&c);
     if (status == SPK_STOPPED)
         status = judge_early(&c);
+    if (session->recount)
+        session->recount(region, count, candidates);
     *winner = 0;
     for (int i = 1; status == SPK_OK && i < count; i++)
         if (candidates[i].verdict == SPKI_FASTER && candidates[i].ratio < candidates[*winner].ratio)

@@ -31,6 +31,9 @@ typedef struct {
      * spk_last_error() then has the reason. */
     void (*observe)(void *data, const spki_region *region, const spki_candidate *candidate);
     void *data;
+
+    /* If not NULL, is given each contest as it ends: the incumbent, and then the challengers. */
+    void (*recount)(const spki_region *region, int count, const spki_candidate candidates[]);
 } spki_session;
 
 /* Prepares a candidate, checks its first run, and adds one sample. A failure sets the verdict. */

@@ -32,19 +32,19 @@ static spk_status name_file(char path[PATH_MAX], const char *folder, const char 
     return fits(snprintf(path, PATH_MAX, "%s/%s%s", folder, name, suffix), folder);
 }
 
-static spk_status load_file(const char *path, spki_results *results)
+static spk_status load_file(const char *path, spki_file_reader *read, void *data)
 {
     FILE *file = fopen(path, "re");
     if (!file)
         return errno == ENOENT ? SPK_OK : cannot("open", path);
-    const spk_status status = spki_read_records(file, path, results);
+    const spk_status status = read(file, path, data);
     (void)fclose(file);
     return status;
 }
 
-static int is_results_file(const struct dirent *entry)
+static spk_status read_records(FILE *file, const char *path, void *results)
 {
-    return fnmatch("*.tune", entry->d_name, FNM_PERIOD) == 0;
+    return spki_read_records(file, path, results);
 }
 
 /* Not alphasort(), which would make a choice depend on the locale. */
@@ -53,23 +53,30 @@ static int by_name(const struct dirent **a, const struct dirent **b)
     return strcmp((*a)->d_name, (*b)->d_name);
 }
 
-spk_status spki_load_folder(const char *folder, spki_results *results)
+spk_status spki_read_folder(const char *folder, const char *pattern, spki_file_reader *read,
+                            void *data)
 {
     struct dirent **entries;
-    const int count = scandir(folder, &entries, is_results_file, by_name);
+    const int count = scandir(folder, &entries, NULL, by_name);
     if (count < 0)
         return errno == ENOENT ? SPK_OK : cannot("list the folder", folder);
     spk_status status = SPK_OK;
     for (int i = 0; i < count; i++) {
         char path[PATH_MAX];
-        if (status == SPK_OK)
+        const bool wanted = fnmatch(pattern, entries[i]->d_name, FNM_PERIOD) == 0;
+        if (status == SPK_OK && wanted)
             status = name_file(path, folder, entries[i]->d_name, "");
-        if (status == SPK_OK)
-            status = load_file(path, results);
+        if (status == SPK_OK && wanted)
+            status = load_file(path, read, data);
         free(entries[i]);
     }
     free((void *)entries);
     return status;
+}
+
+spk_status spki_load_folder(const char *folder, spki_results *results)
+{
+    return spki_read_folder(folder, "*.tune", read_records, results);
 }
 
 spk_status spki_replace_file(const char *path, void (*print)(FILE *, const spki_results *),
@@ -93,7 +100,7 @@ spk_status spki_replace_file(const char *path, void (*print)(FILE *, const spki_
 static spk_status merge_into_file(const char *path, const spki_results *fresh)
 {
     spki_results all = {0};
-    spk_status status = load_file(path, &all);
+    spk_status status = load_file(path, read_records, &all);
     for (int i = 0; status == SPK_OK && i < fresh->count; i++)
         status = spki_results_merge(&all, &fresh->records[i]);
     if (status == SPK_OK)

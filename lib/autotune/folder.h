@@ -7,6 +7,12 @@
 
 #include "lib/autotune/records.h"
 
+typedef spk_status spki_file_reader(FILE *file, const char *path, void *data);
+
+/* Reads each file whose name matches a shell pattern, in the order of the names. */
+spk_status spki_read_folder(const char *folder, const char *pattern, spki_file_reader *read,
+                            void *data);
+
 /* Appends the folder's records, in the order of the files' names. A missing folder has none. */
 spk_status spki_load_folder(const char *folder, spki_results *results);
 

@@ -33,6 +33,12 @@ typedef struct {
 
     /* In seconds, for costs and deadlines alike. NULL stands for spki_seconds(). */
     double (*clock)(void *data);
+
+    /* For the roofline: the useful operations of one run, and the least that it must move if no
+     * cache holds its data. If `passes` is not NULL, they are of one pass, and it counts the last
+     * run's. */
+    double flops, bytes;
+    int (*passes)(void *data);
 } spki_region;
 
 /* Adds a value for the search to try, and the parameter too if it is new. Parameters are searched

@@ -10,6 +10,10 @@
 #include "lib/core/status.h"
 #include "lib/core/team.h"
 
+/* A step takes 18 differences of 5 operations, and 33 more to update nine fields. Tiles in time
+ * could read those and 8 coefficients, and write the fields, just once for all the steps. */
+enum { FLOPS_PER_CELL = 18 * 5 + 33, BYTES_PER_CELL = (9 + 8 + 9) * sizeof(float) };
+
 /* Odd, and different for each row. */
 static uint32_t weight_of(const spki_medium *m, int64_t j, int64_t k)
 {
@@ -150,6 +154,8 @@ spk_status spki_wave_trial_open(spki_wave_trial *trial, const spk_wave *w, spki_
                             .prepare = spki_wave_trial_prepare,
                             .run = run,
                             .check = check};
+    region->flops = (double)region->key.size * FLOPS_PER_CELL * SPKI_WAVE_TRIAL_STEPS;
+    region->bytes = (double)region->key.size * BYTES_PER_CELL;
     trial->wave.plan = (spki_wave_plan){.threads = w->plan.threads, .named = "wave=fused"};
     spk_status status = spki_medium_share(&w->medium, &trial->wave.medium);
     if (status == SPK_OK)

@@ -124,6 +124,9 @@ spk_status spki_gemm_trial_open(spki_gemm_trial *trial, const spk_gemm *plan, sp
     if (status != SPK_OK)
         return status;
     const size_t bytes = (size_t)plan->choices.kernels->bytes;
+    const double m = (double)p->m, n = (double)p->n, k = (double)p->k;
+    region->flops = 2 * m * n * k;
+    region->bytes = (double)bytes * (m * k + k * n + (p->beta == 0 ? 1 : 2) * m * n);
     trial->a = spki_alloc((p->m - 1) * p->a_row + (p->k - 1) * p->a_col + 1, bytes);
     trial->b = spki_alloc((p->k - 1) * p->b_row + (p->n - 1) * p->b_col + 1, bytes);
     trial->c = spki_alloc((p->n - 1) * p->c_col + p->m, bytes);

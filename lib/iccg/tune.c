@@ -45,6 +45,11 @@ spk_status spki_offer_plans(const iccg_solver *solver, const iccg_options *fixed
                   {"format", (int)plan.format, (int)fixed->format},
                   {"layout", (int)plan.layout, (int)fixed->layout}};
     region->key = spki_iccg_key(solver);
+    /* An iteration of the textbook method is a product, two sweeps and five vector operations. At
+     * the least it reads the values once, and reads and writes three vectors. */
+    const double entries = (double)spki_entries(solver->problem.a), n = solver->problem.a->rows;
+    region->flops = 4 * entries + 10 * n;
+    region->bytes = sizeof(double) * (entries + 6 * n);
     if (status == SPK_OK)
         status = spki_offer_threads(region, plan.threads);
     for (int i = 0; status == SPK_OK && i < SPKI_COUNT(tables); i++)
@@ -107,6 +112,11 @@ static spk_status run(void *data)
     return status;
 }
 
+static int iterations(void *data)
+{
+    return ((const trial *)data)->result.iterations;
+}
+
 /* The solver has judged its residual against the tolerance. A plain loop confirms that residual. */
 static spk_status confirm_residual(void *data)
 {
@@ -161,6 +171,7 @@ static spk_status open_trial(trial *t, spki_region *region)
     /* The first solve on a plan touches new memory, and may move on to a stronger one. */
     *region =
         (spki_region){.warm_ups = 1, .data = t, .prepare = prepare, .run = run, .check = check};
+    region->passes = iterations;
     t->options.use_initial_guess = t->options.history_length = 0;
     t->options.history = NULL;
     t->options.monitor = NULL;

@@ -98,6 +98,10 @@ spk_status spki_trial_product_open(spki_trial_product *trial, spki_region *regio
     const spk_matrix *a = trial->a;
     *region = (spki_region){
         .key = spki_spmv_key(a), .warm_ups = 4, .data = trial, .run = run, .check = check};
+    /* Indices are left out, since some formats need almost none. */
+    const double entries = (double)spki_entries(&a->crs);
+    region->flops = 2 * entries;
+    region->bytes = sizeof(double) * (entries + a->crs.rows + a->crs.cols);
     trial->n = a->crs.rows;
     trial->parts = spki_parts_for(spki_entries(&a->crs), SPKI_PASS_GRAIN, a->threads);
     trial->x = spki_alloc(a->crs.cols, sizeof *trial->x);

@@ -35,7 +35,8 @@ static outcome compete(fake_work *work, double deadline, const char *values)
         values += length + (values[length] == ' ');
     }
     const spki_region region = fake_region(work);
-    const spki_session session = {deadline, count_verdict, &o.announced};
+    const spki_session session = {
+        .deadline = deadline, .observe = count_verdict, .data = &o.announced};
     o.status = spki_hold_contest(&region, &session, count, o.candidates, &o.winner);
     return o;
 }
