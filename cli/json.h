@@ -25,7 +25,4 @@ void json_real(const char *key, double value);
 void json_integer(const char *key, int64_t value);
 void json_bool(const char *key, bool value);
 
-/* The length of the UTF-8 character at `text`, or 0 if it is malformed (RFC 3629). */
-int utf8_length(const unsigned char *text);
-
 #endif

@@ -50,6 +50,13 @@ module spkernels
         enumerator :: SPK_FORWARD = 0, SPK_BACKWARD
     end enum
 
+    ! spkernels/profile.h
+    integer(c_int), parameter :: SPK_PROFILE_MAX_NAME = 255, SPK_PROFILE_MAX_DEPTH = 128, &
+        SPK_PROFILE_MAX_COUNTERS = 8
+    enum, bind(C)
+        enumerator :: SPK_PROFILE_AUTO = 0, SPK_PROFILE_TABLE, SPK_PROFILE_CSV, SPK_PROFILE_JSON
+    end enum
+
     ! Each handle has its own type, so that the wrong one does not compile. A struct of one pointer
     ! is passed as the pointer would be.
     type, bind(C) :: spk_matrix
@@ -193,6 +200,31 @@ module spkernels
             integer(c_int), value :: rhs, iteration
             real(c_double), value :: residual
         end function
+    end interface
+
+    ! spkernels/profile.h. The handler gets C's strings, which end in a NUL.
+    abstract interface
+        subroutine spk_profile_handler(data, region, metric, value) bind(C)
+            import
+            type(c_ptr), value :: data
+            character(kind=c_char), intent(in) :: region(*), metric(*)
+            real(c_double), value :: value
+        end subroutine
+
+        integer(c_int) function spki_profile_writer(path, format, region) bind(C)
+            import
+            character(kind=c_char), intent(in), optional :: path(*), region(*)
+            integer(c_int), value :: format
+        end function
+    end interface
+    private :: write_profile
+
+    interface
+        subroutine spk_profile_stop() bind(C)
+        end subroutine
+
+        subroutine spk_profile_reset() bind(C)
+        end subroutine
     end interface
 
     ! spkernels/cuda.h. A program that calls these also links with -lspkernels_cuda.
@@ -640,6 +672,115 @@ contains
         integer(c_int), intent(in) :: index
         character(length_of(spki_variant_name(to_c(table), index))) :: text
         call from_c(spki_variant_name(to_c(table), index), text)
+    end function
+
+    integer(c_int) function spk_profile_start(counters) result(status)
+        character(*), intent(in), optional :: counters
+        interface
+            integer(c_int) function c_profile_start(counters) bind(C, name='spk_profile_start')
+                import
+                character(kind=c_char), intent(in), optional :: counters(*)
+            end function
+        end interface
+        if (present(counters)) then
+            status = c_profile_start(to_c(counters))
+        else
+            status = c_profile_start()
+        end if
+    end function
+
+    integer(c_int) function spk_profile_begin(name) result(status)
+        character(*), intent(in) :: name
+        interface
+            integer(c_int) function c_profile_begin(name) bind(C, name='spk_profile_begin')
+                import
+                character(kind=c_char), intent(in) :: name(*)
+            end function
+        end interface
+        status = c_profile_begin(to_c(name))
+    end function
+
+    integer(c_int) function spk_profile_end(name) result(status)
+        character(*), intent(in) :: name
+        interface
+            integer(c_int) function c_profile_end(name) bind(C, name='spk_profile_end')
+                import
+                character(kind=c_char), intent(in) :: name(*)
+            end function
+        end interface
+        status = c_profile_end(to_c(name))
+    end function
+
+    integer(c_int) function spk_profile_get(region, metric, value) result(status)
+        character(*), intent(in) :: region, metric
+        real(c_double), intent(out) :: value
+        interface
+            integer(c_int) function c_profile_get(region, metric, value) &
+                    bind(C, name='spk_profile_get')
+                import
+                character(kind=c_char), intent(in) :: region(*), metric(*)
+                real(c_double), intent(out) :: value
+            end function
+        end interface
+        status = c_profile_get(to_c(region), to_c(metric), value)
+    end function
+
+    integer(c_int) function spk_profile_alert(region, metric, relation, threshold, handler, data) &
+            result(status)
+        character(*), intent(in) :: region, metric, relation
+        real(c_double), intent(in) :: threshold
+        procedure(spk_profile_handler), optional :: handler
+        type(c_ptr), intent(in), optional :: data
+        type(c_funptr) :: c_handler
+        type(c_ptr) :: c_data
+        interface
+            integer(c_int) function c_profile_alert(region, metric, relation, threshold, handler, &
+                    data) bind(C, name='spk_profile_alert')
+                import
+                character(kind=c_char), intent(in) :: region(*), metric(*), relation(*)
+                real(c_double), value :: threshold
+                type(c_funptr), value :: handler
+                type(c_ptr), value :: data
+            end function
+        end interface
+        c_handler = c_null_funptr
+        c_data = c_null_ptr
+        if (present(handler)) c_handler = c_funloc(handler)
+        if (present(data)) c_data = data
+        status = c_profile_alert(to_c(region), to_c(metric), to_c(relation), threshold, c_handler, &
+            c_data)
+    end function
+
+    integer(c_int) function write_profile(writer, path, format, region) result(status)
+        procedure(spki_profile_writer) :: writer
+        character(*), intent(in), optional :: path, region
+        integer(c_int), intent(in), optional :: format
+        integer(c_int) :: chosen
+        chosen = SPK_PROFILE_AUTO
+        if (present(format)) chosen = format
+        if (present(path) .and. present(region)) then
+            status = writer(to_c(path), chosen, to_c(region))
+        else if (present(path)) then
+            status = writer(to_c(path), chosen)
+        else if (present(region)) then
+            status = writer(format=chosen, region=to_c(region))
+        else
+            status = writer(format=chosen)
+        end if
+    end function
+
+    integer(c_int) function spk_profile_write(path, format, region) result(status)
+        character(*), intent(in), optional :: path, region
+        integer(c_int), intent(in), optional :: format
+        procedure(spki_profile_writer), bind(C, name='spk_profile_write') :: c_profile_write
+        status = write_profile(c_profile_write, path, format, region)
+    end function
+
+    integer(c_int) function spk_profile_write_at_exit(path, format, region) result(status)
+        character(*), intent(in), optional :: path, region
+        integer(c_int), intent(in), optional :: format
+        procedure(spki_profile_writer), bind(C, name='spk_profile_write_at_exit') :: c_at_exit
+        status = write_profile(c_at_exit, path, format, region)
     end function
 
     integer(c_int) function spk_matrix_set_variant(a, name) result(status)

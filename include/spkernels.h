@@ -12,6 +12,7 @@
 #include "spkernels/iccg.h"
 #include "spkernels/io.h"
 #include "spkernels/matrix.h"
+#include "spkernels/profile.h"
 #include "spkernels/status.h"
 #include "spkernels/stress.h"
 #include "spkernels/variants.h"

@@ -2,10 +2,10 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "cli/json.h"
 #include "cli/wave/scenario.h"
 #include "cli/wave/table.h"
 #include "lib/core/memory.h"
+#include "lib/core/text.h"
 
 static const table_form form = {.description = "an optional name, x, y and z",
                                 .columns = 4,
@@ -17,8 +17,8 @@ static spk_status check_name(const char *name)
 {
     if (*name == '\0' || strlen(name) > MAX_NAME)
         return SPKI_FAIL(SPK_INVALID_ARGUMENT, "a name must have from 1 to %d bytes", MAX_NAME);
-    for (const unsigned char *c = (const unsigned char *)name; *c; c += utf8_length(c))
-        if (*c < ' ' || utf8_length(c) == 0)
+    for (const unsigned char *c = (const unsigned char *)name; *c; c += spki_utf8_length(c))
+        if (*c < ' ' || spki_utf8_length(c) == 0)
             return SPKI_FAIL(SPK_INVALID_ARGUMENT,
                              "the name has the byte 0x%02x; it must be printable UTF-8", *c);
     return SPK_OK;

@@ -11,6 +11,7 @@
 #include <stdbool.h>
 #include <stdlib.h>
 
+#include "lib/core/clock.h"
 #include "lib/core/fpmode.h"
 #include "lib/core/machine.h"
 
@@ -38,6 +39,9 @@ typedef struct {
 } leader;
 
 static _Thread_local leader self;
+
+static void (*_Atomic watching)(const spki_order *order);
+static _Thread_local int64_t waited;
 
 /* A forked child inherits OpenMP's record of the parent's threads, and would wait for them. */
 static bool forked;
@@ -73,16 +77,34 @@ static void meet(barrier *b, int size)
         idle(++spins);
 }
 
+static int64_t begin_wait(void)
+{
+    return atomic_load_explicit(&watching, memory_order_relaxed) ? spki_nanoseconds() : 0;
+}
+
+static void end_wait(int64_t began)
+{
+    if (began)
+        waited += spki_nanoseconds() - began;
+}
+
 void spki_await(const _Atomic int64_t *count, int64_t least)
 {
+    if (atomic_load_explicit(count, memory_order_acquire) >= least)
+        return;
+    const int64_t began = begin_wait();
     for (unsigned spins = 0; atomic_load_explicit(count, memory_order_acquire) < least;)
         idle(++spins);
+    end_wait(began);
 }
 
 void spki_team_barrier(const spki_team *team)
 {
-    if (team->size > 1)
-        meet(&team->crew->working, team->size);
+    if (team->size == 1)
+        return;
+    const int64_t began = begin_wait();
+    meet(&team->crew->working, team->size);
+    end_wait(began);
 }
 
 static void work(void (*body)(void *, const spki_team *), void *context, spki_team team)
@@ -154,19 +176,12 @@ spk_status spki_with_team(int threads, spk_status (*task)(void *context), void *
     return status;
 }
 
-typedef struct {
-    int threads;
-    void (*body)(void *context, const spki_team *team);
-    void *context;
-} order;
-
-static spk_status give_order(void *context)
+static void give_order(const spki_order *o)
 {
-    const order *o = context;
     crew *c = self.crew;
-    if (!c || c->size == 1 || o->threads == 1) {
+    if (!c || c->size == 1) {
         work(o->body, o->context, (spki_team){0, 1, NULL});
-        return SPK_OK;
+        return;
     }
     c->body = o->body;
     c->context = o->context;
@@ -174,24 +189,53 @@ static spk_status give_order(void *context)
     meet(&c->everyone, c->size);
     work(o->body, o->context, (spki_team){0, c->team_size, c});
     meet(&c->everyone, c->size);
-    return SPK_OK;
 }
 
-void spki_team_run(int threads, void (*body)(void *context, const spki_team *team), void *context)
+void spki_carry_out(const spki_order *order)
 {
-    if (self.in_task && threads > 1) {
-        (void)give_order(&(order){threads, body, context});
+    if (self.in_task) {
+        give_order(order);
         return;
     }
-    threads = useful_threads(threads);
-    if (threads == 1) {
-        work(body, context, (spki_team){0, 1, NULL});
+    const spki_order o = {useful_threads(order->threads), order->body, order->context};
+    if (o.threads == 1) {
+        work(o.body, o.context, (spki_team){0, 1, NULL});
         return;
     }
     /* A single order needs no crew standing by, only its barrier. */
     crew c = {0};
-#pragma omp parallel num_threads(threads) default(none) shared(c) firstprivate(body, context)
-    work(body, context, (spki_team){omp_get_thread_num(), omp_get_num_threads(), &c});
+#pragma omp parallel num_threads(o.threads) default(none) shared(c) firstprivate(o)
+    work(o.body, o.context, (spki_team){omp_get_thread_num(), omp_get_num_threads(), &c});
+}
+
+void spki_team_run(int threads, void (*body)(void *context, const spki_team *team), void *context)
+{
+    if (threads <= 1) {
+        work(body, context, (spki_team){0, 1, NULL});
+        return;
+    }
+    void (*watcher)(const spki_order *) = atomic_load_explicit(&watching, memory_order_relaxed);
+    (watcher ? watcher : spki_carry_out)(&(spki_order){threads, body, context});
+}
+
+void spki_watch_teams(void (*watcher)(const spki_order *order))
+{
+    atomic_store(&watching, watcher);
+}
+
+int64_t spki_time_waited(void)
+{
+    return waited;
+}
+
+int spki_parallel_level(void)
+{
+    return omp_get_level() - (self.crew != NULL);
+}
+
+bool spki_is_worker(void)
+{
+    return omp_get_thread_num() > 0;
 }
 
 typedef struct {
@@ -215,6 +259,10 @@ void spki_for_parts(int parts, void (*body)(void *context, int part), void *cont
 
 void spki_call_user(void (*callback)(void *context), void *context)
 {
+    if (!self.in_task) {
+        callback(context);
+        return;
+    }
     const leader suspended = self;
     self = (leader){0};
     spki_fp_set(suspended.user_mode);

@@ -8,6 +8,7 @@
 #define SPKI_CORE_TEAM_H
 
 #include <stdatomic.h>
+#include <stdbool.h>
 #include <stdint.h>
 
 #include "spkernels/status.h"
@@ -53,5 +54,23 @@ void spki_for_parts(int parts, void (*body)(void *context, int part), void *cont
 
 /* Runs the user's own code in the user's floating-point mode. It may call the library again. */
 void spki_call_user(void (*callback)(void *context), void *context);
+
+/* How many of the program's parallel regions enclose the caller, and whether it is a worker in the
+ * innermost. */
+int spki_parallel_level(void);
+bool spki_is_worker(void);
+
+/* An order for several threads. While a watcher is set, it is given each one to carry out. */
+typedef struct {
+    int threads;
+    void (*body)(void *context, const spki_team *team);
+    void *context;
+} spki_order;
+
+void spki_watch_teams(void (*watcher)(const spki_order *order));
+void spki_carry_out(const spki_order *order);
+
+/* Nanoseconds that this thread has spent in spki_team_barrier() and spki_await() while watched. */
+int64_t spki_time_waited(void);
 
 #endif

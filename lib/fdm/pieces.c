@@ -6,6 +6,7 @@
 #include "lib/core/status.h"
 #include "lib/fdm/pass.h"
 #include "lib/fdm/sponge.h"
+#include "lib/profile/phase.h"
 
 static const spki_piece_kernels *const KERNELS[] = {
     SPKI_EACH_ISA(SPKI_LIST_ADDRESS, spki_pieces_single)};
@@ -33,6 +34,7 @@ static spk_status run(const piece *what, spki_pass *pass, const spk_grid *grid,
 spk_status spk_velocity_update(const spk_grid *grid, float dt, const spk_velocity_arrays *arrays,
                                const spk_damping *damping)
 {
+    SPKI_PHASE("spk_velocity_update");
     static const piece velocity = {SPKI_VELOCITY_PIECE,
                                    3,
                                    SPKI_DENSITY + 1,
@@ -51,6 +53,7 @@ spk_status spk_velocity_update(const spk_grid *grid, float dt, const spk_velocit
 spk_status spk_staggered_derivative(const spk_grid *grid, spk_axis axis, spk_stagger stagger,
                                     float spacing, const float *field, float *derivative)
 {
+    SPKI_PHASE("spk_staggered_derivative");
     static const piece difference = {SPKI_DERIVATIVE_PIECE, 1, 1, {"derivative", "field"}};
     if ((unsigned)axis > SPK_ALONG_Z)
         return SPKI_FAIL(SPK_INVALID_ARGUMENT, "axis is %d, which is no spk_axis", (int)axis);
@@ -70,6 +73,7 @@ spk_status spk_staggered_derivative(const spk_grid *grid, spk_axis axis, spk_sta
 
 spk_status spk_sponge_apply(const spk_grid *grid, const spk_damping *damping, float *field)
 {
+    SPKI_PHASE("spk_sponge_apply");
     static const piece sponge = {SPKI_SPONGE_PIECE, 1, 0, {"field"}};
     if (!damping)
         return SPKI_FAIL(SPK_INVALID_ARGUMENT, "damping is NULL");

@@ -9,6 +9,7 @@
 #include "lib/core/status.h"
 #include "lib/core/team.h"
 #include "lib/fdm/pass.h"
+#include "lib/profile/phase.h"
 
 static const spki_stress_kernels *const KERNELS[] = {
     SPKI_EACH_ISA(SPKI_LIST_ADDRESS, spki_stress_single)};
@@ -93,6 +94,7 @@ static int64_t collapsed_iterations(const spki_pass *pass, spki_nest nest, int l
 spk_status spk_stress_update(const spk_grid *grid, float dt, const spk_stress_arrays *arrays,
                              const spk_damping *damping, const spk_stress_options *options)
 {
+    SPKI_PHASE("spk_stress_update");
     static const char *const names[] = {"sxx",  "syy",  "szz",  "sxy",    "sxz",  "syz",
                                         "dxvx", "dyvy", "dzvz", "dxvy",   "dyvx", "dxvz",
                                         "dzvx", "dyvz", "dzvy", "lambda", "mu"};

@@ -11,6 +11,7 @@
 #include "lib/core/status.h"
 #include "lib/core/team.h"
 #include "lib/fdm/wave_stability.h"
+#include "lib/profile/phase.h"
 
 typedef struct {
     const spk_wave_model *model;
@@ -77,6 +78,7 @@ static spk_status bear(birth *b)
 
 spk_status spk_wave_create(const spk_wave_model *model, spk_wave **out)
 {
+    SPKI_PHASE("spk_wave_create");
     if (!out)
         return SPKI_FAIL(SPK_INVALID_ARGUMENT, "out is NULL");
     *out = NULL;

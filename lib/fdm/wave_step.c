@@ -5,6 +5,7 @@
 #include "lib/core/status.h"
 #include "lib/core/team.h"
 #include "lib/fdm/wave.h"
+#include "lib/profile/phase.h"
 
 /* A run is the steps between two looks for an overflow, and the most that receivers must note. */
 enum { LONGEST_RUN = 120, MOST_NOTED = 1 << 24 };
@@ -71,6 +72,7 @@ static spk_status take_steps(void *context)
 
 spk_status spk_wave_step(spk_wave *w, int steps)
 {
+    SPKI_PHASE("spk_wave_step");
     if (!w)
         return SPKI_FAIL(SPK_INVALID_ARGUMENT, "w is NULL");
     if (steps < 0)

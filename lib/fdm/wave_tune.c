@@ -5,6 +5,7 @@
 #include "lib/autotune/tune_path.h"
 #include "lib/core/status.h"
 #include "lib/fdm/wave_trial.h"
+#include "lib/profile/phase.h"
 
 /* Less than this repays no contest, which takes a dozen runs of milliseconds each. */
 enum { FEWEST_STEPS = 100 * SPKI_WAVE_TRIAL_STEPS };
@@ -24,6 +25,7 @@ static spk_status search(const spk_wave *w, int expected_steps, spki_record *rec
 
 spk_status spk_wave_tune(spk_wave *w, int expected_steps)
 {
+    SPKI_PHASE("spk_wave_tune");
     if (!w)
         return SPKI_FAIL(SPK_INVALID_ARGUMENT, "w is NULL");
     if (expected_steps < 0)

@@ -3,6 +3,7 @@
 #include "lib/core/status.h"
 #include "lib/core/team.h"
 #include "lib/gemm/recipe.h"
+#include "lib/profile/phase.h"
 #include "spkernels/gemm.h"
 
 typedef struct {
@@ -64,6 +65,14 @@ static void run_share(void *context, int part)
     }
 }
 
+static void run_shares(batch *x)
+{
+    if (x->parts > 1)
+        spki_for_parts(x->parts, run_share, x);
+    else
+        run_share(x, 0);
+}
+
 static spk_status run_batch(spki_precision precision, spki_blas_arguments arguments, batch x)
 {
     const spki_product *p = &x.product;
@@ -81,14 +90,14 @@ static spk_status run_batch(spki_precision precision, spki_blas_arguments argume
     x.caller = spki_fp_get();
     x.bytes = choices.kernels->bytes;
     x.parts = shared_out ? spki_gemm_threads(choices.kernels, p, x.count, 0) : 1;
-    if (spki_is_small(p) && spki_leaves_small_alone(&choices))
+    if (spki_is_small(p) && spki_leaves_small_alone(&choices)) {
         x.shortcut = choices.kernels->shortcut(p);
-    else
+        run_shares(&x);
+    } else {
+        SPKI_PHASE("spk_gemm_batch");
         spki_gemm_decide(p, &choices, shared_out ? 1 : 0, &x.recipe);
-    if (x.parts > 1)
-        spki_for_parts(x.parts, run_share, &x);
-    else
-        run_share(&x, 0);
+        run_shares(&x);
+    }
     return SPK_OK;
 }
 

@@ -3,6 +3,7 @@
 
 #include "lib/core/team.h"
 #include "lib/gemm/recipe.h"
+#include "lib/profile/phase.h"
 #include "spkernels/gemm.h"
 
 /* Set by the first small call that finds nothing pinned. */
@@ -22,6 +23,7 @@ static spk_status multiply(spki_precision precision, const spki_product *p, cons
                               memory_order_relaxed);
         choices.kernels->small(p, a, b, c, p->m);
     } else {
+        SPKI_PHASE("spk_gemm");
         spki_gemm_recipe recipe;
         spki_gemm_decide(p, &choices, 0, &recipe);
         spki_gemm_execute(&recipe, a, b, c);

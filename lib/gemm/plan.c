@@ -5,6 +5,7 @@
 #include "lib/core/memory.h"
 #include "lib/core/status.h"
 #include "lib/core/team.h"
+#include "lib/profile/phase.h"
 
 spk_status spki_gemm_replan(spk_gemm *plan)
 {
@@ -63,6 +64,7 @@ run_recipe(const spk_gemm *plan, const void *a, const void *b, void *c, spki_pre
         return SPKI_FAIL(SPK_INVALID_ARGUMENT, "the plan is for %s precision: run it with %s",
                          precision == SPKI_FLOAT ? "double" : "single",
                          precision == SPKI_FLOAT ? "spk_dgemm_run()" : "spk_sgemm_run()");
+    SPKI_PHASE("spk_gemm");
     const spk_status status = spki_check_operands(&plan->product, a, b, c);
     if (status == SPK_OK)
         spki_gemm_execute(&plan->recipe, a, b, c);

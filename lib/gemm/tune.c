@@ -7,6 +7,7 @@
 #include "lib/autotune/tune_path.h"
 #include "lib/core/status.h"
 #include "lib/gemm/trial.h"
+#include "lib/profile/phase.h"
 
 /* Less than this repays no contest, whose turns take milliseconds each. Work is in multiply-adds,
  * and a call itself costs as much as CALL_WORK of them. */
@@ -157,6 +158,7 @@ static spk_status search(const spk_gemm *plan, int expected_calls, spki_record *
 
 spk_status spk_gemm_tune(spk_gemm *plan, int expected_calls)
 {
+    SPKI_PHASE("spk_gemm_tune");
     if (!plan)
         return SPKI_FAIL(SPK_INVALID_ARGUMENT, "plan is NULL");
     if (expected_calls < 0)

@@ -1,4 +1,5 @@
 #include "lib/iccg/driver.h"
+#include "lib/profile/phase.h"
 
 #include <limits.h>
 
@@ -86,7 +87,10 @@ static void advance(const run *r, const spki_columns *active)
         measure |= spki_cg_wants_norm(cg);
         last[c] = cg->last;
     }
-    r->backend->ops->advance(r->backend, active, steps, measure, last, out);
+    {
+        SPKI_PHASE("iccg_iterations");
+        r->backend->ops->advance(r->backend, active, steps, measure, last, out);
+    }
     if (r->backend->failure != SPK_OK)
         return;
     spki_columns due = {0};

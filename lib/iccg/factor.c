@@ -4,11 +4,13 @@
 #include <string.h>
 
 #include "lib/core/memory.h"
+#include "lib/profile/phase.h"
 
 spk_status spki_factor_create(spki_factor *factor, const spki_factor_method *method,
                               const iccg_options *plan, spki_isa isa, const spki_problem *problem,
                               const spki_schedule *schedule)
 {
+    SPKI_PHASE("iccg_factor");
     *factor = (spki_factor){.method = method,
                             .entries = problem->a,
                             .isa = isa,

@@ -4,6 +4,7 @@
 #include "lib/core/device.h"
 #include "lib/core/status.h"
 #include "lib/iccg/solver.h"
+#include "lib/profile/phase.h"
 
 typedef struct {
     iccg_solver *solver;
@@ -35,6 +36,7 @@ static spk_status precondition(void *context)
 
 spk_status iccg_precondition(iccg_solver *solver, const double *r, double *z)
 {
+    SPKI_PHASE("iccg_precondition");
     if (!solver)
         return SPKI_FAIL(SPK_INVALID_ARGUMENT, "the solver is NULL");
     if (solver->problem.a->rows == 0)

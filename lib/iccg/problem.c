@@ -2,6 +2,7 @@
 
 #include "lib/core/machine.h"
 #include "lib/core/memory.h"
+#include "lib/profile/phase.h"
 
 static const spki_row_kernels *const kernels[] = {SPKI_EACH_ISA(SPKI_LIST_ADDRESS, spki_rows)};
 
@@ -18,6 +19,7 @@ static spk_status examine(spki_problem *problem, bool *needs_completing)
 spk_status spki_problem_open(spki_problem *problem, spk_matrix *given, int parts, bool one_off,
                              const iccg_options *options)
 {
+    SPKI_PHASE("iccg_survey");
     *problem = (spki_problem){
         .given = spki_matrix_retain(given), .a = &given->crs, .one_off = one_off, .parts = parts};
     spki_isa isa;

@@ -7,6 +7,7 @@
 #include "lib/core/memory.h"
 #include "lib/core/status.h"
 #include "lib/iccg/solver.h"
+#include "lib/profile/phase.h"
 
 typedef struct {
     iccg_solver *solver;
@@ -197,6 +198,7 @@ static spk_status report_failure(spk_status status, iccg_result *results, int fi
 
 static spk_status run(request *job)
 {
+    SPKI_PHASE("iccg_run");
     const int64_t n = job->solver->problem.a->rows, last = job->count - 1;
     const int64_t b_span = last < 0 || n == 0 ? 0 : last * job->ldb + n;
     const int64_t x_span = b_span == 0 ? 0 : last * job->ldx + n;

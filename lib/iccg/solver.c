@@ -7,6 +7,7 @@
 #include "lib/iccg/defaults.h"
 #include "lib/iccg/offload.h"
 #include "lib/iccg/tables.h"
+#include "lib/profile/phase.h"
 
 static bool is_empty(const iccg_solver *s)
 {
@@ -30,12 +31,21 @@ static void drop_preconditioner(iccg_solver *s)
 
 spk_status spki_solver_create_backend(iccg_solver *s, const iccg_options *plan, spki_backend **out)
 {
+    SPKI_PHASE("iccg_pack");
     const spki_setup setup = {&s->problem, &s->schedule, &s->factor, s->plan.key.isa};
     if (plan->device == SPK_DEVICE_GPU)
         return spki_get_device()->iccg->create(&setup, plan, &s->plan.key, out);
     if (s->factor.method->has_no_sweeps && spki_suits_jacobi(plan))
         return spki_jacobi_backend_create(&setup, out);
     return spki_cpu_backend_create(&setup, plan, out);
+}
+
+static spk_status order(iccg_solver *s, const spki_factor_method *method,
+                        const spki_ordering_request *request)
+{
+    SPKI_PHASE("iccg_ordering");
+    return method->has_no_sweeps ? spki_schedule_uncut(request->graph, request->parts, &s->schedule)
+                                 : spki_ordering_of(s->plan.chosen.ordering)(request, &s->schedule);
 }
 
 static spk_status build_preconditioner(iccg_solver *s)
@@ -52,9 +62,7 @@ static spk_status build_preconditioner(iccg_solver *s)
                                                        !s->problem.survey.is_stencil};
     drop_preconditioner(s);
     s->factor_is_old = false;
-    spk_status status = method->has_no_sweeps
-                            ? spki_schedule_uncut(request.graph, request.parts, &s->schedule)
-                            : spki_ordering_of(plan->ordering)(&request, &s->schedule);
+    spk_status status = order(s, method, &request);
     if (status == SPK_OK)
         status = spki_factor_create(&s->factor, method, plan, s->plan.key.isa, &s->problem,
                                     &s->schedule);
@@ -92,6 +100,7 @@ static spk_status analyse(void *context)
 spk_status spki_solver_create(spk_matrix *a, const iccg_options *options, bool one_off,
                               iccg_solver **out)
 {
+    SPKI_PHASE("iccg_setup");
     const double began = spki_seconds();
     iccg_solver *s = spki_alloc_zeroed(1, sizeof *s);
     if (!s)
@@ -166,6 +175,7 @@ static spk_status update(iccg_solver *solver, bool keep_factor)
 {
     if (!solver)
         return SPKI_FAIL(SPK_INVALID_ARGUMENT, "the solver is NULL");
+    SPKI_PHASE("iccg_refactor");
     change job = {.solver = solver, .keep_factor = keep_factor};
     return is_empty(solver) ? SPK_OK : spki_solver_task(solver, take_new_values, &job);
 }
@@ -189,6 +199,7 @@ spk_status spki_solver_catch_up(iccg_solver *solver)
 
 spk_status spki_solver_replan(iccg_solver *solver, spki_verdict verdict)
 {
+    SPKI_PHASE("iccg_replan");
     if (verdict == SPKI_NEEDS_SAFETY) {
         spki_steady_plan(&solver->plan);
         return build_preconditioner(solver);

@@ -12,6 +12,7 @@
 #include "lib/core/status.h"
 #include "lib/iccg/solver.h"
 #include "lib/iccg/tables.h"
+#include "lib/profile/phase.h"
 
 /* Less than this repays no contest: each turn sets up, and solves at least twice. */
 enum { FEWEST_SOLVES = 80, LEAST_WORK = 5000000 };
@@ -216,6 +217,7 @@ static spk_status search(trial *t, int expected_solves)
 
 spk_status iccg_tune(iccg_solver *solver, const double *b, int expected_solves)
 {
+    SPKI_PHASE("iccg_tune");
     if (!solver)
         return SPKI_FAIL(SPK_INVALID_ARGUMENT, "the solver is NULL");
     if (expected_solves < 0)

@@ -3,6 +3,7 @@
 #include "lib/core/memory.h"
 #include "lib/io/market.h"
 #include "lib/io/parts.h"
+#include "lib/profile/phase.h"
 #include "lib/sparse/matrix.h"
 
 /* A valid file of a few bytes could otherwise ask for gigabytes of empty rows or zeros. */
@@ -99,6 +100,7 @@ static spk_status build_array(const spki_market_header *header, spki_triplets *e
 
 spk_status spk_matrix_read(const char *path, spk_matrix **out)
 {
+    SPKI_PHASE("spk_read");
     if (out)
         *out = NULL;
     if (!path || !out)
@@ -115,6 +117,7 @@ spk_status spk_matrix_read(const char *path, spk_matrix **out)
 
 spk_status spk_array_read(const char *path, int *rows, int *cols, double **values)
 {
+    SPKI_PHASE("spk_read");
     if (!rows || !cols || !values)
         return SPKI_FAIL(SPK_INVALID_ARGUMENT, "spk_array_read: rows, cols or values is NULL");
     *rows = *cols = 0;

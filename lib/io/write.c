@@ -9,6 +9,7 @@
 #include "lib/io/output.h"
 #include "lib/io/parts.h"
 #include "lib/io/symmetry.h"
+#include "lib/profile/phase.h"
 #include "lib/sparse/matrix.h"
 
 enum { LINE_BYTES = 64, PART_ENTRIES = SPKI_IO_PART_BYTES / LINE_BYTES };
@@ -93,6 +94,7 @@ static spk_status write_text(void *context)
 
 static spk_status write_file(const char *path, writer *w)
 {
+    SPKI_PHASE("spk_write");
     spk_status status = spki_output_open(&w->output, path);
     w->threads = spki_parts_for(w->count, PART_ENTRIES, spki_io_parts());
     if (status == SPK_OK)

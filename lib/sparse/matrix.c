@@ -5,6 +5,7 @@
 
 #include "lib/core/memory.h"
 #include "lib/core/status.h"
+#include "lib/profile/phase.h"
 #include "lib/sparse/spmv.h"
 
 typedef struct {
@@ -117,6 +118,7 @@ spk_status spki_matrix_create(const spki_source *source, spki_matrix_use use, sp
         work += source->segment[s].slots;
     creation job = {.source = source, .use = use, .a = a};
     job.parts = spki_parts_for(work, SPKI_PASS_GRAIN, use.threads);
+    SPKI_PHASE("spk_matrix_create");
     const spk_status status = spki_with_team(job.parts, create, &job);
     if (status == SPK_OK)
         *out = a;

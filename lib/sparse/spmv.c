@@ -6,6 +6,7 @@
 
 #include "lib/core/memory.h"
 #include "lib/core/status.h"
+#include "lib/profile/phase.h"
 #include "lib/sparse/spmv_plan.h"
 
 /* How many products repay packing a matrix, and putting new values in a packed one. */
@@ -201,6 +202,7 @@ spk_status spk_spmv(const spk_matrix *a, double alpha, const double *x, double b
         return SPKI_FAIL(SPK_INVALID_ARGUMENT, "%s is NULL", !y && a->crs.rows > 0 ? "y" : "x");
     if (spki_overlap(x, a->crs.cols, y, a->crs.rows))
         return SPKI_FAIL(SPK_INVALID_ARGUMENT, "x and y overlap: give y an array of its own");
+    SPKI_PHASE("spk_spmv");
     if (spki_on_device(x) || spki_on_device(y))
         return spki_offload_resident(a, &(spki_spmv_product){&a->crs, alpha, beta, x, y});
     return spki_spmv_from_host(a, alpha, x, beta, y);

@@ -3,6 +3,7 @@
 #include "lib/sparse/spmv_plan.h"
 
 #include "lib/core/memory.h"
+#include "lib/profile/phase.h"
 
 /* A share starts at an entry, and its whole rows at `row`. */
 typedef struct {
@@ -77,6 +78,7 @@ static spk_status pack(const spki_crs *a, spki_spmv *plan)
 spk_status spki_spmv_build(const spki_crs *a, const spki_spmv_choice *choice, bool changing,
                            spki_spmv **out)
 {
+    SPKI_PHASE("spk_spmv_pack");
     spki_spmv *plan = spki_alloc(1, sizeof *plan + (size_t)choice->parts * sizeof *plan->share);
     if (!plan)
         return SPK_OUT_OF_MEMORY;
@@ -107,6 +109,7 @@ static void refill_share(void *context, int part)
 
 void spki_spmv_refill(const spki_crs *a, const spki_spmv *plan)
 {
+    SPKI_PHASE("spk_spmv_refill");
     spki_for_parts(plan->chosen.parts, refill_share, &(refilling){a, plan});
 }
 

@@ -11,6 +11,7 @@
 #include "lib/autotune/tune_path.h"
 #include "lib/core/memory.h"
 #include "lib/core/status.h"
+#include "lib/profile/phase.h"
 #include "lib/sparse/matrix.h"
 
 /* Less than this repays no contest: each turn packs the matrix, and runs it for milliseconds. */
@@ -165,6 +166,7 @@ static spk_status search(spk_matrix *a, int expected_calls)
 
 spk_status spk_matrix_tune(spk_matrix *a, int expected_calls)
 {
+    SPKI_PHASE("spk_matrix_tune");
     if (!a)
         return SPKI_FAIL(SPK_INVALID_ARGUMENT, "the matrix is NULL");
     if (expected_calls < 0)

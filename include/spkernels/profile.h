@@ -1,0 +1,78 @@
+/* The profiler: named, nested regions on each thread, among them the library's own phases.
+ *
+ * It is off until spk_profile_start() is called, or SPK_PROFILE is set in the environment. Any
+ * thread may make any of these calls at any time. */
+#ifndef SPKERNELS_PROFILE_H
+#define SPKERNELS_PROFILE_H
+
+#include "spkernels/status.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define SPK_PROFILE_MAX_NAME 255 /* bytes */
+#define SPK_PROFILE_MAX_DEPTH 128
+#define SPK_PROFILE_MAX_COUNTERS 8
+
+typedef enum spk_profile_format {
+    SPK_PROFILE_AUTO = 0, /* CSV for a path that ends in .csv, JSON for .json, otherwise a table */
+    SPK_PROFILE_TABLE,
+    SPK_PROFILE_CSV,
+    SPK_PROFILE_JSON
+} spk_profile_format;
+
+/* Begins a new profile, unless one is running. `counters` is NULL, or PAPI events to add to it,
+ * such as "PAPI_TOT_CYC,perf::PAGE-FAULTS". One that cannot be counted is no error: it is absent.
+ */
+spk_status spk_profile_start(const char *counters);
+
+/* Ends every open region and cancels the alerts. The figures can still be read and written. */
+void spk_profile_stop(void);
+
+/* Zeroes the figures, as after a warm-up. Open regions count from now. */
+void spk_profile_reset(void);
+
+/* Each thread ends its regions in the reverse of the order in which it began them; any other end is
+ * an error, and changes nothing. Both calls do nothing while the profiler is off. */
+spk_status spk_profile_begin(const char *name);
+spk_status spk_profile_end(const char *name);
+
+/* One figure, over all threads, with the time so far of calls that are still open. `region` is a
+ * name, wherever it is nested, or the end of a path, as in "step/spmv". `metric` is one of
+ *
+ *   calls, threads
+ *   seconds, own_seconds     of the thread with the most; own_seconds leaves out nested regions
+ *   total_seconds            summed over the threads
+ *   wait_seconds             the part of that sum in which the library's threads awaited each other
+ *   imbalance                the busiest thread's time over the mean, waits left out: 1 is even
+ *   shortest_call, mean_call, longest_call, last_call     in seconds, of calls that have ended
+ *
+ * or a counter's name, for its sum over the threads. A figure that is absent gives SPK_UNSUPPORTED,
+ * and a region that has not begun SPK_INVALID_ARGUMENT. After any failure *value is NaN. */
+spk_status spk_profile_get(const char *region, const char *metric, double *value);
+
+/* Called on the thread that ended the region, with the figure that set the alert off. */
+typedef void (*spk_profile_handler)(void *data, const char *region, const char *metric,
+                                    double value);
+
+/* Tests "metric relation threshold" whenever the region ends, and calls the handler each time that
+ * turns true. `relation` is <, <=, >, >=, == or !=. A NULL handler prints a line on standard error.
+ * Repeating a call adds no second alert. */
+spk_status spk_profile_alert(const char *region, const char *metric, const char *relation,
+                             double threshold, spk_profile_handler handler, void *data);
+
+/* Writes the profile so far: to standard error if `path` is NULL, and to standard output if it is
+ * "-". In a path, %p stands for the process's number and %% for %. If `region` is not NULL, only it
+ * is written, with the regions inside and around it. */
+spk_status spk_profile_write(const char *path, spk_profile_format format, const char *region);
+
+/* The same, when the program exits. Regions that are given the same path share the file. */
+spk_status spk_profile_write_at_exit(const char *path, spk_profile_format format,
+                                     const char *region);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
