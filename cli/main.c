@@ -8,7 +8,7 @@
 #include "lib/core/memory.h"
 
 static const command *const commands[] = {&solve_command, &poisson_command, &wave_command,
-                                          &info_command};
+                                          &report_command, &info_command};
 
 typedef enum { DONE, UNSOLVED, BAD_REQUEST, BAD_FILE, BAD_MATRIX, NO_ROOM } exit_code;
 

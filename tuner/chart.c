@@ -13,6 +13,11 @@ enum { LINEAR_STEPS = 6, LOGARITHMIC_STEPS = 12, LEGEND_ROW = 20 };
 static const char *const COLOURS[] = {"#d55e00", "#0072b2", "#009e73", "#cc79a7",
                                       "#e69f00", "#56b4e9", "#000000"};
 
+static const char *const STYLES[] = {[SPKI_LINE] = "",
+                                     [SPKI_DOTS] = "stroke-opacity=\".8\" ",
+                                     [SPKI_LIMIT] = "",
+                                     [SPKI_DASHED_LIMIT] = "stroke-dasharray=\"4 5\" "};
+
 /* A coordinate is a value, or on a logarithmic axis its logarithm. Ticks are `step` apart. */
 typedef struct {
     bool logarithmic;
@@ -28,6 +33,20 @@ void spki_write_escaped(FILE *out, const char *text)
         else /* XML has no way to write most control characters. */
             (void)fputc((unsigned char)*text < ' ' ? ' ' : *text, out);
     }
+}
+
+const char *spki_format_quantity(char text[SPKI_QUANTITY_ROOM], double value, const char *unit)
+{
+    static const char *const prefixes[] = {"n", "µ", "m", "", "k", "M", "G", "T", "P", "E"};
+    enum { PLAIN = 3 };
+    int prefix = PLAIN;
+    for (; value >= 999.5 && prefix + 1 < SPKI_COUNT(prefixes); prefix++)
+        value /= 1000;
+    for (; *unit && value > 0 && value < 0.9995 && prefix > 0; prefix--)
+        value *= 1000;
+    (void)snprintf(text, SPKI_QUANTITY_ROOM, "%.3g%s%s%s", value, *unit ? " " : "",
+                   prefixes[prefix], unit);
+    return text;
 }
 
 static double coordinate(bool logarithmic, double value)
@@ -104,9 +123,11 @@ static void write_series(FILE *out, const spki_series *line, int index, const sc
                          const scale *y)
 {
     const int legend = TOP + 10 + index * LEGEND_ROW;
-    (void)fprintf(out, "<path fill=\"none\" stroke=\"%s\" stroke-width=\"%s\" d=\"M%d %dh24",
-                  COLOURS[index % SPKI_COUNT(COLOURS)], index == 0 ? "3" : "1.5", RIGHT + 14,
-                  legend);
+    const bool dots = line->style == SPKI_DOTS, limit = line->style >= SPKI_LIMIT;
+    const char *line_width = index == 0 ? "3" : "1.5";
+    (void)fprintf(out, "<path fill=\"none\" stroke=\"%s\" stroke-width=\"%s\" %sd=\"M%d %dh%d",
+                  limit ? "#555" : COLOURS[index % SPKI_COUNT(COLOURS)], dots ? "7" : line_width,
+                  STYLES[line->style], RIGHT + (dots ? 26 : 14), legend, dots ? 0 : 24);
     bool joined = false;
     for (int i = 0; i < line->count; i++) {
         const double across = pixel(x, coordinate(x->logarithmic, line->x[i]));
@@ -115,7 +136,7 @@ static void write_series(FILE *out, const spki_series *line, int index, const sc
         /* A stroke of no length shows a lone point as a dot. */
         if (visible)
             (void)fprintf(out, joined ? "L%.1f %.1f" : "M%.1f %.1fh0", across, down);
-        joined = visible;
+        joined = visible && !dots;
     }
     (void)fputs("\"/>\n", out);
     write_text(out, RIGHT + 44, legend + 4, "text-anchor=\"start\"", line->name);

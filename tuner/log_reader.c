@@ -127,6 +127,7 @@ static void read_best(reader *r)
 {
     read_choices(r, r->job->id.choices);
     r->job->has_winner = true;
+    r->job->searched = r->job->count;
     r->job->flops = real(r);
     r->job->bytes = real(r);
 }

@@ -35,6 +35,7 @@ typedef struct {
     spki_record id; /* its key, and the search's winner in `choices` */
     int64_t tune;
     int64_t first, count; /* among the contests */
+    int64_t searched;     /* how many of those came before the winner; the rest confirm it */
     bool is_survey, has_winner;
     double flops, bytes;
     int counter_count;

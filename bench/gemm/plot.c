@@ -37,8 +37,8 @@ static spki_chart fill_panel(const bench_settings *settings, const bench_table *
             ran |= rate > 0;
         }
         if (ran)
-            p->series[chart.count++] =
-                (spki_series){bench_column_name(column), points, p->size, p->rate[column]};
+            p->series[chart.count++] = (spki_series){bench_column_name(column), points, p->size,
+                                                     p->rate[column], SPKI_LINE};
     }
     return chart;
 }

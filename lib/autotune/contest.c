@@ -65,8 +65,7 @@ static int ascending(const void *a, const void *b)
     return (x > y) - (x < y);
 }
 
-/* Sorts the values. */
-static double median(int count, double values[])
+double spki_median(int count, double values[])
 {
     qsort(values, (size_t)count, sizeof *values, ascending);
     return (values[(count - 1) / 2] + values[count / 2]) / 2;
@@ -80,10 +79,10 @@ static spki_verdict judge(const spki_candidate *incumbent, spki_candidate *chall
     double ratios[SPKI_MAX_ROUNDS] = {0}, deviations[SPKI_MAX_ROUNDS];
     for (int i = 0; i < n; i++)
         ratios[i] = challenger->seconds[i] / incumbent->seconds[i];
-    const double ratio = challenger->ratio = median(n, ratios);
+    const double ratio = challenger->ratio = spki_median(n, ratios);
     for (int i = 0; i < n; i++)
         deviations[i] = fabs(ratios[i] - ratio);
-    const double bar = fmax(MARGIN, 1.5 * median(n, deviations));
+    const double bar = fmax(MARGIN, 1.5 * spki_median(n, deviations));
     const double best = ratios[0], worst = ratios[n - 1];
 
     if (best > 1 + (n == 1 ? 3 * CLEAR_GAP : MARGIN))

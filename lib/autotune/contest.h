@@ -36,6 +36,9 @@ typedef struct {
     void (*recount)(const spki_region *region, int count, const spki_candidate candidates[]);
 } spki_session;
 
+/* Sorts the values. */
+double spki_median(int count, double values[]);
+
 /* Prepares a candidate, checks its first run, and adds one sample. A failure sets the verdict. */
 spk_status spki_take_turn(const spki_region *region, spki_candidate *candidate);
 

@@ -8,7 +8,7 @@
 /* The caller frees the text. */
 static char *draw(const char *text, const double *x, const double *y, int count)
 {
-    const spki_series series = {text, count, x, y};
+    const spki_series series = {text, count, x, y, SPKI_LINE};
     const spki_chart chart = {text, {text, true}, {text, false}, 1, &series};
     char *svg = NULL;
     size_t length;
