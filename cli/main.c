@@ -6,6 +6,8 @@
 #include "cli/command.h"
 #include "cli/json.h"
 #include "lib/core/memory.h"
+#include "tuner/families.h"
+#include "tuner/tune.h"
 
 static const command *const commands[] = {&solve_command, &poisson_command, &wave_command,
                                           &report_command, &info_command};
@@ -81,6 +83,7 @@ int main(int argc, char *argv[])
 {
     /* Past the limit on file size, fail the write and clean up rather than die. */
     (void)signal(SIGXFSZ, SIG_IGN);
+    spki_serve_tunes(spki_cpu_families, spki_lost_share);
     /* Look ahead, so that a mistake earlier on the line is reported in JSON too. */
     for (int i = 1; i < argc && strcmp(argv[i], "--") != 0; i++)
         if (strcmp(argv[i], "--json") == 0)

@@ -5,6 +5,7 @@
 bindir ?= $(prefix)/bin
 libdir ?= $(prefix)/lib
 includedir ?= $(prefix)/include
+datadir ?= $(prefix)/share
 LDCONFIG := /sbin/ldconfig
 
 # "make" prepares these, so that "sudo make install" only copies.
@@ -46,6 +47,7 @@ $(call $1,644,$(libdir)/cmake/spkernels,$(CMAKE_FILES))
 $(call $1,644,$(includedir),include/spkernels.h include/spkernels.f90 $(if $(FORTRAN_OBJ),$(MOD_DIR)/spkernels.mod))
 $(call $1,644,$(includedir)/spkernels,$(wildcard include/spkernels/*.h))
 endef
+RESULTS_FOLDER = $(call destination,$(datadir)/spkernels/tuning)
 destination = $(call quote,$(DESTDIR)$1)
 copy_files = umask 022 && mkdir -p $(call destination,$2) && install -m $1 $3 $(call destination,$2)
 remove_files = rm -f $(foreach name,$(notdir $3),$(call destination,$2/$(name)))
@@ -53,6 +55,8 @@ refresh_loader = $(if $(DESTDIR),,[ "$$(id -u)" != 0 ] || $(LDCONFIG) || true)
 
 install: all ## install under the configured prefix, or prefix=DIR; DESTDIR=DIR stages a package
 	$(call for_each_installed,copy_files)
+	for results in $(call quote,$(TUNE_DIR))/*.tune; do [ ! -e "$$results" ] || \
+	    { $(call copy_files,644,$(datadir)/spkernels/tuning,"$$results"); } || exit; done
 	$(call link_shared_names,$(call destination,$(libdir)))
 	$(if $(CUDA_INSTALLED),$(call link_cuda_names,$(call destination,$(libdir))))
 	@$(refresh_loader)
@@ -60,6 +64,8 @@ install: all ## install under the configured prefix, or prefix=DIR; DESTDIR=DIR 
 uninstall: ## remove what install copied
 	$(call for_each_installed,remove_files)
 	$(call remove_files,,$(libdir),$(SONAME) libspkernels.so $(CUDA_SONAME) libspkernels_cuda.so)
+	for results in $(call quote,$(TUNE_DIR))/*.tune; do rm -f $(RESULTS_FOLDER)/"$${results##*/}"; done
+	[ ! -d $(RESULTS_FOLDER) ] || rmdir $(RESULTS_FOLDER) $(call destination,$(datadir)/spkernels) || true
 	rmdir $(call destination,$(includedir)/spkernels) $(call destination,$(libdir)/cmake/spkernels) || true
 	@$(refresh_loader)
 

@@ -1,7 +1,6 @@
 #include "tuner/header.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 
 #include "lib/autotune/folder.h"
 
@@ -26,10 +25,5 @@ static void print_header(FILE *file, const spki_results *results)
 
 spk_status spki_write_tuned_header(const char *folder, const char *path)
 {
-    spki_results results = {0};
-    spk_status status = spki_load_folder(folder, &results);
-    if (status == SPK_OK)
-        status = spki_replace_file(path, print_header, &results);
-    free(results.records);
-    return status;
+    return spki_export_folder(folder, path, print_header);
 }

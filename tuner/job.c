@@ -6,6 +6,7 @@
 #include "lib/autotune/search.h"
 #include "lib/core/clock.h"
 #include "lib/core/status.h"
+#include "tuner/guard.h"
 #include "tuner/log.h"
 
 typedef struct {
@@ -25,12 +26,14 @@ static spk_status search(inquiry *q, char best[SPKI_CHOICES_ROOM])
     q->opening_seconds = spki_seconds() - start;
     if (status == SPK_OK) {
         *q->record = spki_record_for(&region.key, SPKI_REACH);
+        spki_guard_region(&region);
         spki_log_job(&region.key);
         status = spki_search_by_parameter(&region, q->session, best);
     }
     if (status == SPK_OK)
         spki_log_best(&region, best);
     q->job->family->close(region.data);
+    spki_end_turns();
     return status;
 }
 
@@ -49,9 +52,12 @@ static spk_status hear_witness(const inquiry *q, int index, const char *choices,
         return SPKI_FAIL(SPK_STOPPED, "no time is left to confirm the winner");
     spki_region region = {0};
     spk_status status = job->family->open(&problem, &region);
-    if (status == SPK_OK && strcmp(region.key.shape, q->record->shape) == 0)
+    if (status == SPK_OK && strcmp(region.key.shape, q->record->shape) == 0) {
+        spki_guard_region(&region);
         status = spki_compare_with_default(&region, q->session, choices, outcome);
+    }
     job->family->close(region.data);
+    spki_end_turns();
     return status;
 }
 

@@ -1,36 +1,35 @@
-/* The program behind `make tune`. It writes nothing until the timing is over, so an interrupted
- * tune leaves the earlier results and header. */
+/* The program behind `make tune`. */
 #include <math.h>
-#include <omp.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "lib/autotune/folder.h"
-#include "lib/core/machine.h"
 #include "lib/core/status.h"
 #include "spkernels/cuda.h"
+#include "tuner/families.h"
 #include "tuner/gpu/families.h"
 #include "tuner/header.h"
-#include "tuner/log.h"
 #include "tuner/schedule.h"
+#include "tuner/tune.h"
 
-#define CPU_FAMILIES                                                                     \
-    &spki_spmv_family, &spki_iccg_family, &spki_dgemm_family, &spki_sgemm_family,        \
-        &spki_transposed_dgemm_family, &spki_transposed_sgemm_family, &spki_wave_family, \
-        &spki_stress_family
+/* The rest of the time is for the report and the rebuild. */
+static const double TIMING_SHARE = 0.95;
 
 static const spki_family *const *families_at_hand(void)
 {
-    static const spki_family *const on_cpu[] = {CPU_FAMILIES, NULL};
 #ifdef SPKI_HAVE_CUDA
-    static const spki_family *const with_gpu[] = {CPU_FAMILIES, &spki_gpu_resident_spmv_family,
-                                                  &spki_gpu_iccg_family, &spki_gpu_spmv_family,
-                                                  NULL};
-    if (spk_cuda_enable() == SPK_OK)
+    static const spki_family *with_gpu[SPKI_MAX_FAMILIES + 1];
+    if (spk_cuda_enable() == SPK_OK) {
+        const spki_family **next = with_gpu;
+        for (const spki_family *const *family = spki_cpu_families(); *family; family++)
+            *next++ = *family;
+        *next++ = &spki_gpu_resident_spmv_family;
+        *next++ = &spki_gpu_iccg_family;
+        *next = &spki_gpu_spmv_family;
         return with_gpu;
+    }
     (void)printf("Tuning the CPU alone; %s.\n", spk_last_error());
 #endif
-    return on_cpu;
+    return spki_cpu_families();
 }
 
 static spk_status parse_seconds(const char *text, double *seconds)
@@ -43,47 +42,9 @@ static spk_status parse_seconds(const char *text, double *seconds)
     return SPK_OK;
 }
 
-/* A damaged file or a read-only folder should stop a tune before it starts, not after. */
-static spk_status check_folder(const char *folder)
-{
-    spki_results earlier = {0};
-    const spk_status status = spki_load_folder(folder, &earlier);
-    free(earlier.records);
-    return status == SPK_OK ? spki_save_to_folder(folder, &(spki_results){0}) : status;
-}
-
-static spk_status tune(double seconds, const char *folder, bool verbose)
-{
-    spki_isa isa;
-    spk_status status = spki_choose_isa(&isa);
-    if (status == SPK_OK)
-        status = check_folder(folder);
-    if (status == SPK_OK)
-        status = spki_open_log(folder);
-    if (status != SPK_OK)
-        return status;
-    (void)printf("Tuning for %s with %s, for at most %g s. Threads: %d.\n", spki_cpu_model(),
-                 spki_isa_name(isa), seconds, omp_get_max_threads());
-
-    const spki_family *const *families = families_at_hand();
-    spki_progress progress;
-    spki_results results = {0};
-    spki_start_progress(&progress, stdout, seconds, verbose);
-    status = spki_tune_families(families, &progress, &results);
-    spki_log_roofs();
-    spki_close_log();
-    if (status == SPK_OK)
-        spki_show_winners(&progress, &results);
-    if (status == SPK_OK && results.count == 0 && progress.failed > 0)
-        status = SPKI_FAIL(SPK_UNSUPPORTED, "no job succeeded");
-    if (status == SPK_OK)
-        status = spki_save_to_folder(folder, &results);
-    free(results.records);
-    return status;
-}
-
 int main(int argc, char **argv)
 {
+    spki_serve_tunes(families_at_hand, spki_lost_share);
     const bool verbose = argc == 5 && strcmp(argv[4], "--verbose") == 0;
     if (argc != 4 && !verbose) {
         (void)fputs(
@@ -97,7 +58,10 @@ int main(int argc, char **argv)
     double seconds;
     spk_status status = parse_seconds(argv[1], &seconds);
     if (status == SPK_OK && seconds > 0)
-        status = tune(seconds, folder, verbose);
+        status = spki_tune_machine(&(spki_tune_request){.folder = folder,
+                                                        .seconds = TIMING_SHARE * seconds,
+                                                        .verbose = verbose},
+                                   stdout, &(spki_tune_outcome){0});
     if (status == SPK_OK)
         status = spki_write_tuned_header(folder, header);
     if (status != SPK_OK) {

@@ -61,6 +61,28 @@ void spki_note_unfinished(spki_progress *progress, spk_status status)
                   spk_last_error());
 }
 
+void spki_note_disturbed(const spki_progress *progress, double lost)
+{
+    (void)fprintf(progress->out,
+                  "    DISTURBED: a thread had no core for %.0f%% of the time, so these timings "
+                  "are dropped\n",
+                  100 * lost);
+}
+
+void spki_note_busy(const spki_progress *progress, double lost)
+{
+    (void)fprintf(progress->out,
+                  "WARNING: the cores are busy: other processes, a CPU quota or a hypervisor take "
+                  "%.0f%% of the time.\nThe tune stops here, and keeps the earlier choices. Run it "
+                  "again when the cores are free, or with a lower OMP_NUM_THREADS.\n",
+                  100 * lost);
+}
+
+void spki_show_untuned(const spki_progress *progress, const spki_family *family)
+{
+    (void)fprintf(progress->out, "No job was finished for a family of %s.\n", family->operation);
+}
+
 static int in_reading_order(const void *first, const void *second)
 {
     const spki_record *a = first, *b = second;

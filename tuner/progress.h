@@ -23,6 +23,12 @@ void spki_show_job(const spki_progress *progress, const spki_job *job, const cha
 
 void spki_note_unfinished(spki_progress *progress, spk_status status);
 
+/* Each takes the share of the time in which a thread had no core. */
+void spki_note_disturbed(const spki_progress *progress, double lost);
+void spki_note_busy(const spki_progress *progress, double lost);
+
+void spki_show_untuned(const spki_progress *progress, const spki_family *family);
+
 /* Sorts the records, and lists each with its gain over the default. */
 void spki_show_winners(const spki_progress *progress, spki_results *results);
 

@@ -20,3 +20,5 @@ tune: all $(TUNER) ## time the variants for TUNE_SECONDS (300), and rebuild with
 untune: ## rebuild with the defaults; "make tune TUNE_SECONDS=0" brings the results back
 	rm -f $(TUNED_HEADER)
 	@$(MAKE) all
+
+include tuner/flags.mk

@@ -109,20 +109,76 @@ static spk_status merge_into_file(const char *path, const spki_results *fresh)
     return status;
 }
 
-spk_status spki_save_to_folder(const char *folder, const spki_results *fresh)
+/* The lock has a file of its own, because the others are replaced while it is held. Closing the
+ * descriptor releases it, and so does the death of its holder. */
+static spk_status lock_folder(const char *folder, int *lock)
 {
-    char path[PATH_MAX], lock_path[PATH_MAX];
-    if (name_file(path, folder, spki_cpu_model(), ".tune") != SPK_OK ||
-        name_file(lock_path, folder, ".lock", "") != SPK_OK)
+    char path[PATH_MAX];
+    if (name_file(path, folder, ".lock", "") != SPK_OK)
+        return SPK_IO_ERROR;
+    *lock = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
+    if (*lock < 0)
+        return cannot("write in", folder);
+    if (TEMP_FAILURE_RETRY(flock(*lock, LOCK_EX)) == 0)
+        return SPK_OK;
+    const spk_status status = cannot("lock", path);
+    (void)close(*lock);
+    return status;
+}
+
+static spk_status save(const char *folder, const char *suffix, const spki_results *fresh)
+{
+    char path[PATH_MAX];
+    int lock;
+    if (name_file(path, folder, spki_cpu_model(), suffix) != SPK_OK)
         return SPK_IO_ERROR;
     if (mkdir(folder, 0777) != 0 && errno != EEXIST)
         return cannot("make the folder", folder);
-    /* The lock has a file of its own, because the results file is replaced while it is held. */
-    const int lock = open(lock_path, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
-    if (lock < 0)
-        return cannot("write in", folder);
-    const spk_status status =
-        flock(lock, LOCK_EX) == 0 ? merge_into_file(path, fresh) : cannot("lock", lock_path);
+    if (lock_folder(folder, &lock) != SPK_OK)
+        return SPK_IO_ERROR;
+    const spk_status status = merge_into_file(path, fresh);
     (void)close(lock);
+    return status;
+}
+
+spk_status spki_save_to_folder(const char *folder, const spki_results *fresh)
+{
+    return save(folder, ".tune", fresh);
+}
+
+spk_status spki_save_unfinished(const char *folder, const spki_results *fresh)
+{
+    const spk_status status = spki_save_to_folder(folder, fresh);
+    return status == SPK_OK ? save(folder, SPKI_UNFINISHED_SUFFIX, fresh) : status;
+}
+
+spk_status spki_load_unfinished(const char *folder, spki_results *results)
+{
+    char path[PATH_MAX];
+    const spk_status status = name_file(path, folder, spki_cpu_model(), SPKI_UNFINISHED_SUFFIX);
+    return status == SPK_OK ? load_file(path, read_records, results) : status;
+}
+
+spk_status spki_forget_unfinished(const char *folder)
+{
+    char path[PATH_MAX];
+    if (name_file(path, folder, spki_cpu_model(), SPKI_UNFINISHED_SUFFIX) != SPK_OK)
+        return SPK_IO_ERROR;
+    return unlink(path) == 0 || errno == ENOENT ? SPK_OK : cannot("remove", path);
+}
+
+spk_status spki_export_folder(const char *folder, const char *path,
+                              void (*print)(FILE *, const spki_results *))
+{
+    /* A folder that is missing or read-only cannot be locked, and needs no lock. */
+    int lock;
+    const bool locked = lock_folder(folder, &lock) == SPK_OK;
+    spki_results results = {0};
+    spk_status status = spki_load_folder(folder, &results);
+    if (status == SPK_OK)
+        status = spki_replace_file(path, print, &results);
+    free(results.records);
+    if (locked)
+        (void)close(lock);
     return status;
 }

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "lib/core/memory.h"
 #include "lib/core/status.h"
 #include "tests/autotune/fixtures.h"
 #include "tests/harness.h"
@@ -105,6 +106,38 @@ TEST(tuning, a_loss_at_either_end_of_the_reach_keeps_the_default)
     check_job("", 100);
 }
 
+static spk_status open_badly_set(const spki_sample *problem, spki_region *region)
+{
+    static const char *const values[] = {"1.2", "0.55", "0.3", "wrong", "0.9", "0.34", "declines"};
+    fake_work *work = calloc(1, sizeof *work);
+    REQUIRE(work);
+    *work = (fake_work){.seconds = 1, .noise = 0.03, .drift = 0.002};
+    work->random.state = (uint64_t)(problem->size + problem->instance);
+    *region = fake_region(work);
+    region->key = box_key(problem->size, 1);
+    for (int i = 0; i < SPKI_COUNT(values); i++) {
+        CHECK_OK(spki_region_offer(region, "kernel", values[i]));
+        CHECK_OK(spki_region_offer(region, "tile", values[i]));
+    }
+    return SPK_OK;
+}
+
+/* The defaults are eleven times as slow as the best. Each size has other noise, as another tune
+ * would. */
+TEST(tuning, noisy_tunes_from_bad_defaults_all_come_within_five_percent_of_the_best)
+{
+    spki_family badly_set = family;
+    badly_set.open = open_badly_set;
+    for (int64_t size = 100; size < 1100; size += 50) {
+        const spki_job job = {.family = &badly_set, .size = size, .workload_count = 1};
+        spki_record record;
+        REQUIRE_OK(spki_run_job(&job, &(spki_session){.deadline = INFINITY}, &record));
+        fake_work work = {.seconds = 1};
+        REQUIRE_OK(fake_region(&work).prepare(&work, record.choices));
+        CHECK_AT_MOST(work.cost, 1.05 * 0.3 * 0.3);
+    }
+}
+
 /* Tunes on four threads, and returns what was printed. The caller frees it. */
 static char *tune_both(const spki_family *first, const spki_family *second, double seconds,
                        spki_progress *progress, spki_results *results)
@@ -116,8 +149,8 @@ static char *tune_both(const spki_family *first, const spki_family *second, doub
     const int threads = omp_get_max_threads();
     omp_set_num_threads(4);
     spki_start_progress(progress, out, seconds, false);
-    CHECK_OK(
-        spki_tune_families((const spki_family *const[]){first, second, NULL}, progress, results));
+    CHECK_OK(spki_tune_families((const spki_family *const[]){first, second, NULL},
+                                &(spki_campaign){0}, progress, results));
     CU_ASSERT_EQUAL(omp_get_max_threads(), 4);
     omp_set_num_threads(threads);
     spki_show_winners(progress, results);
@@ -157,7 +190,9 @@ TEST(tuning, no_time_gives_no_records)
     spki_progress progress;
     spki_results results = {0};
     set_world(-1, 0, 1, 1);
-    free(tune(&family, 0, &progress, &results));
+    char *text = tune(&family, 0, &progress, &results);
+    CHECK(strstr(text, "No job was finished for a family of op") != NULL);
+    free(text);
     CU_ASSERT(results.count == 0 && progress.out_of_time == 4 && progress.failed == 0);
     free(results.records);
 }
