@@ -6,16 +6,16 @@
 /* A thread repays waking it at about this many bytes. */
 enum { GRAIN_BYTES = 256 << 10 };
 
-/* A block's plane fits the second cache of any recent processor. Arrays that fit it whole gain
- * nothing from prefetching. */
-enum { BLOCK_BYTES = 512 << 10, AHEAD = 384 };
+/* A block's plane fits the second cache of most recent processors. A thread's share that stays in
+ * the last cache gains nothing from prefetching. */
+enum { BLOCK_BYTES = 512 << 10, CACHED_BYTES = 4 << 20, AHEAD = 384 };
 
 spki_pass_plan spki_pass_default_plan(const spki_pass *pass, int arrays, int requested_threads)
 {
     const int64_t cell = arrays * (int64_t)sizeof(float), bytes = spki_pass_cells(pass) * cell;
     const int threads = spki_parts_for(bytes, GRAIN_BYTES, requested_threads);
     return (spki_pass_plan){.rows = (int)(BLOCK_BYTES / (spki_pass_size(pass, 0) * cell + 1)) + 1,
-                            .ahead = bytes / threads > BLOCK_BYTES ? AHEAD : 0,
+                            .ahead = bytes / threads > CACHED_BYTES ? AHEAD : 0,
                             .threads = threads};
 }
 
