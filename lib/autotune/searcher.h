@@ -5,7 +5,9 @@
 #define SPKI_AUTOTUNE_SEARCHER_H
 
 #include <stdbool.h>
+#include <stdint.h>
 
+#include "lib/autotune/race.h"
 #include "spkernels/status.h"
 
 enum { SPKI_MAX_DIMENSIONS = 12 };
@@ -39,11 +41,17 @@ typedef struct {
     int order;        /* of the least-squares polynomial */
     int sample_count; /* the values at which least squares samples a dimension that has them */
     const double *samples;
+    uint64_t seed; /* of the default search's random draws */
+
+    /* If not NULL, hears the verdict on each challenger in a race, as soon as it falls. */
+    void (*judged)(void *data, int lane, const spki_lane *standing);
+    void *data;
 } spki_search;
 
 typedef struct spki_searcher spki_searcher;
 
-/* Copies both structs, but not what they point to. Fails if no point is allowed. */
+/* Copies both structs, but not what they point to. Fails if it finds no allowed point.
+ * Only a noisy search measures a point twice, and it does so in races. */
 spk_status spki_searcher_create(const spki_space *space, const spki_search *search,
                                 spki_searcher **out);
 
@@ -52,6 +60,13 @@ bool spki_searcher_ask(spki_searcher *s, spki_point *point);
 
 /* The cost of the point last asked for. One that is not finite rejects the point for good. */
 void spki_searcher_tell(spki_searcher *s, double cost);
+
+/* The race lane of the point last asked for, and the turns it has had there. The incumbent's lane
+ * is 0. Outside a race, -1. */
+int spki_searcher_lane(const spki_searcher *s, int *turns);
+
+/* Settles now, on the measurements so far. False if they leave a race undecided or unheld. */
+bool spki_searcher_stop(spki_searcher *s);
 
 /* The best measured point so far. False if there is none that was not rejected. */
 bool spki_searcher_best(const spki_searcher *s, spki_point *point, double *cost);
