@@ -41,6 +41,8 @@ static const section SECTIONS[] = {
     {"gemm-batch", bench_gemm_batch, "strided batches, against batch calls and loops", false},
     {"wave", bench_wave, "the wave propagator, against Devito and the published passes", false},
     {"gemm", bench_gemm, "the dense products that --shape lists (only if named)", true},
+    {"tuning", bench_tuning, "tunes on unseen problems, and the next too (only if named)", true},
+    {"bad-defaults", bench_bad_defaults, "a tune from the worst defaults (only if named)", true},
     {"multigrid", bench_multigrid, "against BoomerAMG alone, at any --size (only if named)", true},
     {"direct", bench_direct, "real systems, against CHOLMOD (only if named)", true},
     {"plans-real", bench_plans_real, "the same on the matrices from files (only if named)", true},

@@ -25,6 +25,7 @@ static const char USAGE[] =
     "  --ours            leave the peers out\n"
     "  --set NAME=VALUE  a solver option: ordering, layout, factor, format, form, precision,\n"
     "                    colors, threads, reproducible, fill_level, relaxation, drop_tolerance\n"
+    "  --results A[,B]   the folders of the tunes that the section tuning judges (default tuning)\n"
     "  --verbose         a line for every peer, not only the best\n\n"
     "For dense products, with commas between the items of a list:\n"
     "  --shape LIST      N, MxNxK, or MxNxKxCOUNT for a batch, in place of the section's shapes\n"
@@ -114,6 +115,9 @@ static void apply(int option, char *value, bench_settings *settings)
             err(EXIT_FAILURE, "cannot open the folder %s", value);
         settings->matrices = value;
         break;
+    case 'R':
+        settings->results = value;
+        break;
     case 'n':
         settings->only = value;
         break;
@@ -163,6 +167,7 @@ int bench_read_settings(int argc, char **argv, void (*list_sections)(void),
 {
     static const struct option options[] = {{"matrices", required_argument, NULL, 'm'},
                                             {"only", required_argument, NULL, 'n'},
+                                            {"results", required_argument, NULL, 'R'},
                                             {"size", required_argument, NULL, 's'},
                                             {"seed", required_argument, NULL, 'e'},
                                             {"rounds", required_argument, NULL, 'r'},

@@ -30,4 +30,8 @@ void bench_gemm_sweep(const bench_settings *settings);
 void bench_gemm_batch(const bench_settings *settings);
 void bench_wave(const bench_settings *settings);
 
+/* What tuning is worth. The first runs the second too. */
+void bench_tuning(const bench_settings *settings);
+void bench_bad_defaults(const bench_settings *settings);
+
 #endif
