@@ -186,26 +186,6 @@ INLINE vec vec_slide(vec low, vec high, int by)
 #endif
 }
 
-/* Swaps the off-diagonal quarters of ever larger squares. */
-INLINE void vec_transpose(vec square[LANES])
-{
-    UNROLLED
-    for (int level = 0; level < __builtin_ctz(LANES); level++) {
-        const int side = 1 << level;
-        vec_index upper = {0};
-        UNROLLED
-        for (int lane = 0; lane < LANES; lane++)
-            upper[lane] = lane & side ? LANES + lane - side : lane;
-        UNROLLED
-        for (int i = 0; i < LANES; i++)
-            if (!(i & side)) {
-                const vec low = square[i], high = square[i + side];
-                square[i] = vec_shuffle(low, high, upper);
-                square[i + side] = vec_shuffle(low, high, upper + side);
-            }
-    }
-}
-
 /* a b + c, fused where the instruction set can. */
 INLINE vec vec_fma(vec a, vec b, vec c)
 {

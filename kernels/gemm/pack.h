@@ -22,21 +22,61 @@ INLINE void copy_run(int64_t length, const real *from, real *to)
         vec_store(to + at, vec_load_first(from + at, (int)(length - at)));
 }
 
+/* Shuffles are cheapest within a group of 16 bytes, or of whole groups. */
+enum { GROUP = 16 / sizeof(real) };
+
+/* Interleaves the lanes of each group. Done log2(GROUP) times, it transposes every small square. */
+INLINE void zip_lanes(const vec from[LANES], vec to[LANES])
+{
+    vec_index lower = {0};
+    UNROLLED
+    for (int lane = 0; lane < LANES; lane++)
+        lower[lane] = lane / GROUP * GROUP + lane % GROUP / 2 + lane % 2 * LANES;
+    UNROLLED
+    for (int i = 0; i < LANES; i++) {
+        const int first = i / GROUP * GROUP + i % GROUP / 2;
+        to[i] = vec_shuffle(from[first], from[first + GROUP / 2], lower + i % 2 * (GROUP / 2));
+    }
+}
+
+/* Parts the even groups from the odd. Done for the remaining levels, it puts the squares in place.
+ */
+INLINE void unzip_groups(const vec from[LANES], vec to[LANES])
+{
+    vec_index even = {0};
+    UNROLLED
+    for (int lane = 0; lane < LANES; lane++)
+        even[lane] = lane / GROUP * 2 * GROUP + lane % GROUP;
+    UNROLLED
+    for (int i = 0; i < LANES; i++) {
+        const int first = i / GROUP * 2 * GROUP % LANES + i % GROUP;
+        to[i] =
+            vec_shuffle(from[first], from[(first + GROUP) % LANES], even + 2 * i / LANES * GROUP);
+    }
+}
+
 /* Writes `length` whole vectors from `runs` runs; the lanes past those repeat the last run. */
 INLINE void transpose_square(int runs, int length, const real *from, int64_t from_step, real *to,
                              int64_t to_step)
 {
-    vec square[LANES];
+    const int levels = __builtin_ctz(LANES);
+    vec square[2][LANES];
     UNROLLED
     for (int i = 0; i < LANES; i++) {
-        square[i] = length == LANES ? vec_load(from) : vec_load_first(from, length);
+        square[0][i] = vec_held(length == LANES ? vec_load(from) : vec_load_first(from, length));
         from += i + 1 < runs ? from_step : 0;
     }
-    vec_transpose(square);
+    UNROLLED
+    for (int level = 0; level < levels; level++) {
+        if (1 << level < GROUP)
+            zip_lanes(square[level % 2], square[1 - level % 2]);
+        else
+            unzip_groups(square[level % 2], square[1 - level % 2]);
+    }
     UNROLLED
     for (int i = 0; i < LANES; i++)
         if (i < length)
-            vec_store(to + i * to_step, square[i]);
+            vec_store(to + i * to_step, square[levels % 2][i]);
 }
 
 /* to[i + p to_step] = from[i from_step + p], for i < runs and p < length. The step of `to` must
