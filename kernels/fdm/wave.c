@@ -84,17 +84,17 @@ INLINE vec update_stresses(const neighbourhood *v, const float *moduli, vec damp
 }
 
 /* The hardware alone follows these streams too slowly to hide the outer caches. */
-INLINE void prefetch_block(const float *block, int components)
+INLINE void prefetch_block(const float *here, int64_t ahead, int components)
 {
-    enum { AHEAD = 8 };
     UNROLLED
     for (int at = 0; at < components * LANES; at += 16)
-        __builtin_prefetch(block + AHEAD * components * 16 + at);
+        __builtin_prefetch(here + ahead * components * LANES + at);
 }
 
 INLINE vec sweep_row(const spki_wave_grid *g, bool stresses, neighbourhood n, const spki_box *box,
                      int64_t j, int64_t k)
 {
+    enum { AHEAD = 128 / LANES }; /* blocks; past the box, they go on in its next row */
     static const float nothing[SPKI_STRESSES * LANES] __attribute__((aligned(VECTOR_BYTES)));
     const int read = stresses ? SPKI_AXES : SPKI_STRESSES;
     const int written = stresses ? SPKI_STRESSES : SPKI_AXES;
@@ -121,9 +121,10 @@ INLINE vec sweep_row(const spki_wave_grid *g, bool stresses, neighbourhood n, co
         if (attenuation)
             damping *= vec_load(attenuation + (cell + block) * LANES);
         if (far) {
-            prefetch_block(block_at(&n, SPKI_Z, 2), read);
-            prefetch_block(material, factors);
-            prefetch_block(target, written);
+            const int64_t ahead = block + AHEAD < end ? AHEAD : AHEAD + last + 1 - (end - first);
+            prefetch_block(block_at(&n, SPKI_Z, 2), ahead, read);
+            prefetch_block(material, ahead, factors);
+            prefetch_block(target, ahead, written);
         }
         if (stresses)
             alarm += update_stresses(&n, material, damping, target);

@@ -77,7 +77,7 @@ static int64_t usual_steps(const spki_medium *m, int64_t rows)
 
 static spki_tiling tiling_for(const spki_medium *m, const spki_wave_variant *v, const int chosen[])
 {
-    enum { LONGEST_ROW = 4096, PLANE_CELLS = 4096 }; /* cutting rows costs more than it saves */
+    enum { LONGEST_ROW = 1024, PLANE_CELLS = 4096 }; /* a cut row leans by whole vectors */
     const int64_t *size = m->grid.size, lanes = m->kernels->lanes, nx = size[SPKI_X] * lanes;
     spki_tiling t = {{size[SPKI_X], size[SPKI_Y], size[SPKI_Z]}, 1, m->parts};
     if (!v->tiled)
