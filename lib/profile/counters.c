@@ -11,7 +11,7 @@ static unsigned long thread_id(void)
 }
 
 /* PAPI keeps the first thread_id function that it is given, so a program's own stays in force. */
-static bool initialise(void)
+bool spki_counters_initialise(void)
 {
     static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
     (void)pthread_mutex_lock(&lock);
@@ -25,7 +25,7 @@ static bool initialise(void)
 static void add_events(spki_counters *c, const char *const names[])
 {
     c->set = PAPI_NULL;
-    c->has_set = initialise() && PAPI_create_eventset(&c->set) == PAPI_OK;
+    c->has_set = PAPI_create_eventset(&c->set) == PAPI_OK;
     for (int i = 0, added = 0; i < c->count && c->has_set; i++)
         if (PAPI_add_named_event(c->set, names[i]) == PAPI_OK)
             c->slot[i] = added++;
@@ -82,6 +82,11 @@ const char *spki_counters_obstacle(void)
 
 #else
 
+bool spki_counters_initialise(void)
+{
+    return false;
+}
+
 static void add_events(spki_counters *c, const char *const names[])
 {
     (void)c, (void)names;
@@ -124,7 +129,7 @@ void spki_counters_open(spki_counters *c, const char *const names[], int count)
     *c = (spki_counters){.count = count < SPKI_MAX_COUNTERS ? count : SPKI_MAX_COUNTERS};
     for (int i = 0; i < c->count; i++)
         c->slot[i] = SPKI_ABSENT;
-    if (count > 0)
+    if (count > 0 && spki_counters_initialise())
         add_events(c, names);
     spki_counters_restart(c);
 }

@@ -18,8 +18,12 @@ typedef struct {
     bool has_set, running;
 } spki_counters;
 
+/* Initialises PAPI, unless the program has, and says whether it works. PAPI takes the first thread
+ * to do so for the program's main one. */
+bool spki_counters_initialise(void);
+
 /* Starts to count up to SPKI_MAX_COUNTERS events, such as "PAPI_TOT_CYC" or "perf::TASK-CLOCK".
- * The first use initialises PAPI, unless the program has. */
+ * It initialises PAPI if need be. */
 void spki_counters_open(spki_counters *c, const char *const names[], int count);
 
 /* Each event's count since the set was started, or SPKI_ABSENT. Some events open and then never

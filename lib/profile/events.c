@@ -40,6 +40,8 @@ spk_status spki_add_events(const char *list, bool afresh)
         list += length;
     }
     if (status == SPK_OK && (afresh || events.count > chosen.count)) {
+        if (events.count > 0)
+            (void)spki_counters_initialise();
         chosen = events;
         edition++;
         if (afresh)
@@ -76,6 +78,11 @@ void spki_start_meters(spki_thread *thread)
     spki_counters_close(&thread->counters);
     spki_counters_open(&thread->counters, names, events.count);
     thread->counters_edition = latest;
+}
+
+bool spki_meters_are_old(const spki_thread *thread)
+{
+    return thread->counters_edition != edition;
 }
 
 void spki_blank_counts(spki_reading *reading)

@@ -22,12 +22,15 @@ unsigned spki_live_events(void);
 /* Runs the calling thread's counters, which it does only while it has a region open. */
 void spki_start_meters(spki_thread *thread);
 
+/* Whether the list has changed since the thread opened its counters. */
+bool spki_meters_are_old(const spki_thread *thread);
+
 void spki_read_meters(const spki_thread *thread, spki_reading *now);
 
 /* Adds what the meters gained between two readings. */
 void spki_charge(spki_tally *tally, const spki_reading *from, const spki_reading *to);
 
-/* Makes the counts of a reading absent, where another thread has to stand in for it. */
+/* Makes the counts of a reading absent. */
 void spki_blank_counts(spki_reading *reading);
 
 #endif

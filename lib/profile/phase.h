@@ -13,7 +13,7 @@ static inline bool spki_is_profiling(void)
     return __builtin_expect(atomic_load_explicit(&spki_profiling, memory_order_relaxed), 0);
 }
 
-/* A region that cannot be recorded gives NULL, and sets no message. */
+/* A region that cannot be recorded gives NULL. */
 struct spki_node *spki_begin_phase(const char *name);
 void spki_end_phase(struct spki_node *phase);
 

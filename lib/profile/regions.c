@@ -39,8 +39,11 @@ static spki_node *open_region(spki_thread *t, const char *name, bool is_users)
     node->level = spki_parallel_level();
     if (node->level > parent->level)
         spki_note_fork(node);
-    if (!t->current)
+    if (!t->current || spki_meters_are_old(t)) {
         spki_start_meters(t);
+        for (spki_node *open = parent; open->parent; open = open->parent)
+            spki_blank_counts(&open->began);
+    }
     node->is_open = true;
     node->tally.calls++;
     spki_read_meters(t, &node->began);
@@ -64,12 +67,13 @@ static void close_current(spki_thread *t, const spki_reading *now)
     move_to(t, node->depth > 1 ? node->parent : NULL, now->time);
 }
 
-/* Ends an open region of the calling thread, with any that are still open inside it. */
+/* Ends a region of the calling thread, if a stop has not, with any that are still open inside it.
+ */
 static void close_region(spki_thread *t, const spki_node *node)
 {
     spki_reading now;
     spki_read_meters(t, &now);
-    while (node->is_open)
+    while (t->current && node->is_open)
         close_current(t, &now);
     t->unrecorded = 0;
     if (!t->current)
@@ -182,8 +186,7 @@ void spki_end_phase(spki_node *phase)
         return;
     (void)pthread_mutex_lock(&t->lock);
     const bool was_open = phase->is_open;
-    if (was_open)
-        close_region(t, phase);
+    close_region(t, phase);
     (void)pthread_mutex_unlock(&t->lock);
     if (was_open)
         spki_test_alerts(phase);

@@ -23,10 +23,10 @@ enum { PAGES = 64 };
 static void touch_pages(void)
 {
     for (int page = 0; page < PAGES; page++) {
-        volatile char *memory = mmap(NULL, 1, PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+        void *memory = mmap(NULL, 1, PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
         if (memory != MAP_FAILED) {
-            *memory = 1;
-            (void)munmap((void *)memory, 1);
+            *(volatile char *)memory = 1;
+            (void)munmap(memory, 1);
         }
     }
 }
@@ -45,12 +45,17 @@ static bool software_events_count(void)
     return counts[0] != SPKI_ABSENT && counts[2] != SPKI_ABSENT;
 }
 
-static void *fault_in_a_region(void *name)
+static void fault_in_a_region(const char *name)
 {
     (void)spk_profile_begin(name);
     touch_pages();
     (void)spk_profile_end(name);
-    return NULL;
+}
+
+static void *fault_in_a_thread(void *unused)
+{
+    fault_in_a_region("faults");
+    return unused;
 }
 
 static void fault_in_a_team(void *size, const spki_team *team)
@@ -87,13 +92,27 @@ TEST(profile_counters, software_events_are_summed_over_threads)
     CHECK_OK(spk_profile_end("outer"));
     for (int i = 0; i < 2; i++) {
         pthread_t thread;
-        REQUIRE(pthread_create(&thread, NULL, fault_in_a_region, "faults") == 0);
+        REQUIRE(pthread_create(&thread, NULL, fault_in_a_thread, NULL) == 0);
         (void)pthread_join(thread, NULL);
     }
     spk_profile_stop();
     CHECK(figure("faults", FAULTS) >= 3 * PAGES && figure("faults", CLOCK) > 0);
     CHECK(figure("team", FAULTS) >= size * PAGES);
     CHECK(figure("outer", FAULTS) >= figure("outer/faults", FAULTS) + figure("team", FAULTS));
+}
+
+TEST(profile_counters, one_added_later_is_absent_from_calls_that_it_missed)
+{
+    if (!software_events_count())
+        return;
+    REQUIRE_OK(spk_profile_start(NULL));
+    CHECK_OK(spk_profile_begin("early"));
+    CHECK_OK(spk_profile_start(FAULTS));
+    fault_in_a_region("late");
+    spk_profile_stop();
+    double value;
+    CHECK_STATUS(spk_profile_get("early", FAULTS, &value), SPK_UNSUPPORTED);
+    CHECK(figure("late", FAULTS) >= PAGES);
 }
 
 #ifdef SPKI_HAVE_PAPI
