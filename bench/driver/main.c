@@ -32,6 +32,7 @@ static const section SECTIONS[] = {
     {"stages", bench_stages, "each ordering's stages, barriers and balance at 64 threads", false},
     {"plans", bench_plans, "the automatic plan, against the best of all plans", false},
     {"limits", bench_limits, "the machine's FMA peak and streaming bandwidth", false},
+    {"profiler", bench_profiler, "what the profiler costs, off and on", false},
     {"stress", bench_stress, "the stress update alone, against the memory bandwidth", false},
     {"stress-variants", bench_stress_variants, "each of its variants, likewise", false},
     {"gemm-small", bench_gemm_small, "dense products from 4 to 32, against each peer", false},

@@ -42,6 +42,7 @@ static void judge(const run *r, int column, spki_residual *now)
 
 static void check(const run *r, const spki_columns *columns)
 {
+    SPKI_PHASE("iccg_residual");
     spki_residual now[SPKI_MAX_COLUMNS];
     r->backend->ops->true_residual(r->backend, columns, false, now);
     for (int c = 0; c < columns->count && r->backend->failure == SPK_OK; c++)

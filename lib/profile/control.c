@@ -82,7 +82,13 @@ void spk_profile_stop(void)
 static void stop_in_child(void)
 {
     turn(false);
-    spki_forget_threads();
+    spki_renew_locks();
+    spki_thread *self = spki_this_thread(false);
+    if (self) {
+        self->counters = (spki_counters){0};
+        self->counters_edition = 0;
+    }
+    spki_each_thread(stop_thread, NULL);
 }
 
 static spk_status write_as_asked(const char *setting)

@@ -93,8 +93,9 @@ void spki_end_all(spki_thread *thread)
     thread->unrecorded = 0;
 }
 
-void spki_retire(spki_thread *thread)
+void spki_retire(void *tree)
 {
+    spki_thread *thread = tree;
     (void)pthread_mutex_lock(&thread->lock);
     spki_end_all(thread);
     (void)pthread_mutex_unlock(&thread->lock);
@@ -182,8 +183,6 @@ spki_node *spki_begin_phase(const char *name)
 void spki_end_phase(spki_node *phase)
 {
     spki_thread *t = spki_this_thread(false);
-    if (!t)
-        return;
     (void)pthread_mutex_lock(&t->lock);
     const bool was_open = phase->is_open;
     close_region(t, phase);

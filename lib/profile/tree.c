@@ -19,15 +19,9 @@ static fork_point *_Atomic forks;
 static _Thread_local spki_thread *self;
 static pthread_key_t ending;
 
-static void end_thread(void *thread)
-{
-    if (thread == self)
-        spki_retire(thread);
-}
-
 static void create_key(void)
 {
-    (void)pthread_key_create(&ending, end_thread);
+    (void)pthread_key_create(&ending, spki_retire);
 }
 
 /* A thread may end after the library has been unloaded. */
@@ -68,11 +62,11 @@ void spki_each_thread(void (*visit)(void *context, spki_thread *thread), void *c
     (void)pthread_mutex_unlock(&list_lock);
 }
 
-void spki_forget_threads(void)
+void spki_renew_locks(void)
 {
     (void)pthread_mutex_init(&list_lock, NULL);
-    threads = self = NULL;
-    end_of_list = &threads;
+    for (spki_thread *thread = threads; thread; thread = thread->next)
+        (void)pthread_mutex_init(&thread->lock, NULL);
 }
 
 static int compare_names(const void *a, const void *b)
