@@ -102,7 +102,10 @@ spk_status spki_run_build(const void *data, int build, int instance, spki_costs 
     read_costs(ends[0], costs);
     if (error)
         return SPKI_FAIL(SPK_IO_ERROR, "cannot run %s: %s", program, strerror(error));
-    if (waitpid(child, &ending, 0) != child || ending != 0 || costs->count == 0)
+    const bool ended = waitpid(child, &ending, 0) == child;
+    if (WIFEXITED(ending) && WEXITSTATUS(ending) == SPKI_EXIT_BUSY)
+        return SPK_STOPPED;
+    if (!ended || ending != 0 || costs->count == 0)
         return SPKI_FAIL(SPK_UNSUPPORTED, "%s gave a wrong answer, crashed or hung", program);
     return SPK_OK;
 }
@@ -114,6 +117,7 @@ typedef struct {
     FILE *out;
     int build, instance;
     double now;
+    bool busy;
     spki_costs least[MAX_BUILDS]; /* for each problem, over the rounds */
 } comparison;
 
@@ -136,7 +140,9 @@ static spk_status run_build(void *data)
 {
     comparison *c = data;
     spki_costs costs, *least = &c->least[c->build];
-    const spk_status status = c->meter(c->data, c->build, c->instance, &costs);
+    const spk_status status =
+        c->busy ? SPK_STOPPED : c->meter(c->data, c->build, c->instance, &costs);
+    c->busy = status == SPK_STOPPED;
     if (status != SPK_OK)
         return status;
     double logarithms = 0;
@@ -165,6 +171,8 @@ static void show_build(void *data, const spki_region *region, const spki_candida
 {
     const comparison *c = data;
     (void)region;
+    if (c->busy)
+        return;
     (void)fprintf(c->out, "    %-40s %s", c->names[build_named(candidate->choices)],
                   c->instance ? "again, " : "");
     if (candidate->verdict == SPKI_DECLINED)
@@ -182,19 +190,14 @@ static bool loses_nowhere(const comparison *c, int build)
     return true;
 }
 
-spk_status spki_compare_builds(int count, const char *const names[], spki_build_meter *meter,
-                               const void *data, FILE *out, int *winner)
+static spk_status find_winner(comparison *c, int count, int *winner)
 {
-    *winner = 0;
-    if (count < 2 || count > MAX_BUILDS)
-        return SPKI_FAIL(SPK_INVALID_ARGUMENT, "compare 2 to %d builds, not %d", MAX_BUILDS, count);
-    comparison c = {.meter = meter, .data = data, .names = names, .out = out};
-    spki_region region = {.data = &c,
+    spki_region region = {.data = c,
                           .prepare = choose_build,
                           .run = run_build,
                           .check = checked_by_the_meter,
                           .clock = cost_so_far};
-    const spki_session session = {.deadline = INFINITY, .observe = show_build, .data = &c};
+    const spki_session session = {.deadline = INFINITY, .observe = show_build, .data = c};
     spk_status status = SPK_OK;
     for (int i = 1; status == SPK_OK && i < count; i++)
         status = spki_offer_number(&region, "build", i);
@@ -202,14 +205,26 @@ spk_status spki_compare_builds(int count, const char *const names[], spki_build_
     if (status == SPK_OK)
         status = spki_search_parameter(&region, &session, region.parameters, best);
     const int leader = build_named(best);
-    if (status != SPK_OK || leader == 0 || !loses_nowhere(&c, leader))
+    if (status != SPK_OK || leader == 0 || !loses_nowhere(c, leader))
         return status;
 
     spki_candidate again = {0};
-    c.instance = 1;
-    memset(c.least, 0, sizeof c.least);
+    c->instance = 1;
+    memset(c->least, 0, sizeof c->least);
     status = spki_compare_with_default(&region, &session, best, &again);
-    if (status == SPK_OK && again.verdict == SPKI_FASTER && loses_nowhere(&c, leader))
+    if (status == SPK_OK && again.verdict == SPKI_FASTER && loses_nowhere(c, leader))
         *winner = leader;
     return status;
+}
+
+spk_status spki_compare_builds(int count, const char *const names[], spki_build_meter *meter,
+                               const void *data, FILE *out, int *winner)
+{
+    *winner = 0;
+    if (count < 2 || count > MAX_BUILDS)
+        return SPKI_FAIL(SPK_INVALID_ARGUMENT, "compare 2 to %d builds, not %d", MAX_BUILDS, count);
+    comparison c = {.meter = meter, .data = data, .names = names, .out = out};
+    const spk_status status = find_winner(&c, count, winner);
+    return c.busy ? SPKI_FAIL(SPK_STOPPED, "the cores are busy, so the earlier options are kept")
+                  : status;
 }

@@ -1,4 +1,5 @@
 /* The program behind `make tune-flags`, which links it once for each set of options. */
+#include <omp.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -6,15 +7,28 @@
 #include "lib/core/status.h"
 #include "tuner/families.h"
 #include "tuner/flags.h"
+#include "tuner/load.h"
 
-static spk_status time_defaults(const char *operations, const char *instance)
+enum { ATTEMPTS = 5 };
+
+/* On one thread, where a kernel's code shows best and the noise is least. */
+static spk_status time_defaults(const char *operations, int instance)
 {
-    spki_costs costs;
-    const spk_status status = spki_measure_defaults(spki_cpu_families(), operations,
-                                                    (int)strtol(instance, NULL, 10), &costs);
-    for (int i = 0; status == SPK_OK && i < costs.count; i++)
-        (void)printf("%g\n", costs.seconds[i]);
-    return status;
+    omp_set_num_threads(1);
+    (void)spki_lost_share(0);
+    for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
+        spki_costs costs;
+        const spk_status status =
+            spki_measure_defaults(spki_cpu_families(), operations, instance, &costs);
+        if (status != SPK_OK)
+            return status;
+        if (spki_is_disturbed(spki_lost_share(0)))
+            continue;
+        for (int i = 0; i < costs.count; i++)
+            (void)printf("%g\n", costs.seconds[i]);
+        return SPK_OK;
+    }
+    return SPKI_FAIL(SPK_STOPPED, "every timing was disturbed");
 }
 
 /* `pairs` has each build's program and its options. Prints the winner's options. */
@@ -41,7 +55,7 @@ int main(int argc, char **argv)
 {
     spk_status status;
     if (argc == 4 && strcmp(argv[1], "--time") == 0)
-        status = time_defaults(argv[2], argv[3]);
+        status = time_defaults(argv[2], (int)strtol(argv[3], NULL, 10));
     else if (argc >= 6 && argc % 2 == 0)
         status = compare(argv[1], argc / 2 - 1, argv + 2);
     else
@@ -49,5 +63,5 @@ int main(int argc, char **argv)
                                                  "OPTIONS, or --time OPERATIONS INSTANCE");
     if (status != SPK_OK)
         (void)fprintf(stderr, "%s: %s\n", argv[0], spk_last_error());
-    return status != SPK_OK;
+    return status == SPK_STOPPED ? SPKI_EXIT_BUSY : status != SPK_OK;
 }

@@ -39,7 +39,10 @@ static spk_status prepare_handicapped(void *data, const char *choices)
 
 static spk_status open_handicapped(const spki_sample *problem, spki_region *region)
 {
-    spk_status status = handicap.family->open(problem, region);
+    /* The library might pass over a record of bad choices; a default it would not. */
+    spki_sample named = *problem;
+    named.by_name = true;
+    spk_status status = handicap.family->open(&named, region);
     for (int i = 0; status == SPK_OK && i < region->parameter_count; i++)
         status = spki_region_offer(region, region->parameters[i].name, TRUE_DEFAULT);
     handicap.prepare = region->prepare;

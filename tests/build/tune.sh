@@ -27,6 +27,7 @@ tar -xzf source.tar.gz --strip-components=1
 # The archive keeps the sources' times, so the objects already built serve, but for the tuned one.
 mkdir build
 cp -a "$built/config.mk" "$built/values" "$built/obj" build
+[ ! -d "$built/mod" ] || cp -a "$built/mod" build
 rm build/obj/lib/autotune/compiled.o
 make -j"$(nproc)" >log
 cpu=$(build/bin/spk info --json | sed 's/.*"cpu": "\([^"]*\)".*/\1/')
@@ -39,6 +40,31 @@ plans mc 20
 plans "$default" 30
 (export SPK_TUNE_PATH=mine && plans cm 20)
 
+# Another type of node's file joins the header, and a job on one core still gets this type's.
+printf 'spkernels-tuning 1\nother-cpu baseline iccg grid 2 50000 25000 100000 90 ordering=cm\n' \
+    >tuning/other.tune
+pids=
+for job in 1 2 3 4; do
+    build/bin/spk-tuner 0 tuning shared.h >"log.$job" &
+    pids="$pids $!"
+done
+for pid in $pids; do wait "$pid"; done
+grep -q other-cpu shared.h
+grep -q "$cpu" shared.h
+(export OMP_NUM_THREADS=1 && plans mc 20)
+
+make install prefix="$work/prefix" LDCONFIG=true >log
+prefix/bin/spk poisson 20 --json | grep -q '"ordering": "mc"'
+cmp tuning/written.tune prefix/share/spkernels/tuning/written.tune
+make uninstall prefix="$work/prefix" LDCONFIG=true >log
+[ -z "$(find prefix ! -type d)" ]
+
+# Kept options reach their own family and instruction set, and no other.
+family=$(sed -n 's/^CC_FAMILY *:*= *//p' build/config.mk)
+echo "${family}_baseline_spmv_FLAGS := -DKEPT" >build/tuned-flags.mk
+[ "$(make -n V=1 | grep -e '-DKEPT.* -c ' | sed 's/.* -o //')" = build/obj/kernels/spmv/spmv.baseline.o ]
+rm build/tuned-flags.mk
+
 echo damage >>tuning/written.tune
 make tune >log 2>&1 && exit 1
 grep -q 'written.tune:3:' log
@@ -47,3 +73,8 @@ plans mc 20
 
 make untune >log
 build/bin/spk info --json | grep -q '"tuned": false'
+
+build/bin/spk-tuner 0 mine include/spkernels_tuned.h >log
+make clean >log
+[ -s mine/written.tune ]
+[ -s include/spkernels_tuned.h ]

@@ -7,13 +7,17 @@
 #include "tuner/families.h"
 #include "tuner/flags.h"
 
-/* For each build, instance and problem. A zero is a wrong answer. */
-typedef double cost_table[3][2][2];
+/* For each build, instance and problem. A zero is a wrong answer, and less is busy cores. */
+typedef struct {
+    double of[3][2][2];
+} cost_table;
 
 static spk_status look_up(const void *data, int build, int instance, spki_costs *costs)
 {
-    const double *row = (*(const cost_table *)data)[build][instance];
+    const double *row = ((const cost_table *)data)->of[build][instance];
     *costs = (spki_costs){2, {row[0], row[1]}};
+    if (row[0] < 0)
+        return SPK_STOPPED;
     return row[0] > 0 ? SPK_OK : SPKI_FAIL(SPK_UNSUPPORTED, "wrong");
 }
 
@@ -21,12 +25,12 @@ static spk_status look_up(const void *data, int build, int instance, spki_costs 
 static int winner_with(double first, double second, double first_again, double second_again)
 {
     const cost_table costs = {
-        {{1, 1}, {1, 1}}, {{0}}, {{first, second}, {first_again, second_again}}};
+        {{{1, 1}, {1, 1}}, {{0}}, {{first, second}, {first_again, second_again}}}};
     char text[512] = "";
     FILE *out = fmemopen(text, sizeof text, "w");
     REQUIRE(out);
     int winner = -1;
-    CHECK_OK(spki_compare_builds(3, (const char *const[]){"", "-a", "-b"}, look_up, costs, out,
+    CHECK_OK(spki_compare_builds(3, (const char *const[]){"", "-a", "-b"}, look_up, &costs, out,
                                  &winner));
     CHECK(fclose(out) == 0 && strstr(text, "REJECTED: wrong"));
     return winner;
@@ -39,6 +43,17 @@ TEST(flags, only_a_verified_clear_and_repeated_win_is_kept)
     CHECK(winner_with(0.8, 0.9, 1, 1) == 0);
     CHECK(winner_with(0.5, 1.1, 0.8, 0.9) == 0);
     CHECK(winner_with(0.8, 0.9, 0.5, 1.1) == 0);
+}
+
+TEST(flags, busy_cores_give_no_verdict)
+{
+    const cost_table costs = {{{{1, 1}, {1, 1}}, {{0.5, 0.5}, {0.5, 0.5}}, {{-1}}}};
+    int winner = -1;
+    CHECK_STATUS(spki_compare_builds(3, (const char *const[]){"", "-a", "-b"}, look_up, &costs,
+                                     stderr, &winner),
+                 SPK_STOPPED);
+    CHECK_MESSAGE("the cores are busy");
+    CHECK(winner == 0);
 }
 
 TEST(flags, a_build_that_fails_or_an_unknown_operation_is_an_error)
