@@ -121,6 +121,7 @@ void spki_work_if_worker(spk_status (*work)(void *state))
     if (!b)
         exit(EXIT_FAILURE);
     (void)setvbuf(stdout, NULL, _IOLBF, 0);
+    (void)prctl(PR_SET_NAME, worker_name);
     worker.board = b;
     b->status = work(b->state);
     (void)snprintf(b->message, sizeof b->message, "%s", spk_last_error());

@@ -16,6 +16,28 @@ typedef struct {
     double opening_seconds; /* of the problem that was searched */
 } inquiry;
 
+enum { FURTHER_SWEEPS = 2 };
+
+/* A value may pay only once a later parameter is right, as more threads do with the right split. So
+ * each parameter is tried again until all have been tried on the final plan. */
+static spk_status revisit(const spki_region *region, const spki_session *session,
+                          char best[SPKI_CHOICES_ROOM])
+{
+    const int count = region->parameter_count;
+    char value[SPKI_NAME_ROOM], before[SPKI_CHOICES_ROOM];
+    int stale = 0; /* the first that many were tried on an earlier plan */
+    for (int i = 0; i < count; i++)
+        if (spki_find_choice(best, region->parameters[i].name, value))
+            stale = i;
+    spk_status status = SPK_OK;
+    for (int i = 0; status == SPK_OK && stale > 0 && i < FURTHER_SWEEPS * count; i++) {
+        memcpy(before, best, sizeof before);
+        status = spki_search_parameter(region, session, &region->parameters[i % count], best);
+        stale = strcmp(before, best) == 0 ? stale - 1 : count - 1;
+    }
+    return status;
+}
+
 static spk_status search(inquiry *q, char best[SPKI_CHOICES_ROOM])
 {
     const spki_sample problem = {
@@ -30,6 +52,8 @@ static spk_status search(inquiry *q, char best[SPKI_CHOICES_ROOM])
         spki_log_job(&region.key);
         status = spki_search_by_parameter(&region, q->session, best);
     }
+    if (status == SPK_OK)
+        status = revisit(&region, q->session, best);
     if (status == SPK_OK)
         spki_log_best(&region, best);
     q->job->family->close(region.data);

@@ -5,8 +5,9 @@
 
 #include "bench/driver/report.h"
 #include "lib/autotune/contest.h"
+#include "tuner/load.h"
 
-enum { FEWEST_PAIRS = 5, MOST_PAIRS = 25 };
+enum { FEWEST_PAIRS = 5, MOST_PAIRS = 25, ATTEMPTS = 5 };
 
 static double turn(const spki_region *region, const char *choices)
 {
@@ -16,6 +17,17 @@ static double turn(const spki_region *region, const char *choices)
         return plan.seconds[0];
     bench_report_fault(choices, spk_last_error());
     return NAN;
+}
+
+/* The later plan's time over the earlier's. A pair that lost its cores is taken again. */
+static double pair(const spki_region *region, const char *earlier, const char *later)
+{
+    (void)spki_lost_share(0);
+    for (int attempt = 1;; attempt++) {
+        const double base = turn(region, earlier), ratio = turn(region, later) / base;
+        if (isnan(ratio) || attempt == ATTEMPTS || !spki_is_disturbed(spki_lost_share(0)))
+            return ratio;
+    }
 }
 
 static bool straddles(double low, double high, double bound)
@@ -28,9 +40,7 @@ double bench_plan_ratio(const spki_region *region, const char *first, const char
     double sorted[MOST_PAIRS];
     for (int n = 1;; n++) {
         /* Each plan goes first in every other pair. */
-        const double early = turn(region, n % 2 ? first : second);
-        const double late = turn(region, n % 2 ? second : first);
-        const double ratio = n % 2 ? late / early : early / late;
+        const double ratio = n % 2 ? pair(region, first, second) : 1 / pair(region, second, first);
         if (isnan(ratio))
             return INFINITY;
         int at = n - 1;

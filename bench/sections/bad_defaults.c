@@ -10,6 +10,7 @@
 #include "bench/sections/sections.h"
 #include "tuner/families.h"
 #include "tuner/job.h"
+#include "tuner/load.h"
 
 enum { SIZE_FACTOR = 4 };
 
@@ -98,7 +99,10 @@ static double recover(const spki_family *family)
     handicap.family = family;
     const spki_job job = {.family = &handicapped, .size = problem.size, .workload_count = 1};
     spki_record record;
+    (void)spki_lost_share(0);
     bench_require(spki_run_job(&job, &(spki_session){.deadline = INFINITY}, &record));
+    if (spki_is_disturbed(spki_lost_share(0)))
+        (void)puts("The cores were busy during the next job, which a tune would have dropped.");
     lay_over_defaults(record.choices, tuned);
 
     const double before = bench_plan_ratio(&region, best, handicap.defaults);

@@ -138,6 +138,34 @@ TEST(tuning, noisy_tunes_from_bad_defaults_all_come_within_five_percent_of_the_b
     }
 }
 
+/* The kernel loses by itself, and wins once the factor is set. */
+static spk_status prepare_coupled(void *data, const char *choices)
+{
+    fake_problem *p = data;
+    const spk_status status = prepare(data, choices);
+    if (strstr(choices, "kernel") && !strstr(choices, "factor"))
+        p->work.cost *= 2;
+    return status;
+}
+
+static spk_status open_coupled(const spki_sample *problem, spki_region *region)
+{
+    const spk_status status = open_fake(problem, region);
+    region->prepare = prepare_coupled;
+    return status;
+}
+
+TEST(tuning, a_choice_that_pays_only_after_a_later_one_is_found)
+{
+    spki_family coupled = family;
+    coupled.open = open_coupled;
+    set_world(-1, 0, 1, 1);
+    const spki_job job = {.family = &coupled, .size = 100, .workload_count = 1};
+    spki_record record;
+    REQUIRE_OK(spki_run_job(&job, &(spki_session){.deadline = INFINITY}, &record));
+    CHECK(record.percent == 40);
+}
+
 /* Tunes on four threads, and returns what was printed. The caller frees it. */
 static char *tune_both(const spki_family *first, const spki_family *second, double seconds,
                        spki_progress *progress, spki_results *results)
@@ -177,7 +205,7 @@ TEST(tuning, covers_each_shape_size_and_thread_count_until_a_job_fails)
         CU_ASSERT_EQUAL(results.records[i].threads, i % 4 < 2 ? 4 : 1);
         CU_ASSERT_EQUAL(results.records[i].size, i % 2 ? 400 : 100);
     }
-    CU_ASSERT(progress.failed == 4 && progress.wrong == 8);
+    CU_ASSERT(progress.failed == 4 && progress.wrong == 16);
     CU_ASSERT(strstr(text, "WRONG ANSWER, rejected: off by one") &&
               strstr(text, "too large a box"));
     CU_ASSERT(strstr(text, "2.50x  kernel=0.8,factor=0.5") != NULL);
