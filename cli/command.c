@@ -72,6 +72,23 @@ spk_status check_writable(const char *path)
     return spki_name_file(status, path, "standard output");
 }
 
+spk_status each_tune_folder(spk_status (*visit)(const char *folder, void *data), void *data)
+{
+    const char *path = getenv("SPK_TUNE_PATH");
+    if (!path)
+        return SPK_OK;
+    const size_t bytes = strlen(path) + 1;
+    char *copy = spki_alloc((int64_t)bytes, 1);
+    if (!copy)
+        return SPK_OUT_OF_MEMORY;
+    char *rest = memcpy(copy, path, bytes);
+    spk_status status = SPK_OK;
+    for (const char *folder; status == SPK_OK && (folder = strsep(&rest, ":"));)
+        status = *folder ? visit(folder, data) : SPK_OK;
+    free(copy);
+    return status;
+}
+
 static spk_status call_reader(const char *name, const flag_reader *reader, const char *text)
 {
     const spk_status status = reader->read(text);

@@ -38,7 +38,8 @@ typedef struct {
     spk_status (*run)(int count, char *const operands[]);
 } command;
 
-extern const command solve_command, poisson_command, wave_command, info_command, report_command;
+extern const command solve_command, poisson_command, wave_command, info_command, tune_command,
+    report_command;
 
 /* Reads the flags and runs the command, or prints its help. argv[0] is the command's name. */
 spk_status run_command(const command *c, int argc, char *argv[]);
@@ -51,6 +52,9 @@ spk_status parse_count(const char *what, const char *text, int least, int *value
 
 /* A trial run of the write. A named pipe is spared, as its reader would take that for the end. */
 spk_status check_writable(const char *path);
+
+/* Visits each folder that SPK_TUNE_PATH lists, until a visit fails. */
+spk_status each_tune_folder(spk_status (*visit)(const char *folder, void *data), void *data);
 
 /* Prints for people: on standard output, or not at all under --json. */
 void say(const char *format, ...) __attribute__((format(printf, 1, 2)));

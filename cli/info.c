@@ -5,7 +5,7 @@
 #include "cli/command.h"
 #include "cli/gpu.h"
 #include "cli/json.h"
-#include "lib/autotune/records.h"
+#include "lib/autotune/folder.h"
 #include "lib/core/machine.h"
 #include "lib/core/memory.h"
 #include "lib/core/team.h"
@@ -81,6 +81,35 @@ static void report_build(void)
     say("\n");
 }
 
+/* Every parameter but the device is a table or a count. */
+static bool is_known_value(const spki_setting *setting)
+{
+    const char *name, *value = setting->value;
+    for (int i = 0; (name = spk_variant_name(setting->parameter, i)); i++)
+        if (strcmp(name, value) == 0)
+            return true;
+    if (strcmp(setting->parameter, "device") == 0)
+        return strcmp(value, "gpu") == 0 || strcmp(value, "cpu") == 0;
+    return !spk_variant_name(setting->parameter, 0) && !value[strspn(value, "0123456789")] &&
+           value[strspn(value, "0")];
+}
+
+/* Only its program knows what a user's region may name. */
+static void report_skipped(const spki_record *r)
+{
+    const char *list = strcmp(r->operation, "region") == 0 ? "" : r->choices;
+    json_open("skipped", '[');
+    for (spki_setting setting; spki_next_setting(&list, &setting);) {
+        const bool known = spki_is_parameter(setting.parameter);
+        if (known && is_known_value(&setting))
+            continue;
+        say("              skipped: %s=%s, since this build has no such %s\n", setting.parameter,
+            setting.value, known ? "variant" : "parameter");
+        json_string(NULL, setting.parameter);
+    }
+    json_close();
+}
+
 static void report_record(const spki_record *r)
 {
     say("            %s %s, size %lld, threads %d: ", r->operation, r->shape, (long long)r->size,
@@ -96,10 +125,35 @@ static void report_record(const spki_record *r)
     json_integer("threads", r->threads);
     json_string("choices", r->choices);
     json_integer("percent", r->percent);
+    report_skipped(r);
     json_close();
 }
 
-static void report_tuning(spki_isa isa)
+static void report_records(const spki_record *records, int count, spki_isa isa)
+{
+    json_open("records", '[');
+    for (int i = 0; i < count; i++)
+        if (spki_record_is_for(&records[i], isa))
+            report_record(&records[i]);
+    json_close();
+}
+
+static spk_status report_folder(const char *folder, void *isa)
+{
+    spki_results results = {0};
+    const spk_status status = spki_load_folder(folder, &results);
+    if (status == SPK_OK) {
+        say("results     %s, in SPK_TUNE_PATH%s\n", folder, results.count ? "" : ", has none");
+        json_open(NULL, '{');
+        json_string("folder", folder);
+        report_records(results.records, results.count, *(const spki_isa *)isa);
+        json_close();
+    }
+    free(results.records);
+    return status;
+}
+
+static spk_status report_tuning(spki_isa isa)
 {
     int count;
     const spki_record *records = spki_compiled_records(&count);
@@ -109,16 +163,16 @@ static void report_tuning(spki_isa isa)
     say("tuned       %s\n",
         tuned ? "yes" : "no: no record is for this CPU and instruction set; make tune adds them");
     json_bool("tuned", tuned);
-    json_open("records", '[');
-    for (int i = 0; i < count; i++)
-        if (spki_record_is_for(&records[i], isa))
-            report_record(&records[i]);
+    report_records(records, count, isa);
+    json_open("tune_path", '[');
+    const spk_status status = each_tune_folder(report_folder, &isa);
     json_close();
 
     const char *pins = getenv("SPK_PIN");
     if (pins)
         say("pinned      %s\n", pins);
     json_string("pins", pins);
+    return status;
 }
 
 static void report_table(const char *table)
@@ -163,9 +217,9 @@ static spk_status run_info(int count, char *const operands[])
     say("gpu         %s\n", has_gpu ? "usable" : spk_last_error());
     json_bool("gpu", has_gpu);
     report_build();
-    report_tuning(isa);
+    const spk_status read = report_tuning(isa);
     report_variants();
-    return SPK_OK;
+    return read;
 }
 
 const command info_command = {
@@ -173,5 +227,6 @@ const command info_command = {
     .operands = "",
     .summary = "show the machine, the build, what is tuned and the variants",
     .details = "Shows what this process may use of the machine, how the library was built, the\n"
-               "compiled tuning records that serve this CPU, and the name of every variant.",
+               "tuning records for this CPU, compiled or in SPK_TUNE_PATH, with any choice that\n"
+               "is skipped as unknown, and the name of every variant.",
     .run = run_info};

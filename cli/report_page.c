@@ -4,7 +4,6 @@
 
 #include "cli/command.h"
 #include "cli/json.h"
-#include "lib/core/memory.h"
 #include "tuner/report/report.h"
 
 static const char *output = SPKI_REPORT_NAME;
@@ -13,17 +12,9 @@ static const flag flags[] = {
     {"output", FLAG_PATH, 'o', &output, "the page (" SPKI_REPORT_NAME "); - is standard output"},
     {0}};
 
-static spk_status load_path(const char *path, spki_findings *findings)
+static spk_status load_folder(const char *folder, void *findings)
 {
-    char *copy = spki_alloc((int64_t)strlen(path) + 1, 1);
-    if (!copy)
-        return SPK_OUT_OF_MEMORY;
-    char *rest = memcpy(copy, path, strlen(path) + 1);
-    spk_status status = SPK_OK;
-    for (const char *folder; status == SPK_OK && (folder = strsep(&rest, ":"));)
-        status = spki_load_findings(folder, findings);
-    free(copy);
-    return status;
+    return spki_load_findings(folder, findings);
 }
 
 static spk_status load_compiled(spki_results *results)
@@ -38,11 +29,11 @@ static spk_status load_compiled(spki_results *results)
 
 static spk_status load(const char *folder, spki_findings *findings)
 {
-    const char *path = getenv("SPK_TUNE_PATH"), *source = folder ? folder : path;
-    if (!folder && (!path || !*path))
-        source = NULL;
+    const char *path = getenv("SPK_TUNE_PATH"), *source = folder;
+    if (!folder && path && *path)
+        source = path;
     const spk_status status = folder   ? spki_load_findings(folder, findings)
-                              : source ? load_path(source, findings)
+                              : source ? each_tune_folder(load_folder, findings)
                                        : load_compiled(&findings->results);
     if (status != SPK_OK || findings->results.count > 0 || findings->log.job_count > 0)
         return status;

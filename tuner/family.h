@@ -5,6 +5,7 @@
 #include <stdio.h>
 
 #include "lib/autotune/contest.h"
+#include "spkernels/matrix.h"
 
 typedef struct {
     int workload; /* which of the family's generators */
@@ -14,6 +15,12 @@ typedef struct {
     /* Table choices are asked for by name, so that one that declines the problem fails. Otherwise
      * they act as a record does, which the library may pass over. */
     bool by_name;
+
+    /* A user's own problem, in place of a generated one: a grid's sides or a product's m, n and k,
+     * unless they are zero; or a matrix. */
+    int sides[3];
+    int transposes; /* 1 for A, and 2 for B */
+    spk_matrix *matrix;
 } spki_sample;
 
 typedef struct {

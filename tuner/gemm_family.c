@@ -68,11 +68,14 @@ static void close_trial(void *data)
 static spk_status open_product(spki_precision precision, int first, const spki_sample *problem,
                                spki_region *region)
 {
-    int sides[3];
-    find_sides(problem->workload / BUILDS % SKEWS, problem->workload % BUILDS, problem->size,
-               sides);
+    const bool is_own = problem->sides[0] > 0;
+    int sides[3] = {problem->sides[0], problem->sides[1], problem->sides[2]};
+    if (!is_own)
+        find_sides(problem->workload / BUILDS % SKEWS, problem->workload % BUILDS, problem->size,
+                   sides);
     const int m = sides[0], n = sides[1], k = sides[2];
-    const int transposes = first + problem->workload / PLAIN_WORKLOADS;
+    const int transposes =
+        is_own ? problem->transposes : first + problem->workload / PLAIN_WORKLOADS;
     const bool ta = transposes & 1, tb = transposes & 2;
     const spki_blas_arguments arguments = {
         "NT"[ta], "NT"[tb], m, n, k, 1, ta ? k : m, tb ? n : k, problem->instance % 2 == 0, m};
@@ -80,6 +83,8 @@ static spk_status open_product(spki_precision precision, int first, const spki_s
     if (status != SPK_OK)
         return status;
     const spk_gemm *plan = &((const spki_gemm_trial *)region->data)->plan;
+    if (is_own)
+        return spki_gemm_offer_widely(plan, region);
     status = spki_gemm_offer(plan, LIKELY_TILES, region);
     for (int i = 0; status == SPK_OK && i < LEADERS; i++) {
         const spki_gemm_variant *v = leaders[precision][i];

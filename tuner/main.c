@@ -1,4 +1,5 @@
 /* The program behind `make tune`. */
+#include <limits.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -8,6 +9,7 @@
 #include "tuner/families.h"
 #include "tuner/gpu/families.h"
 #include "tuner/header.h"
+#include "tuner/report/report.h"
 #include "tuner/schedule.h"
 #include "tuner/tune.h"
 
@@ -42,6 +44,16 @@ static spk_status parse_seconds(const char *text, double *seconds)
     return SPK_OK;
 }
 
+/* The rebuild does not need the page, so a failure is only a warning. */
+static void write_report(const char *folder)
+{
+    char path[PATH_MAX];
+    if (spki_report_folder(folder, path, sizeof path) == SPK_OK)
+        (void)printf("The report is %s\n", path);
+    else
+        (void)fprintf(stderr, "spk-tuner: no report was written: %s\n", spk_last_error());
+}
+
 int main(int argc, char **argv)
 {
     spki_serve_tunes(families_at_hand, spki_lost_share);
@@ -70,5 +82,7 @@ int main(int argc, char **argv)
         return 1;
     }
     (void)printf("Generated %s from the results in %s.\n", header, folder);
+    if (seconds > 0)
+        write_report(folder);
     return 0;
 }

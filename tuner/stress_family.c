@@ -56,24 +56,25 @@ static spk_status open_update(const spki_sample *problem, spki_region *region)
     const int width = (problem->workload % 2 ? SHORT_ROW : (int)fmax(LONG_ROW, 1.5 * cbrt(cells))) +
                       5 * (problem->instance % 4);
     const int side = (int)ceil(sqrt(cells / width));
+    const int *sides = problem->sides[0] > 0 ? problem->sides : (const int[]){width, side, side};
     spki_isa isa;
     spk_stress_info now;
     spki_put_on_trial("");
     spk_status status = spki_choose_isa(&isa);
     if (status == SPK_OK)
-        status = spki_stress_problem_open(p, (const int[]){width, side, side}, HALO, false);
+        status = spki_stress_problem_open(p, sides, HALO, false);
     if (status == SPK_OK)
         status = spk_stress_get_info(&p->grid, NULL, &now);
     if (status != SPK_OK)
         return status;
-    region->key = spki_stress_key(width, p->cells, spki_threads_on_offer(0), isa);
+    region->key = spki_stress_key(sides[0], p->cells, spki_threads_on_offer(0), isa);
     region->flops = (double)p->cells * FLOPS_PER_CELL;
     region->bytes = (double)p->cells * BYTES_PER_CELL;
     region->warm_ups = 1;
     region->prepare = prepare;
     region->run = run;
     region->check = check;
-    return offer(&now, side, region);
+    return offer(&now, sides[1], region);
 }
 
 static void close_update(void *data)

@@ -38,6 +38,11 @@ static spk_wave_model model_for(const spki_sample *problem)
 static spk_status create_wave(const spki_sample *problem, spk_wave **out)
 {
     spk_wave_model model = model_for(problem);
+    if (problem->sides[0] > 0) {
+        model.nx = problem->sides[0];
+        model.ny = problem->sides[1];
+        model.nz = problem->sides[2];
+    }
     const int64_t cells = (int64_t)model.nx * model.ny * model.nz;
     float *values = spki_alloc(cells, sizeof *values);
     if (!values)

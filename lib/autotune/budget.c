@@ -21,11 +21,18 @@ static spk_status find_start(const spki_region *region, const char *tuned, spki_
     return status;
 }
 
+spk_status spki_choices_in_force(const spki_region *region, char choices[SPKI_CHOICES_ROOM])
+{
+    spki_choice found[SPKI_MAX_PARAMETERS];
+    *choices = '\0';
+    return find_start(region, NULL, found, choices);
+}
+
 /* A contest that is cut short decides nothing, so it takes only the challengers that it has time
  * for. A winner and the incumbent play every round, and a loser takes about two turns. */
-static int affordable(const spki_region *region, const spki_session *session, double turn_seconds)
+int spki_affordable(const spki_region *region, double deadline, double turn_seconds)
 {
-    const double turns = (session->deadline - spki_region_clock(region)) / turn_seconds;
+    const double turns = (deadline - spki_region_clock(region)) / turn_seconds;
     return (int)fmax(0, fmin(SPKI_MAX_VALUES, (turns - 2 * SPKI_MIN_ROUNDS) / 2));
 }
 
@@ -50,7 +57,7 @@ spk_status spki_tune_for_calls(const spki_region *region, const char *tuned, int
     for (int i = 0; i < region->parameter_count && (status == SPK_OK || status == SPK_STOPPED);
          i++) {
         spki_parameter offer = region->parameters[i];
-        const int most = affordable(region, &session, start.turn_seconds);
+        const int most = spki_affordable(region, session.deadline, start.turn_seconds);
         offer.count = offer.count < most ? offer.count : most;
         if (offer.count == 0 || found[i].origin == SPKI_FROM_PIN)
             continue;

@@ -11,4 +11,10 @@
 spk_status spki_tune_for_calls(const spki_region *region, const char *tuned, int calls,
                                spki_record *record);
 
+/* What a record now gives the region's parameters. */
+spk_status spki_choices_in_force(const spki_region *region, char choices[SPKI_CHOICES_ROOM]);
+
+/* How many challengers one contest has time for, with turns this long. */
+int spki_affordable(const spki_region *region, double deadline, double turn_seconds);
+
 #endif

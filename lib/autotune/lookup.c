@@ -15,7 +15,7 @@ static const char pinnable[] =
     "stress stress_rows stress_ahead "
     "wave wave_columns wave_rows wave_planes wave_steps";
 
-static bool is_pinnable(const char *parameter)
+bool spki_is_parameter(const char *parameter)
 {
     const size_t length = strlen(parameter);
     for (const char *at = pinnable; (at = strstr(at, parameter)); at += length)
@@ -29,7 +29,7 @@ static spk_status check_pins(const char *pins)
     if (spki_check_choices(pins) != SPK_OK)
         return SPKI_FAIL(SPK_INVALID_ARGUMENT, "SPK_PIN: %s", spk_last_error());
     for (spki_setting pin; spki_next_setting(&pins, &pin);)
-        if (!is_pinnable(pin.parameter))
+        if (!spki_is_parameter(pin.parameter))
             return SPKI_FAIL(SPK_INVALID_ARGUMENT,
                              "SPK_PIN: there is no table \"%s\"; choose from %s", pin.parameter,
                              pinnable);

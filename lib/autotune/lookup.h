@@ -2,6 +2,7 @@
 #ifndef SPKI_AUTOTUNE_LOOKUP_H
 #define SPKI_AUTOTUNE_LOOKUP_H
 
+#include <stdbool.h>
 #include <stdint.h>
 
 #include "kernels/isa.h"
@@ -29,6 +30,9 @@ typedef struct {
     spki_origin origin;
     char value[32];
 } spki_choice;
+
+/* Whether any of the library's own operations has a parameter of this name. */
+bool spki_is_parameter(const char *parameter);
 
 /* Looks up each of `count` parameters: a table's name, such as "ordering", or a number's, such as
  * "colors". SPK_PIN comes first, then one record: the user's, or else a compiled one.

@@ -129,10 +129,10 @@ spk_status spki_gemm_offer(const spk_gemm *plan, int tiles, spki_region *region)
     return status;
 }
 
-static spk_status offer_depths(const spk_gemm *plan, spki_region *region)
+spk_status spki_gemm_offer_widely(const spk_gemm *plan, spki_region *region)
 {
     const spki_gemm_variant *now = plan->recipe.blocking.variant, *v;
-    spk_status status = SPK_OK;
+    spk_status status = spki_gemm_offer(plan, OWN_TILES, region);
     for (int i = 0; status == SPK_OK && (v = plan->recipe.kernels->variant(i)); i++)
         if (v->form == now->form && v->rows == now->rows && v->cols == now->cols)
             status = spki_gemm_offer_variant(plan, v, region);
@@ -147,9 +147,7 @@ static spk_status search(const spk_gemm *plan, int expected_calls, spki_record *
     const char *start = plan->is_tuned || spki_is_small(&plan->product) ? plan->tuned : NULL;
     spk_status status = spki_gemm_trial_open(&trial, plan, &region);
     if (status == SPK_OK)
-        status = spki_gemm_offer(plan, OWN_TILES, &region);
-    if (status == SPK_OK)
-        status = offer_depths(plan, &region);
+        status = spki_gemm_offer_widely(plan, &region);
     if (status == SPK_OK)
         status = spki_tune_for_calls(&region, start, expected_calls, record);
     spki_gemm_trial_close(&trial);

@@ -12,4 +12,7 @@ spk_status spki_gemm_offer(const spk_gemm *plan, int tiles, spki_region *region)
 spk_status spki_gemm_offer_variant(const spk_gemm *plan, const spki_gemm_variant *variant,
                                    spki_region *region);
 
+/* For a problem of the user's own: more tiles, and the present one at every depth. */
+spk_status spki_gemm_offer_widely(const spk_gemm *plan, spki_region *region);
+
 #endif

@@ -190,6 +190,24 @@ static spk_status open_trial(trial *t, spki_region *region)
     return spki_offer_plans(s, &s->plan.wanted, region);
 }
 
+spk_status spki_trial_solve_open(spk_matrix *a, spki_region *region)
+{
+    trial *t = region->data = spki_alloc_zeroed(1, sizeof *t);
+    const spk_status status = t ? iccg_create(a, NULL, &t->solver) : SPK_OUT_OF_MEMORY;
+    return status == SPK_OK ? open_trial(t, region) : status;
+}
+
+void spki_trial_solve_close(void *data)
+{
+    trial *t = data;
+    if (!t)
+        return;
+    iccg_destroy(t->solver);
+    free(t->x);
+    free(t->own_b);
+    free(t);
+}
+
 static spk_status search(trial *t, int expected_solves)
 {
     iccg_solver *s = t->solver;

@@ -10,6 +10,11 @@
 spk_status spki_offer_plans(const iccg_solver *solver, const iccg_options *fixed,
                             spki_region *region);
 
+/* Fills a zeroed region with iccg_tune()'s solves, on a new solver with the default options. Its
+ * `data` is closed even after a failure. */
+spk_status spki_trial_solve_open(spk_matrix *a, spki_region *region);
+void spki_trial_solve_close(void *data);
+
 /* No iteration is so much cheaper than another plan's that this many could beat its
  * `iterations`. */
 static inline int spki_hopeless_after(int iterations)

@@ -59,6 +59,20 @@ spk_status spki_trial_product_prepare(spki_trial_product *trial)
     return spk_spmv_prepare(trial->a, NULL);
 }
 
+static void adopt(spk_matrix *a, bool is_tuned, const char *choices)
+{
+    a->spmv.is_tuned = is_tuned;
+    (void)snprintf(a->spmv.tuned, sizeof a->spmv.tuned, "%s", choices);
+    spki_spmv_forget(a);
+}
+
+static spk_status prepare(void *data, const char *choices)
+{
+    spki_trial_product *p = data;
+    adopt(p->a, true, choices);
+    return spki_trial_product_prepare(p);
+}
+
 static spk_status run(void *data)
 {
     const spki_trial_product *p = data;
@@ -97,8 +111,12 @@ static spk_status offer_variants(const char *current, spki_region *region)
 spk_status spki_trial_product_open(spki_trial_product *trial, spki_region *region)
 {
     const spk_matrix *a = trial->a;
-    *region = (spki_region){
-        .key = spki_spmv_key(a), .warm_ups = 4, .data = trial, .run = run, .check = check};
+    *region = (spki_region){.key = spki_spmv_key(a),
+                            .warm_ups = 4,
+                            .data = trial,
+                            .prepare = prepare,
+                            .run = run,
+                            .check = check};
     /* Indices are left out, since some formats need almost none. */
     const double entries = (double)spki_entries(&a->crs);
     region->flops = 2 * entries;
@@ -128,20 +146,6 @@ void spki_trial_product_close(spki_trial_product *trial)
     free(trial->tolerance);
 }
 
-static void adopt(spk_matrix *a, bool is_tuned, const char *choices)
-{
-    a->spmv.is_tuned = is_tuned;
-    (void)snprintf(a->spmv.tuned, sizeof a->spmv.tuned, "%s", choices);
-    spki_spmv_forget(a);
-}
-
-static spk_status prepare(void *data, const char *choices)
-{
-    spki_trial_product *p = data;
-    adopt(p->a, true, choices);
-    return spki_trial_product_prepare(p);
-}
-
 static spk_status search(spk_matrix *a, int expected_calls)
 {
     spki_trial_product trial = {.a = a};
@@ -151,7 +155,6 @@ static spk_status search(spk_matrix *a, int expected_calls)
     const bool was_tuned = a->spmv.is_tuned;
     memcpy(before, a->spmv.tuned, sizeof before);
     spk_status status = spki_trial_product_open(&trial, &region);
-    region.prepare = prepare;
     if (status == SPK_OK)
         status = spki_tune_for_calls(&region, was_tuned ? before : NULL, expected_calls, &record);
     spki_trial_product_close(&trial);

@@ -12,7 +12,8 @@ typedef struct {
     double *expected, *tolerance; /* for each row */
 } spki_trial_product;
 
-/* Takes a trial that is zero but for its matrix, and fills in a zeroed region but for `prepare`.
+/* Takes a trial that is zero but for its matrix, and fills in a zeroed region, whose candidates
+ * become the matrix's own tuning.
  * The trial is closed even after a failure. */
 spk_status spki_trial_product_open(spki_trial_product *trial, spki_region *region);
 

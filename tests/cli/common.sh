@@ -1,7 +1,7 @@
 # shellcheck shell=sh
 # Sourced by the tests of the spk command, which $SPK names. Each runs in an empty folder.
 set -eu
-unset SPK_PIN
+unset SPK_PIN SPK_TUNE_PATH
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 cd "$scratch"

@@ -7,7 +7,7 @@ spk 0 --help
 has out 'Exit codes'
 spk 0 --version
 has out 'spk '
-for command in solve poisson wave info; do
+for command in solve poisson wave tune report info; do
     spk 0 $command --help
     has out "Usage: spk $command"
     spk 2 $command --no-such-flag --json
