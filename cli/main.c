@@ -16,7 +16,7 @@ typedef enum { DONE, UNSOLVED, BAD_REQUEST, BAD_FILE, BAD_MATRIX, NO_ROOM } exit
 
 static const char *const exit_meanings[] = {
     [DONE] = "success: the true residual meets the tolerance",
-    [UNSOLVED] = "not converged, stagnated, or b is inconsistent",
+    [UNSOLVED] = "not converged, stagnated, b is inconsistent, or too little time to tune",
     [BAD_REQUEST] = "an invalid argument: a bad option, sizes that disagree, no diagonal",
     [BAD_FILE] = "a file is unreadable, unwritable, malformed or unsupported",
     [BAD_MATRIX] = "not symmetric, not positive definite, or not finite",

@@ -91,6 +91,8 @@ static spk_status hold_final(const spki_region *region, const spki_session *sess
 static spk_status tune(const spki_region *region, const spki_session *session,
                        spki_own_outcome *outcome)
 {
+    if (spki_region_clock(region) >= session->deadline)
+        return SPKI_FAIL(SPK_STOPPED, "no time was left");
     spki_candidate first_turn = {0};
     *outcome = (spki_own_outcome){.record = spki_record_for(&region->key, 1)};
     spk_status status = spki_take_turn(region, &first_turn);
@@ -114,8 +116,6 @@ spk_status spki_tune_own(const spki_family *family, const spki_sample *problem,
                          const spki_session *session, spki_own_outcome *outcome)
 {
     spki_region region = {0};
-    if (spki_region_clock(&region) >= session->deadline)
-        return SPKI_FAIL(SPK_STOPPED, "no time was left");
     /* A region offers the alternatives to its present plan, which should be the default. */
     spki_put_on_trial("");
     spk_status status = family->open(problem, &region);
