@@ -121,7 +121,7 @@ void spki_print_counters(FILE *out, const spki_section *machine)
     if (!columns)
         return;
     spki_html(out, "<section><h3>Counters</h3><p>In one run of the winner of each operation's "
-                   "largest case, summed over the threads. The task clock is in nanoseconds. An "
+                   "largest case, summed over the threads. The task clock is in ns. An "
                    "absent counter is one that this machine or this build cannot read."
                    "<div class=wide><table class=figures><tr><th>Operation<th>Size<th>Time");
     for (int i = 0; i < columns->counter_count; i++)

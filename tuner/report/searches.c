@@ -120,10 +120,11 @@ static void print_times(FILE *out, const spki_candidate *incumbent, const spki_c
         low = fmin(low, c->seconds[i]);
         high = fmax(high, c->seconds[i]);
     }
-    spki_html(out, "<td>%t<td>%0%%<td>%d<td>%2×<td class=bar><i style=--a:%0;--m:%0;--b:%0></i>",
-              median, 100 * (high - low) / median, c->rounds, 1 / ratio_to(incumbent, c),
-              fmin(100, 100 * low / scale), fmin(100, 100 * median / scale),
-              fmin(100, 100 * high / scale));
+    spki_html(out, c->rounds > 1 ? "<td>%t<td>%0%%" : "<td>%t<td>", median,
+              100 * (high - low) / median);
+    spki_html(out, "<td>%d<td>%2×<td class=bar><i style=--a:%0;--m:%0;--b:%0></i>", c->rounds,
+              1 / ratio_to(incumbent, c), fmin(100, 100 * low / scale),
+              fmin(100, 100 * median / scale), fmin(100, 100 * high / scale));
 }
 
 static void print_contest(FILE *out, entrants e, bool is_survey, double scale)
