@@ -193,6 +193,123 @@ module spkernels
         integer(c_int64_t) :: reserved(12) = 0
     end type
 
+    ! spkernels/region.h
+    integer(c_int), parameter :: SPK_MAX_PARAMETERS = 12, SPK_MAX_VALUES = 4096
+
+    enum, bind(C)
+        enumerator :: SPK_MOMENT_INSTALL = 0, SPK_MOMENT_STATIC, SPK_MOMENT_DYNAMIC
+        enumerator :: SPK_COST_TIME = 0, SPK_COST_REPORTED, SPK_COST_ESTIMATED
+        enumerator :: SPK_SEARCH_AUTO = 0, SPK_SEARCH_EXHAUSTIVE, SPK_SEARCH_BY_PARAMETER, &
+            SPK_SEARCH_LEAST_SQUARES, SPK_SEARCH_DSPLINE
+        enumerator :: SPK_CHECK_NONE = 0, SPK_CHECK_BITS, SPK_CHECK_FLOAT, SPK_CHECK_DOUBLE
+        enumerator :: SPK_SOURCE_DEFAULT = 0, SPK_SOURCE_EXPLORING, SPK_SOURCE_MEASURED, &
+            SPK_SOURCE_RECORD, SPK_SOURCE_PIN
+    end enum
+
+    type, bind(C) :: spk_region
+        type(c_ptr) :: address = c_null_ptr
+    end type
+
+    type, bind(C) :: spk_region_options
+        integer(c_int) :: cost = 0, search = 0, order = 0, budget = 0, threads = 0, trace = 0
+        real(c_double) :: tolerance = 0
+        integer(c_int64_t) :: reserved(6) = 0
+    end type
+
+    type, bind(C) :: spk_run
+        integer(c_int64_t) :: size = 0
+        integer(c_int) :: value(SPK_MAX_PARAMETERS) = 0, rehearsal = 0, measured = 0
+        real(c_double) :: cost = 0
+        integer(c_int) :: wrong = 0, unmet = 0
+        integer(c_int64_t) :: reserved(4) = 0
+    end type
+
+    type, bind(C) :: spk_region_info
+        integer(c_int) :: source = 0, value(SPK_MAX_PARAMETERS) = 0, rejections = 0
+        integer(c_int64_t) :: measurements = 0
+        integer(c_int64_t) :: reserved(4) = 0
+    end type
+
+    abstract interface
+        integer(c_int) function spk_constraint(value, size, data) bind(C)
+            import
+            integer(c_int), intent(in) :: value(*)
+            integer(c_int64_t), value :: size
+            type(c_ptr), value :: data
+        end function
+
+        subroutine spk_body(run, data) bind(C)
+            import
+            type(spk_run), intent(inout) :: run
+            type(c_ptr), value :: data
+        end subroutine
+    end interface
+
+    interface
+        subroutine spk_region_destroy(region) bind(C)
+            import
+            type(spk_region), value :: region
+        end subroutine
+
+        integer(c_int) function spk_region_constrain(region, allows, data) bind(C)
+            import
+            type(spk_region), value :: region
+            procedure(spk_constraint) :: allows
+            type(c_ptr), value :: data
+        end function
+
+        integer(c_int) function spk_region_set_samples(region, count, values) bind(C)
+            import
+            type(spk_region), value :: region
+            integer(c_int), value :: count
+            integer(c_int), intent(in) :: values(*)
+        end function
+
+        ! With intent(out), every call would first copy the type's initial values into the run.
+        integer(c_int) function spk_region_begin(region, size, run) bind(C)
+            import
+            type(spk_region), value :: region
+            integer(c_int64_t), value :: size
+            type(spk_run), intent(inout) :: run
+        end function
+
+        integer(c_int) function spk_region_end(region, run) bind(C)
+            import
+            type(spk_region), value :: region
+            type(spk_run), intent(inout) :: run
+        end function
+
+        ! Pass c_loc(x). That makes x a target, as it must be: spk_region_end() writes to it.
+        integer(c_int) function spk_region_protect(region, data, bytes, check) bind(C)
+            import
+            type(spk_region), value :: region
+            type(c_ptr), value :: data
+            integer(c_int64_t), value :: bytes
+            integer(c_int), value :: check
+        end function
+
+        integer(c_int) function spk_region_rehearse(region, first, last, step) bind(C)
+            import
+            type(spk_region), value :: region
+            integer(c_int64_t), value :: first, last, step
+        end function
+
+        integer(c_int) function spk_region_tune(region, first, last, step, body, data) bind(C)
+            import
+            type(spk_region), value :: region
+            integer(c_int64_t), value :: first, last, step
+            procedure(spk_body) :: body
+            type(c_ptr), value :: data
+        end function
+
+        integer(c_int) function spk_region_get_info(region, size, info) bind(C)
+            import
+            type(spk_region), value :: region
+            integer(c_int64_t), value :: size
+            type(spk_region_info), intent(out) :: info
+        end function
+    end interface
+
     abstract interface
         integer(c_int) function iccg_monitor(data, rhs, iteration, residual) bind(C)
             import
@@ -600,6 +717,13 @@ module spkernels
             integer(c_int), value :: status
         end function
 
+        pure type(c_ptr) function spki_region_rejection(region, index) &
+                bind(C, name='spk_region_rejection')
+            import
+            type(spk_region), value :: region
+            integer(c_int), value :: index
+        end function
+
         pure type(c_ptr) function spki_version() bind(C, name='spk_version')
             import
         end function
@@ -781,6 +905,94 @@ contains
         integer(c_int), intent(in), optional :: format
         procedure(spki_profile_writer), bind(C, name='spk_profile_write_at_exit') :: c_at_exit
         status = write_profile(c_at_exit, path, format, region)
+    end function
+
+    integer(c_int) function spk_region_create(name, moment, options, out) result(status)
+        character(*), intent(in) :: name
+        integer(c_int), intent(in) :: moment
+        type(spk_region_options), intent(in), optional :: options
+        type(spk_region), intent(out) :: out
+        interface
+            integer(c_int) function c_region_create(name, moment, options, out) &
+                    bind(C, name='spk_region_create')
+                import
+                character(kind=c_char), intent(in) :: name(*)
+                integer(c_int), value :: moment
+                type(spk_region_options), intent(in), optional :: options
+                type(spk_region), intent(out) :: out
+            end function
+        end interface
+        status = c_region_create(to_c(name), moment, options, out)
+    end function
+
+    integer(c_int) function spk_region_add_range(region, name, first, last, step) result(status)
+        type(spk_region), intent(in) :: region
+        character(*), intent(in) :: name
+        integer(c_int), intent(in) :: first, last, step
+        interface
+            integer(c_int) function c_region_add_range(region, name, first, last, step) &
+                    bind(C, name='spk_region_add_range')
+                import
+                type(spk_region), value :: region
+                character(kind=c_char), intent(in) :: name(*)
+                integer(c_int), value :: first, last, step
+            end function
+        end interface
+        status = c_region_add_range(region, to_c(name), first, last, step)
+    end function
+
+    integer(c_int) function spk_region_add_list(region, name, count, values) result(status)
+        type(spk_region), intent(in) :: region
+        character(*), intent(in) :: name
+        integer(c_int), intent(in) :: count, values(*)
+        interface
+            integer(c_int) function c_region_add_list(region, name, count, values) &
+                    bind(C, name='spk_region_add_list')
+                import
+                type(spk_region), value :: region
+                character(kind=c_char), intent(in) :: name(*)
+                integer(c_int), value :: count
+                integer(c_int), intent(in) :: values(*)
+            end function
+        end interface
+        status = c_region_add_list(region, to_c(name), count, values)
+    end function
+
+    integer(c_int) function spk_region_add_alternatives(region, name, alternatives) result(status)
+        type(spk_region), intent(in) :: region
+        character(*), intent(in) :: name, alternatives
+        interface
+            integer(c_int) function c_region_add_alternatives(region, name, alternatives) &
+                    bind(C, name='spk_region_add_alternatives')
+                import
+                type(spk_region), value :: region
+                character(kind=c_char), intent(in) :: name(*), alternatives(*)
+            end function
+        end interface
+        status = c_region_add_alternatives(region, to_c(name), to_c(alternatives))
+    end function
+
+    integer(c_int) function spk_region_set_basic(region, name, value) result(status)
+        type(spk_region), intent(in) :: region
+        character(*), intent(in) :: name
+        integer(c_int64_t), intent(in) :: value
+        interface
+            integer(c_int) function c_region_set_basic(region, name, value) &
+                    bind(C, name='spk_region_set_basic')
+                import
+                type(spk_region), value :: region
+                character(kind=c_char), intent(in) :: name(*)
+                integer(c_int64_t), value :: value
+            end function
+        end interface
+        status = c_region_set_basic(region, to_c(name), value)
+    end function
+
+    function spk_region_rejection(region, index) result(text)
+        type(spk_region), intent(in) :: region
+        integer(c_int), intent(in) :: index
+        character(length_of(spki_region_rejection(region, index))) :: text
+        call from_c(spki_region_rejection(region, index), text)
     end function
 
     integer(c_int) function spk_matrix_set_variant(a, name) result(status)

@@ -13,6 +13,7 @@
 #include "spkernels/io.h"
 #include "spkernels/matrix.h"
 #include "spkernels/profile.h"
+#include "spkernels/region.h"
 #include "spkernels/status.h"
 #include "spkernels/stress.h"
 #include "spkernels/variants.h"

@@ -23,7 +23,8 @@ size_t spki_scan_name(const char *text, char *name, size_t room)
 
 bool spki_next_setting(const char **list, spki_setting *setting)
 {
-    const char *equals = *list + spki_scan_name(*list, setting->parameter, SPKI_NAME_ROOM);
+    const char *equals =
+        *list + spki_scan_name(*list, setting->parameter, sizeof setting->parameter);
     if (equals == *list || *equals != '=')
         return false;
     const char *end = equals + 1 + spki_scan_name(equals + 1, setting->value, SPKI_NAME_ROOM);

@@ -12,7 +12,8 @@
 enum { SPKI_NAME_ROOM = 32, SPKI_CHOICES_ROOM = 256 };
 
 typedef struct {
-    char parameter[SPKI_NAME_ROOM], value[SPKI_NAME_ROOM];
+    char parameter[2 * SPKI_NAME_ROOM]; /* a pin may be "region.parameter" */
+    char value[SPKI_NAME_ROOM];
 } spki_setting;
 
 /* Copies the name that `text` starts with, and returns its length: 0 if there is none or it does

@@ -17,6 +17,8 @@ static const char pinnable[] =
 
 bool spki_is_parameter(const char *parameter)
 {
+    if (strchr(parameter, '.')) /* a parameter of a user's region, which checks it */
+        return true;
     const size_t length = strlen(parameter);
     for (const char *at = pinnable; (at = strstr(at, parameter)); at += length)
         if ((at == pinnable || at[-1] == ' ') && (at[length] == ' ' || at[length] == '\0'))
@@ -34,6 +36,13 @@ static spk_status check_pins(const char *pins)
                              "SPK_PIN: there is no table \"%s\"; choose from %s", pin.parameter,
                              pinnable);
     return SPK_OK;
+}
+
+spk_status spki_pins(const char **pins)
+{
+    const char *set = getenv("SPK_PIN");
+    *pins = set ? set : "";
+    return set ? check_pins(set) : SPK_OK;
 }
 
 static void choose(const char *list, spki_origin origin, int count, const char *const parameters[],
@@ -54,29 +63,38 @@ void spki_lookup_only(const spki_record *record)
     only_record = record;
 }
 
-static spk_status choose_by_record(const spki_key *key, int count, const char *const parameters[],
-                                   spki_choice choices[])
+spk_status spki_find_record(const spki_key *key, spki_record *record, spki_origin *origin)
 {
     const char *path = getenv("SPK_TUNE_PATH");
+    *origin = SPKI_FROM_DEFAULT;
     if (path && *path) {
-        spki_record record;
         bool found = false;
-        const spk_status status = spki_search_tune_path(path, key, &found, &record);
-        if (status != SPK_OK)
+        const spk_status status = spki_search_tune_path(path, key, &found, record);
+        if (found)
+            *origin =
+                record->smallest == record->largest ? SPKI_FROM_OWN_TUNE : SPKI_FROM_USER_RESULTS;
+        if (found || status != SPK_OK)
             return status;
-        if (found) {
-            const bool own = record.smallest == record.largest;
-            choose(record.choices, own ? SPKI_FROM_OWN_TUNE : SPKI_FROM_USER_RESULTS, count,
-                   parameters, choices);
-            return SPK_OK;
-        }
     }
     int compiled_count;
     const spki_record *compiled = spki_compiled_records(&compiled_count);
-    const spki_record *record = spki_nearest_record(compiled, compiled_count, key);
-    if (record)
-        choose(record->choices, SPKI_FROM_COMPILED, count, parameters, choices);
+    const spki_record *nearest = spki_nearest_record(compiled, compiled_count, key);
+    if (nearest) {
+        *record = *nearest;
+        *origin = SPKI_FROM_COMPILED;
+    }
     return SPK_OK;
+}
+
+static spk_status choose_by_record(const spki_key *key, int count, const char *const parameters[],
+                                   spki_choice choices[])
+{
+    spki_record record;
+    spki_origin origin;
+    const spk_status status = spki_find_record(key, &record, &origin);
+    if (origin != SPKI_FROM_DEFAULT)
+        choose(record.choices, origin, count, parameters, choices);
+    return status;
 }
 
 spk_status spki_lookup(const spki_key *key, int count, const char *const parameters[],
@@ -99,9 +117,9 @@ spk_status spki_lookup_for(const char *tuned, const spki_key *key, int count,
         choose(tuned, SPKI_FROM_OWN_TUNE, count, parameters, choices);
     else
         status = choose_by_record(key, count, parameters, choices);
-    const char *pins = getenv("SPK_PIN");
-    if (status != SPK_OK || !pins)
-        return status;
+    const char *pins = "";
+    if (status == SPK_OK)
+        status = spki_pins(&pins);
     choose(pins, SPKI_FROM_PIN, count, parameters, choices);
-    return check_pins(pins);
+    return status;
 }

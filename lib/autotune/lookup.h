@@ -47,4 +47,7 @@ spk_status spki_lookup(const spki_key *key, int count, const char *const paramet
 spk_status spki_lookup_for(const char *tuned, const spki_key *key, int count,
                            const char *const parameters[], spki_choice choices[]);
 
+/* The list in SPK_PIN, checked; an empty one if that is not set. */
+spk_status spki_pins(const char **pins);
+
 #endif

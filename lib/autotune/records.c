@@ -37,27 +37,32 @@ static double ratio(int64_t a, int64_t b)
 }
 
 /* The cheapest tests come first, since every small solve walks all the records. */
-static bool serves(const spki_record *record, const spki_key *key)
+static bool serves(const spki_record *record, const spki_key *key, bool rounds_up)
 {
-    return record->smallest <= key->size && key->size <= record->largest &&
+    return (rounds_up || (record->smallest <= key->size && key->size <= record->largest)) &&
            strcmp(record->shape, key->shape) == 0 &&
            strcmp(record->operation, key->operation) == 0 &&
            ratio(record->threads, key->threads) <= THREAD_REACH &&
            spki_record_is_for(record, key->isa);
 }
 
-static bool is_nearer(const spki_record *a, const spki_record *b, const spki_key *key)
+static bool is_nearer(const spki_record *a, const spki_record *b, const spki_key *key,
+                      bool rounds_up)
 {
     if (a->threads != b->threads)
         return ratio(a->threads, key->threads) < ratio(b->threads, key->threads);
+    if (rounds_up)
+        return b->size < key->size ? a->size > b->size : key->size <= a->size && a->size < b->size;
     return ratio(a->size, key->size) < ratio(b->size, key->size);
 }
 
 const spki_record *spki_nearest_record(const spki_record *records, int count, const spki_key *key)
 {
+    const bool rounds_up = strcmp(key->operation, SPKI_REGION_OPERATION) == 0;
     const spki_record *nearest = NULL;
     for (int i = 0; i < count; i++)
-        if (serves(&records[i], key) && (!nearest || is_nearer(&records[i], nearest, key)))
+        if (serves(&records[i], key, rounds_up) &&
+            (!nearest || is_nearer(&records[i], nearest, key, rounds_up)))
             nearest = &records[i];
     return nearest;
 }

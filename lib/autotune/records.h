@@ -8,9 +8,15 @@
 #include "lib/autotune/choices.h"
 #include "lib/autotune/lookup.h"
 
+/* The operation of every user's region, whose shape is its name and its basic parameters. Such a
+ * record serves any size: the first at or above the key's wins, and failing that the last. */
+#define SPKI_REGION_OPERATION "region"
+
+enum { SPKI_SHAPE_ROOM = 100 };
+
 /* The members are in the order of a results file's fields, and of the generated header's. */
 typedef struct {
-    char cpu[100], isa[SPKI_NAME_ROOM], operation[SPKI_NAME_ROOM], shape[SPKI_NAME_ROOM];
+    char cpu[100], isa[SPKI_NAME_ROOM], operation[SPKI_NAME_ROOM], shape[SPKI_SHAPE_ROOM];
     int threads;
     int64_t size;                    /* where it was measured */
     int64_t smallest, largest;       /* the sizes it may serve */
@@ -36,6 +42,10 @@ bool spki_record_is_for(const spki_record *record, spki_isa isa);
 
 /* The record that serves the key on this CPU, or NULL. Of equally near ones, the first. */
 const spki_record *spki_nearest_record(const spki_record *records, int count, const spki_key *key);
+
+/* The record that a look-up uses: the user's, or else a compiled one. If there is none, *origin is
+ * SPKI_FROM_DEFAULT. */
+spk_status spki_find_record(const spki_key *key, spki_record *record, spki_origin *origin);
 
 spk_status spki_results_add(spki_results *results, const spki_record *record);
 

@@ -1,0 +1,29 @@
+/* What the library keeps in an spk_run between begin and end. */
+#ifndef SPKI_REGION_RUN_H
+#define SPKI_REGION_RUN_H
+
+#include <math.h>
+#include <string.h>
+
+#include "lib/region/grid.h"
+
+/* Places in run->reserved. */
+enum { SPKI_RUN_PICK, SPKI_RUN_TICKET, SPKI_RUN_START };
+
+/* Member by member: clearing the whole struct would double the cost of a settled call. */
+static inline void spki_fill_run(spk_run *run, const spki_grid *grid, spki_pick pick, int64_t size)
+{
+    run->size = size;
+    memset(run->value, 0, sizeof run->value);
+    spki_grid_values(grid, pick, run->value);
+    run->rehearsal = run->measured = run->wrong = run->unmet = 0;
+    run->cost = NAN;
+    run->reserved[SPKI_RUN_PICK] = (int64_t)pick;
+}
+
+static inline spki_pick spki_pick_of(const spk_run *run)
+{
+    return (spki_pick)run->reserved[SPKI_RUN_PICK];
+}
+
+#endif
