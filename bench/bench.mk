@@ -80,6 +80,14 @@ $(BENCH)-gemm_spkernels: $(call objects,bench/runners/gemm_spkernels.c bench/com
                          $(RUNNER_OBJS) $(SHARED_LIB) $(LINK_VALUES)
 	$(call step,LINK) $(LINK) $(inputs) -lm $(call rpath,$(@D),$(LIB_DIR)) -o $@
 
+$(BENCH)-region_c: $(OBJ)/bench/runners/region_c.o $(SHARED_LIB) $(LINK_VALUES)
+	$(call step,LINK) $(LINK) $(inputs) -lm $(call rpath,$(@D),$(LIB_DIR)) -o $@
+
+$(BENCH)-region_fortran: bench/runners/region_fortran.f90 $(SHARED_LIB)
+	$(call step,FC) $(FC) -O2 -I$(MOD_DIR) $(FCFLAGS) $(AS_USER)
+
+bench-programs: $(call runner,region_c $(if $(FORTRAN_OBJ),region_fortran))
+
 # The runner is the script, headed by its interpreter.
 bench-devito: $(BENCH)
 	@rm -f $<-wave_devito

@@ -75,7 +75,7 @@ static void check_answer(const bench_arena *arena, bench_outcome *outcome)
         outcome->state = BENCH_WRONG;
 }
 
-static bool find_runner(const bench_runner *runner, char *path, size_t size)
+bool bench_find_runner(const bench_runner *runner, char *path, size_t size)
 {
     char self[PATH_MAX];
     if (!realpath("/proc/self/exe", self))
@@ -87,7 +87,7 @@ static bool find_runner(const bench_runner *runner, char *path, size_t size)
 bool bench_mention_if_missing(const bench_runner *runner)
 {
     char program[PATH_MAX + NAME_MAX];
-    if (find_runner(runner, program, sizeof program))
+    if (bench_find_runner(runner, program, sizeof program))
         return false;
     (void)printf("(left out: %s, which needs %s)\n", runner->program, runner->package);
     return true;
@@ -98,7 +98,7 @@ void bench_run_contender(const bench_settings *settings, const bench_contender *
 {
     char program[PATH_MAX + NAME_MAX];
     outcome->state = BENCH_ABSENT;
-    if (!child->pid && !find_runner(contender->runner, program, sizeof program))
+    if (!child->pid && !bench_find_runner(contender->runner, program, sizeof program))
         return;
 
     /* By name, because MPI's launcher does not pass open files on. */

@@ -27,6 +27,9 @@ typedef struct {
     iccg_options options;
 } bench_contender;
 
+/* Writes where the runner belongs, and returns whether it is there. */
+bool bench_find_runner(const bench_runner *runner, char *path, size_t size);
+
 /* Whether the runner was not built, in which case a line says what it needs. */
 bool bench_mention_if_missing(const bench_runner *runner);
 

@@ -32,6 +32,7 @@ static const section SECTIONS[] = {
     {"stages", bench_stages, "each ordering's stages, barriers and balance at 64 threads", false},
     {"plans", bench_plans, "the automatic plan, against the best of all plans", false},
     {"limits", bench_limits, "the machine's FMA peak and streaming bandwidth", false},
+    {"regions", bench_regions, "what a settled region adds to a call, in C and Fortran", false},
     {"profiler", bench_profiler, "what the profiler costs, off and on", false},
     {"stress", bench_stress, "the stress update alone, against the memory bandwidth", false},
     {"stress-variants", bench_stress_variants, "each of its variants, likewise", false},

@@ -22,6 +22,7 @@ void bench_plans_real(const bench_settings *settings);
 void bench_stress(const bench_settings *settings);
 void bench_stress_variants(const bench_settings *settings);
 void bench_limits(const bench_settings *settings);
+void bench_regions(const bench_settings *settings);
 void bench_profiler(const bench_settings *settings);
 void bench_gemm(const bench_settings *settings);
 void bench_gemm_small(const bench_settings *settings);
