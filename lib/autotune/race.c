@@ -2,7 +2,6 @@
 
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
 /* As fractions of the incumbent's time. */
 static const double MARGIN = 0.04;    /* smaller differences do not outlive the process */
@@ -91,26 +90,21 @@ static void decide(spki_race *race, int lane, spki_verdict verdict)
         race->judged(race->data, lane, &race->lanes[lane]);
 }
 
-double spki_race_record(spki_race *race, double seconds)
+void spki_race_record(spki_race *race, double seconds)
 {
     const int turn = race->turn;
     spki_lane *lane = &race->lanes[turn];
-    double typical = INFINITY;
     if (isfinite(seconds)) {
-        double sorted[SPKI_MAX_ROUNDS];
         lane->seconds[lane->rounds++] = seconds;
-        memcpy(sorted, lane->seconds, sizeof sorted);
-        typical = spki_median(lane->rounds, sorted);
         if (turn > 0)
             decide(race, turn, judge(race->lanes, lane, lane->rounds == SPKI_MAX_ROUNDS));
     } else if (turn > 0) {
         decide(race, turn, SPKI_DECLINED);
     } else {
         restart(race);
-        return typical;
+        return;
     }
     race->turn = undecided_from(race, turn + 1) % race->count;
-    return typical;
 }
 
 bool spki_race_cut_short(spki_race *race)

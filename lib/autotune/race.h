@@ -38,9 +38,9 @@ void spki_race_enter(spki_race *race, int entrant);
 
 bool spki_race_is_open(const spki_race *race);
 
-/* Takes this turn's time, and returns the lane's median so far. A time that is not finite puts the
+/* Takes this turn's time. One that is not finite puts the
  * lane out; if it was the incumbent's, the race starts again without it. */
-double spki_race_record(spki_race *race, double seconds);
+void spki_race_record(spki_race *race, double seconds);
 
 /* Makes the rounds so far do. False if they are too few, and there is then no winner. */
 bool spki_race_cut_short(spki_race *race);

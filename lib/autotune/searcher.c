@@ -183,7 +183,7 @@ static bool may_explore(const spki_searcher *s)
 
 static void close_race(spki_searcher *s)
 {
-    if (s->race.count > 0)
+    if (s->race.count > 0 && only_races(s))
         s->champion = spki_race_winner(&s->race);
     s->race.count = 0;
 }
@@ -221,8 +221,9 @@ void spki_searcher_tell(spki_searcher *s, double cost)
     if (s->asked < 0)
         return;
     if (s->race.count > 0)
-        cost = spki_race_record(&s->race, cost);
-    s->ledger.trials[s->asked].cost = isfinite(cost) ? cost : INFINITY;
+        spki_race_record(&s->race, cost);
+    double *kept = &s->ledger.trials[s->asked].cost;
+    *kept = isfinite(cost) ? fmin(*kept, cost) : INFINITY;
     s->asked = -1;
     s->spent++;
     if (!spki_race_is_open(&s->race))

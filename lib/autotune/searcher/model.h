@@ -16,7 +16,8 @@ typedef struct {
     double step[SPKI_MAX_DIMENSIONS];                /* the distance between neighbouring indices */
     double factor[SPKI_MODEL_ROOM][SPKI_MODEL_ROOM]; /* Cholesky's L of the correlations */
     double whitened[SPKI_MODEL_ROOM];                /* L^-1 (scores - mean) */
-    double mean, variance;
+    double variance;
+    double best; /* the least of the known points' scores, without the noise */
 } spki_model;
 
 /* Keeps `known` in order of cost. When full, it forgets one of the worse half. */
