@@ -61,7 +61,7 @@ $(call objects,$(addprefix bench/runners/,$(DENSE_PEERS))): $(VALUES)/BLAS
 
 runner = $(patsubst %,$(BENCH)-%,$(basename $(notdir $1)))
 RUNNER_OBJS := $(call objects,bench/common/exchange.c bench/common/timing.c)
-BENCH_OBJS := $(call objects,$(call find,bench/common bench/driver bench/gemm bench/sections,%.c)) $(TUNER_OBJS)
+BENCH_OBJS := $(call objects,$(call find,bench/common bench/driver bench/gemm bench/searches bench/sections,%.c)) $(TUNER_OBJS)
 
 $(call runner,spkernels $(SPARSE_PEERS)): $(OBJ)/bench/runners/runner.o
 $(call runner,gemm_spkernels $(DENSE_PEERS)): $(OBJ)/bench/runners/gemm_runner.o

@@ -18,6 +18,7 @@ static const char USAGE[] =
     "Usage: bench [OPTION]... [SECTION]...\n"
     "Times this library beside its peers.\n\n"
     "  --matrices DIR    Matrix Market files, in DIR/spd, DIR/general and DIR/meshes\n"
+    "  --tables DIR      recorded times for the searches (default bench/searches/tables)\n"
     "  --only A,B        only the problems with these names; * and ? are wildcards\n"
     "  --size N          the model problem's edge, with which all generated problems grow\n"
     "  --seed N          other coefficients and right-hand sides\n"
@@ -154,6 +155,9 @@ static void apply(int option, char *value, bench_settings *settings)
     case 'c':
         settings->choices = value;
         break;
+    case 'T':
+        settings->tables = value;
+        break;
     case 'P':
         settings->gemm.plot = value;
         break;
@@ -180,11 +184,14 @@ int bench_read_settings(int argc, char **argv, void (*list_sections)(void),
                                             {"beta", required_argument, NULL, 'b'},
                                             {"choose", required_argument, NULL, 'c'},
                                             {"plot", required_argument, NULL, 'P'},
+                                            {"tables", required_argument, NULL, 'T'},
                                             {"help", no_argument, NULL, 'h'},
                                             {0}};
     const int threads = omp_get_max_threads(), cores = spki_get_topology()->cores;
-    *settings =
-        (bench_settings){.seed = 1, .rounds = 3, .cores = threads < cores ? threads : cores};
+    *settings = (bench_settings){.seed = 1,
+                                 .tables = "bench/searches/tables",
+                                 .rounds = 3,
+                                 .cores = threads < cores ? threads : cores};
     for (int option; (option = getopt_long(argc, argv, "", options, NULL)) != -1;) {
         if (option == 'h') {
             (void)puts(USAGE);

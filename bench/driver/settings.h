@@ -11,6 +11,7 @@ enum { BENCH_MOST_ROUNDS = 1000 };
 
 typedef struct {
     const char *matrices; /* the folder that holds spd/, general/ and meshes/; may be NULL */
+    const char *tables;   /* the folder of recorded times */
     const char *only;     /* patterns for the problems' names, with commas between; may be NULL */
     const char *results;  /* folders of tuning results, with commas between; may be NULL */
     int size;             /* the model problem's edge; zero leaves it to the section */

@@ -21,6 +21,8 @@ void bench_plans(const bench_settings *settings);
 void bench_plans_real(const bench_settings *settings);
 void bench_stress(const bench_settings *settings);
 void bench_stress_variants(const bench_settings *settings);
+void bench_searches(const bench_settings *settings);
+void bench_searches_record(const bench_settings *settings);
 void bench_limits(const bench_settings *settings);
 void bench_regions(const bench_settings *settings);
 void bench_profiler(const bench_settings *settings);
