@@ -169,24 +169,16 @@ static void apply(int option, char *value, bench_settings *settings)
 int bench_read_settings(int argc, char **argv, void (*list_sections)(void),
                         bench_settings *settings)
 {
-    static const struct option options[] = {{"matrices", required_argument, NULL, 'm'},
-                                            {"only", required_argument, NULL, 'n'},
-                                            {"results", required_argument, NULL, 'R'},
-                                            {"size", required_argument, NULL, 's'},
-                                            {"seed", required_argument, NULL, 'e'},
-                                            {"rounds", required_argument, NULL, 'r'},
-                                            {"ours", no_argument, NULL, 'o'},
-                                            {"verbose", no_argument, NULL, 'v'},
-                                            {"set", required_argument, NULL, 'S'},
-                                            {"shape", required_argument, NULL, 'x'},
-                                            {"trans", required_argument, NULL, 't'},
-                                            {"precision", required_argument, NULL, 'p'},
-                                            {"beta", required_argument, NULL, 'b'},
-                                            {"choose", required_argument, NULL, 'c'},
-                                            {"plot", required_argument, NULL, 'P'},
-                                            {"tables", required_argument, NULL, 'T'},
-                                            {"help", no_argument, NULL, 'h'},
-                                            {0}};
+    static const struct option options[] = {
+        {"matrices", required_argument, NULL, 'm'}, {"only", required_argument, NULL, 'n'},
+        {"results", required_argument, NULL, 'R'},  {"size", required_argument, NULL, 's'},
+        {"seed", required_argument, NULL, 'e'},     {"rounds", required_argument, NULL, 'r'},
+        {"ours", no_argument, NULL, 'o'},           {"verbose", no_argument, NULL, 'v'},
+        {"set", required_argument, NULL, 'S'},      {"shape", required_argument, NULL, 'x'},
+        {"trans", required_argument, NULL, 't'},    {"precision", required_argument, NULL, 'p'},
+        {"beta", required_argument, NULL, 'b'},     {"choose", required_argument, NULL, 'c'},
+        {"plot", required_argument, NULL, 'P'},     {"tables", required_argument, NULL, 'T'},
+        {"help", no_argument, NULL, 'h'},           {0}};
     const int threads = omp_get_max_threads(), cores = spki_get_topology()->cores;
     *settings = (bench_settings){.seed = 1,
                                  .tables = "bench/searches/tables",
