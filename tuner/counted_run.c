@@ -13,6 +13,10 @@ const char *const spki_run_events[SPKI_RUN_EVENTS] = {"PAPI_TOT_CYC", "PAPI_TOT_
                                                       "PAPI_L1_DCM",  "PAPI_L2_DCM",
                                                       "PAPI_BR_MSP",  "perf::TASK-CLOCK"};
 
+typedef struct {
+    _Atomic int64_t of[SPKI_RUN_EVENTS];
+} tally;
+
 static _Thread_local spki_counters counters;
 
 static void start(void *context, const spki_team *team)
@@ -26,14 +30,14 @@ static void start(void *context, const spki_team *team)
 
 static void stop(void *context, const spki_team *team)
 {
-    _Atomic int64_t *totals = context;
+    tally *totals = context;
     int64_t counts[SPKI_MAX_COUNTERS] = {0};
     spki_counters_read(&counters, counts);
     spki_team_barrier(team);
     spki_counters_close(&counters);
     for (int i = 0; i < SPKI_RUN_EVENTS; i++)
         if (counts[i] != SPKI_ABSENT)
-            atomic_fetch_add(&totals[i], counts[i]);
+            atomic_fetch_add(&totals->of[i], counts[i]);
 }
 
 spk_status spki_count_run(const spki_region *region, const char *choices,
@@ -42,7 +46,7 @@ spk_status spki_count_run(const spki_region *region, const char *choices,
     spk_status status = region->prepare(region->data, choices);
     if (status != SPK_OK)
         return status;
-    _Atomic int64_t totals[SPKI_RUN_EVENTS] = {0};
+    tally totals = {0};
     int runs = 0;
     spki_team_run(region->key.threads, start, NULL);
     const double end = spki_seconds() + LEAST_SECONDS;
@@ -50,8 +54,8 @@ spk_status spki_count_run(const spki_region *region, const char *choices,
         status = region->run(region->data);
         runs++;
     } while (status == SPK_OK && spki_seconds() < end);
-    spki_team_run(region->key.threads, stop, (void *)totals);
+    spki_team_run(region->key.threads, stop, &totals);
     for (int i = 0; i < SPKI_RUN_EVENTS; i++)
-        counts[i] = totals[i] > 0 ? (double)totals[i] / runs : (double)NAN;
+        counts[i] = totals.of[i] > 0 ? (double)totals.of[i] / runs : (double)NAN;
     return status;
 }

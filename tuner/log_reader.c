@@ -21,7 +21,8 @@ typedef struct {
     spki_log *log;
     char *rest; /* of the line; NULL at its end */
     bool sound;
-    spki_logged_tune *tune; /* the file's, and its last job and contest, once they have come */
+    enum { NOTHING, MACHINE, JOB, CONTEST } reached; /* how many of these three are open */
+    spki_logged_tune *tune;
     spki_logged_job *job;
     spki_logged_contest *contest;
 } reader;
@@ -66,6 +67,7 @@ static void read_machine(reader *r)
 {
     spki_logged_tune *t = r->tune = &r->log->tunes[r->log->tune_count++];
     *t = (spki_logged_tune){0};
+    r->reached = MACHINE;
     copy_word(r, t->id.cpu, sizeof t->id.cpu);
     copy_word(r, t->id.isa, sizeof t->id.isa);
     t->time = whole(r, INT64_C(1) << 37);
@@ -93,7 +95,7 @@ static void read_job(reader *r, bool is_survey)
                              .tune = log->tune_count - 1,
                              .first = log->contest_count,
                              .is_survey = is_survey};
-    r->contest = NULL;
+    r->reached = JOB;
     copy_word(r, job->id.operation, sizeof job->id.operation);
     copy_word(r, job->id.shape, sizeof job->id.shape);
     job->id.threads = (int)whole(r, INT_MAX);
@@ -105,6 +107,7 @@ static void read_contest(reader *r)
     r->contest = &r->log->contests[r->log->contest_count++];
     *r->contest = (spki_logged_contest){whole(r, INT64_MAX), r->log->candidate_count, 0};
     r->job->count++;
+    r->reached = CONTEST;
 }
 
 static void read_try(reader *r)
@@ -155,19 +158,20 @@ static bool is(reader *r, const char *kind, const char *wanted, bool in_place)
 static bool read_line(reader *r)
 {
     const char *kind = strsep(&r->rest, " ");
-    if (is(r, kind, "machine", !r->tune))
+    if (is(r, kind, "machine", r->reached == NOTHING))
         read_machine(r);
-    else if (is(r, kind, "roofs", r->tune))
+    else if (is(r, kind, "roofs", r->reached >= MACHINE))
         read_roofs(r);
-    else if (is(r, kind, "job", r->tune) || is(r, kind, "survey", r->tune))
+    else if (is(r, kind, "job", r->reached >= MACHINE) ||
+             is(r, kind, "survey", r->reached >= MACHINE))
         read_job(r, *kind == 's');
-    else if (is(r, kind, "contest", r->job))
+    else if (is(r, kind, "contest", r->reached >= JOB))
         read_contest(r);
-    else if (is(r, kind, "try", r->contest))
+    else if (is(r, kind, "try", r->reached == CONTEST))
         read_try(r);
-    else if (is(r, kind, "best", r->job))
+    else if (is(r, kind, "best", r->reached >= JOB))
         read_best(r);
-    else if (is(r, kind, "counter", r->job))
+    else if (is(r, kind, "counter", r->reached >= JOB))
         read_counter(r);
     else
         r->rest = NULL;
@@ -193,9 +197,9 @@ static bool make_room(reader *r)
                             &log->candidate_room)))
         return false;
     log->candidates = moved;
-    r->tune = r->tune ? &log->tunes[log->tune_count - 1] : NULL;
-    r->job = r->job ? &log->jobs[log->job_count - 1] : NULL;
-    r->contest = r->contest ? &log->contests[log->contest_count - 1] : NULL;
+    r->tune = r->reached >= MACHINE ? &log->tunes[log->tune_count - 1] : NULL;
+    r->job = r->reached >= JOB ? &log->jobs[log->job_count - 1] : NULL;
+    r->contest = r->reached == CONTEST ? &log->contests[log->contest_count - 1] : NULL;
     return true;
 }
 
