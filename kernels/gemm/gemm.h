@@ -46,7 +46,7 @@ typedef struct {
 } spki_gemm_blocking;
 
 /* A small product needs no blocks or threads, and packs A on the stack. */
-enum { SPKI_GEMM_SMALL = 48, SPKI_GEMM_SMALL_A = 4096, SPKI_GEMM_MOST_LANES = 16 };
+enum { SPKI_GEMM_SMALL = 56, SPKI_GEMM_SMALL_A = 4096, SPKI_GEMM_MOST_LANES = 16 };
 
 /* No size may be negative. */
 static inline bool spki_gemm_is_small(const spki_product *p)

@@ -7,7 +7,7 @@
 #include "lib/core/team.h"
 
 /* A thread's share must outlast starting it, which takes about a microsecond. */
-enum { GRAIN = 11000 };
+enum { GRAIN = 14000 };
 
 /* Bytes that fit any L2. Asking for the real sizes takes milliseconds the first time. */
 enum { SURELY_NEAR = 160 << 10 };

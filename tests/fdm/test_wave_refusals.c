@@ -231,7 +231,8 @@ TEST(wave_refusals, a_source_that_overflows_in_the_last_step_is_a_status)
 {
     const medium m = small_medium();
     spk_wave *w = wave_in(&m);
-    CHECK_OK(spk_wave_add_source(w, &(spk_wave_source){.moment = {1e60}, .duration = m.model.dt}));
+    const spk_wave_source source = {.moment = {1e60}, .duration = 5 * m.model.dt};
+    CHECK_OK(spk_wave_add_source(w, &source));
     CHECK_STATUS(spk_wave_step(w, 1), SPK_NOT_FINITE);
     CHECK_MESSAGE("single precision");
     spk_wave_destroy(w);
