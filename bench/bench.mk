@@ -50,7 +50,7 @@ gemm_xsmm_LIBS = $(call from_folder,$(BLAS)) -lxsmm
 PEER_CFLAGS = $(if $(filter bench/runners/%,$<),$($(basename $(<F))_CFLAGS))
 COMPILE_PEER = $(SPK_CPPFLAGS) -fopenmp -O3 -march=native -ffp-contract=fast
 
-$(call objects,$(addprefix bench/runners/,$(filter %.c,$(PEERS)))): $(OBJ)/%.o: %.c $(VALUES)/COMPILE_PEER
+$(call objects,$(addprefix bench/runners/,$(filter %.c,$(PEERS)) himeno.c)): $(OBJ)/%.o: %.c $(VALUES)/COMPILE_PEER
 	$(call step,CC) $(CC) $(COMPILE_PEER) $(PEER_CFLAGS) -MMD -MP -c $< -o $@
 
 $(OBJ)/bench/runners/%.o: bench/runners/%.cpp $(VALUES)/COMPILE_PEER
@@ -72,7 +72,7 @@ $(call runner,$(PEERS)): $(BENCH)-%: $(OBJ)/bench/runners/%.o $(RUNNER_OBJS)
 	$(call step,LINK) $(LINK) $(inputs) $($*_LIBS) -lm -o $@
 
 $(call runner,spkernels wave_spkernels): $(BENCH)-%: $(call objects,bench/runners/%.c bench/common/ours.c) $(RUNNER_OBJS)
-$(BENCH): $(BENCH_OBJS) $(VALUES)/BENCH_OBJS
+$(BENCH): $(BENCH_OBJS) $(OBJ)/bench/runners/himeno.o $(VALUES)/BENCH_OBJS
 $(BENCH) $(call runner,spkernels wave_spkernels): $(STATIC_LIB) $(LINK_VALUES)
 	$(call step,LINK) $(LINK) $(inputs) $(LIBS) -o $@
 

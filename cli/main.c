@@ -9,8 +9,9 @@
 #include "tuner/families.h"
 #include "tuner/tune.h"
 
-static const command *const commands[] = {&solve_command, &poisson_command, &wave_command,
-                                          &tune_command,  &report_command,  &info_command};
+static const command *const commands[] = {&solve_command,  &poisson_command, &wave_command,
+                                          &himeno_command, &tune_command,    &report_command,
+                                          &info_command};
 
 typedef enum { DONE, UNSOLVED, BAD_REQUEST, BAD_FILE, BAD_MATRIX, NO_ROOM } exit_code;
 

@@ -165,6 +165,15 @@ module spkernels
         integer(c_int64_t) :: reserved(4) = 0
     end type
 
+    type, bind(C) :: spk_jacobi_stencil
+        integer(c_int) :: ni = 0, nj = 0, nk = 0
+        type(c_ptr) :: a(4) = c_null_ptr, b(3) = c_null_ptr, c(3) = c_null_ptr
+        type(c_ptr) :: bnd = c_null_ptr, source = c_null_ptr
+        real(c_float) :: omega = 0
+        integer(c_int) :: threads = 0
+        integer(c_int64_t) :: reserved(4) = 0
+    end type
+
     type, bind(C) :: iccg_options
         real(c_double) :: rtol = 0, atol = 0, reduction = 0
         integer(c_int) :: min_iterations = 0, max_iterations = 0
@@ -619,6 +628,14 @@ module spkernels
             import
             type(spk_gemm), value :: plan
             integer(c_int), value :: expected_calls
+        end function
+
+        integer(c_int) function spk_jacobi_sweep(s, p, sweeps, gosa) bind(C)
+            import
+            type(spk_jacobi_stencil), intent(in) :: s
+            real(c_float), intent(inout) :: p(*)
+            integer(c_int), value :: sweeps
+            real(c_double), intent(inout), optional :: gosa
         end function
 
         subroutine spk_gemm_destroy(plan) bind(C)

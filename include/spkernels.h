@@ -11,6 +11,7 @@
 #include "spkernels/gemm.h"
 #include "spkernels/iccg.h"
 #include "spkernels/io.h"
+#include "spkernels/jacobi.h"
 #include "spkernels/matrix.h"
 #include "spkernels/profile.h"
 #include "spkernels/region.h"

@@ -9,6 +9,7 @@
 #include "lib/fdm/wave_plan.h"
 #include "lib/gemm/tables.h"
 #include "lib/iccg/tables.h"
+#include "lib/jacobi/plan.h"
 #include "lib/sparse/spmv.h"
 
 static const struct {
@@ -25,6 +26,7 @@ static const struct {
     {"gemm", spki_gemm_variant_name},
     {"gemm_driver", spki_gemm_driver_name},
     {"gemm_split", spki_gemm_split_name},
+    {"jacobi", spki_jacobi_variant_name},
     {"stress", spki_stress_variant_name},
     {"wave", spki_wave_variant_name},
 };

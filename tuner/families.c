@@ -23,6 +23,7 @@ const spki_family *const *spki_cpu_families(void)
                                              &spki_transposed_sgemm_family,
                                              &spki_wave_family,
                                              &spki_stress_family,
+                                             &spki_jacobi_family,
                                              NULL};
     return all;
 }

@@ -52,6 +52,8 @@ extern const spki_family spki_spmv_family, spki_iccg_family, spki_dgemm_family, 
     spki_transposed_dgemm_family, spki_transposed_sgemm_family;
 extern const spki_family spki_stress_family;
 
+extern const spki_family spki_jacobi_family;
+
 extern const spki_family spki_wave_family;
 
 /* From now on this thread's look-ups find these choices and nothing else; NULL ends that. */

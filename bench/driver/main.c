@@ -35,6 +35,7 @@ static const section SECTIONS[] = {
     {"limits", bench_limits, "the machine's FMA peak and streaming bandwidth", false},
     {"regions", bench_regions, "what a settled region adds to a call, in C and Fortran", false},
     {"profiler", bench_profiler, "what the profiler costs, off and on", false},
+    {"himeno", bench_himeno, "Jacobi sweeps, against sweep and copy", false},
     {"stress", bench_stress, "the stress update alone, against the memory bandwidth", false},
     {"stress-variants", bench_stress_variants, "each of its variants, likewise", false},
     {"gemm-small", bench_gemm_small, "dense products from 4 to 32, against each peer", false},

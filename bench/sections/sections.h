@@ -19,6 +19,7 @@ void bench_scaling(const bench_settings *settings);
 void bench_stages(const bench_settings *settings);
 void bench_plans(const bench_settings *settings);
 void bench_plans_real(const bench_settings *settings);
+void bench_himeno(const bench_settings *settings);
 void bench_stress(const bench_settings *settings);
 void bench_stress_variants(const bench_settings *settings);
 void bench_searches(const bench_settings *settings);

@@ -97,6 +97,18 @@ static void move_front(const spki_stencil *s, const band *b, const int64_t place
     }
 }
 
+static _Thread_local int walker;
+
+int spki_walker(void)
+{
+    return walker;
+}
+
+int spki_front_axis(const int64_t size[3])
+{
+    return size[1] > 4 * size[2] && size[2] < 64 ? 1 : 2;
+}
+
 /* Tiles form one chain through all the bands. A tile's move waits for the same move of the tile
  * before; the first of a band waits until the last band's deepest level has passed. */
 static void walk_tiles(void *context, const spki_team *team)
@@ -108,6 +120,7 @@ static void walk_tiles(void *context, const spki_team *team)
     const int64_t lag = pieces(deepest * w->stencil->reach[w->front], b.width[w->front]);
     const _Atomic int64_t *leader = &w->progress[(team->rank + team->size - 1) % team->size].count;
     spki_fp_flush_subnormals();
+    walker = team->rank;
     for (int64_t link = team->rank; link < bands * tiles; link += team->size) {
         const int64_t tile = link % tiles;
         b.first = least(link / tiles * deepest, w->levels);
@@ -128,7 +141,7 @@ void spki_walk_skewed(const spki_stencil *s, const spki_tiling *t, int64_t level
 {
     if (levels == 0)
         return;
-    const int front = s->size[1] > 4 * s->size[2] && s->size[2] < 64 ? 1 : 2;
+    const int front = spki_front_axis(s->size);
     walk w = {s, t, levels, front, 3 - front, NULL};
     __typeof__(*w.progress) progress[MAX_FOLLOWERS];
     const int threads = (int)least(t->threads, MAX_FOLLOWERS);

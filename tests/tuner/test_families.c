@@ -70,6 +70,11 @@ TEST(families, wave_candidates_pass_their_check)
     try_family(&spki_wave_family);
 }
 
+TEST(families, jacobi_candidates_pass_their_check)
+{
+    try_family(&spki_jacobi_family);
+}
+
 TEST(families, stress_candidates_pass_their_check)
 {
     try_family(&spki_stress_family);
@@ -145,6 +150,7 @@ TEST(families, every_table_can_be_pinned_and_is_tuned_unless_it_changes_converge
         CU_ASSERT_NOT_EQUAL(is_offered(&spki_spmv_family, 4000, table) ||
                                 is_offered(&spki_iccg_family, 4000, table) ||
                                 is_offered(&spki_stress_family, 4000, table) ||
+                                is_offered(&spki_jacobi_family, 4000, table) ||
                                 is_offered(&spki_dgemm_family, 100000, table) ||
                                 is_offered(&spki_wave_family, 4000, table),
                             changes_convergence);

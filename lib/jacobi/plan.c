@@ -1,0 +1,158 @@
+#include "lib/jacobi/plan.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "lib/core/machine.h"
+#include "lib/core/memory.h"
+#include "lib/core/status.h"
+#include "lib/core/team.h"
+#include "lib/fdm/walk.h"
+
+enum { ARRAY, POINTER, RESTRICT, VECTOR, IN_PLACE, SKEWED, WINDOWED, VARIANTS };
+
+static const struct {
+    const char *name;
+    spki_jacobi_schedule schedule;
+} variants[VARIANTS] = {
+    [ARRAY] = {"array", SPKI_SWEEP_AND_COPY},       [POINTER] = {"pointer", SPKI_SWEEP_AND_COPY},
+    [RESTRICT] = {"restrict", SPKI_SWEEP_AND_COPY}, [VECTOR] = {"vector", SPKI_ALTERNATE},
+    [IN_PLACE] = {"in-place", SPKI_IN_PLACE},       [SKEWED] = {"skewed", SPKI_SKEWED},
+    [WINDOWED] = {"windowed", SPKI_WINDOWED}};
+
+enum { VARIANT, ROWS, LEVELS, THREADS, PARAMETERS };
+static const char *const parameters[PARAMETERS] = {"jacobi", "jacobi_rows", "jacobi_levels",
+                                                   "threads"};
+
+enum { MAX_SIDE = 1000000000, MAX_ROWS = 1 << 16, MAX_LEVELS = 64 };
+static const double MAX_POINTS = 1e12;
+
+/* A thread needs this many points to repay a barrier, and this many updates to repay its start. */
+enum { POINT_GRAIN = 2048, UPDATE_GRAIN = 8192 };
+
+/* A thread with fewer points than this has them all in its own cache. */
+enum { CACHED_POINTS = 16384 };
+
+/* What a skewed tile holds, over all its levels. */
+enum { TILE_POINTS = 81920, TILE_LEVELS = 10, TILE_COLUMNS = 1280 };
+
+const char *spki_jacobi_variant_name(int index)
+{
+    return index >= 0 && index < VARIANTS ? variants[index].name : NULL;
+}
+
+spk_status spki_jacobi_check_sizes(int ni, int nj, int nk)
+{
+    if (ni < 1 || nj < 1 || nk < 1)
+        return SPKI_FAIL(SPK_INVALID_ARGUMENT,
+                         "the grid is %d x %d x %d; ni, nj and nk must be positive", ni, nj, nk);
+    if (ni > MAX_SIDE || nj > MAX_SIDE || nk > MAX_SIDE || (double)ni * nj * nk > MAX_POINTS)
+        return SPKI_FAIL(SPK_TOO_LARGE,
+                         "the grid is %d x %d x %d; the limits are %d a side and %.0e points", ni,
+                         nj, nk, MAX_SIDE, MAX_POINTS);
+    return SPK_OK;
+}
+
+static spk_status read_choice(int parameter, const char *text, int *value)
+{
+    static const int most[] = {
+        [ROWS] = MAX_ROWS, [LEVELS] = MAX_LEVELS, [THREADS] = SPKI_MAX_PARTS};
+    if (parameter != VARIANT) {
+        char *end;
+        const long number = strtol(text, &end, 10);
+        if (*end || number < 1 || number > most[parameter])
+            return SPKI_FAIL(SPK_INVALID_ARGUMENT, "%s is \"%s\"; it must be a number from 1 to %d",
+                             parameters[parameter], text, most[parameter]);
+        *value = (int)number;
+        return SPK_OK;
+    }
+    for (int i = 0; i < VARIANTS; i++)
+        if (strcmp(text, variants[i].name) == 0) {
+            *value = i;
+            return SPK_OK;
+        }
+    return SPKI_FAIL(SPK_INVALID_ARGUMENT, "there is no jacobi \"%s\": `spk info` lists them",
+                     text);
+}
+
+/* Leaves a value as it is unless a pin or a record gives one. */
+static spk_status look_up(spki_jacobi_plan *plan, int values[PARAMETERS])
+{
+    spki_choice found[PARAMETERS];
+    const spk_status status = spki_lookup(&plan->key, PARAMETERS, parameters, found);
+    for (int i = 0; status == SPK_OK && i < PARAMETERS; i++) {
+        if (found[i].origin == SPKI_FROM_DEFAULT)
+            continue;
+        const bool valid = read_choice(i, found[i].value, &values[i]) == SPK_OK;
+        if (found[i].origin != SPKI_FROM_PIN)
+            plan->tuned |= valid;
+        else if (!valid)
+            return SPKI_FAIL(SPK_INVALID_ARGUMENT, "SPK_PIN: %s", spk_last_error());
+    }
+    return status;
+}
+
+/* A skewed tile's front then moves along j, and a window would never be used twice. */
+static bool is_flat(const spk_jacobi_stencil *s)
+{
+    return spki_front_axis((const int64_t[]){s->nk, s->nj - 2, s->ni - 2}) == 1;
+}
+
+static const char *shape_of(const spk_jacobi_stencil *s, int sweeps)
+{
+    static const char *const names[][3] = {{"solid-once", "solid-few", "solid-many"},
+                                           {"flat-once", "flat-few", "flat-many"}};
+    return names[is_flat(s)][(sweeps > 1) + (sweeps >= 8)];
+}
+
+static int default_variant(const spk_jacobi_stencil *s, int sweeps, const spki_jacobi_plan *plan)
+{
+    if (plan->key.size < (int64_t)CACHED_POINTS * plan->threads)
+        return VECTOR;
+    if (sweeps == 1)
+        return s->ni >= 8 * plan->threads ? IN_PLACE : SKEWED;
+    return is_flat(s) || s->nk > TILE_COLUMNS || sweeps < 4 ? SKEWED : WINDOWED;
+}
+
+static void set_variant(spki_jacobi_plan *plan, int variant)
+{
+    static const spki_jacobi_forms *const forms[] = {
+        SPKI_EACH_ISA(SPKI_LIST_ADDRESS, spki_jacobi_forms_single)};
+    static const spki_jacobi_vectors *const vectors[] = {
+        SPKI_EACH_ISA(SPKI_LIST_ADDRESS, spki_jacobi_vectors_single)};
+    const spki_isa isa = plan->key.isa;
+    spki_jacobi_kernel *const published[] = {[ARRAY] = forms[isa]->array,
+                                             [POINTER] = forms[isa]->pointer,
+                                             [RESTRICT] = forms[isa]->restricted};
+    plan->name = variants[variant].name;
+    plan->schedule = variants[variant].schedule;
+    plan->sweep = variant < VECTOR ? published[variant] : vectors[isa]->sweep;
+    plan->sum_of_squares = vectors[isa]->sum_of_squares;
+}
+
+spk_status spki_jacobi_choose(const spk_jacobi_stencil *s, int sweeps, spki_jacobi_plan *plan)
+{
+    const int64_t points = (int64_t)s->ni * s->nj * s->nk;
+    const int offered = spki_threads_on_offer(s->threads);
+    const int64_t grain = sweeps > 4 ? POINT_GRAIN : UPDATE_GRAIN / (sweeps > 1 ? sweeps : 1);
+    *plan = (spki_jacobi_plan){.columns = s->nk <= TILE_COLUMNS ? s->nk : TILE_COLUMNS / 2,
+                               .threads = spki_parts_for(points, grain, s->threads),
+                               .key = {.operation = "jacobi",
+                                       .shape = shape_of(s, sweeps),
+                                       .size = points,
+                                       .threads = offered}};
+    int values[PARAMETERS] = {[VARIANT] = default_variant(s, sweeps, plan),
+                              [LEVELS] = TILE_LEVELS,
+                              [THREADS] = plan->threads};
+    spk_status status = spki_choose_isa(&plan->key.isa);
+    if (status == SPK_OK)
+        status = look_up(plan, values);
+    if (status != SPK_OK)
+        return status;
+    set_variant(plan, values[VARIANT]);
+    plan->threads = values[THREADS] < offered ? values[THREADS] : offered;
+    plan->levels = values[LEVELS];
+    plan->rows = values[ROWS] ? values[ROWS]
+                              : (int)fmax(4, (double)TILE_POINTS / plan->levels / plan->columns);
+    return SPK_OK;
+}
