@@ -97,7 +97,7 @@ static bool is_known_value(const spki_setting *setting)
 /* Only its program knows what a user's region may name. */
 static void report_skipped(const spki_record *r)
 {
-    const char *list = strcmp(r->operation, "region") == 0 ? "" : r->choices;
+    const char *list = strcmp(r->operation, SPKI_REGION_OPERATION) == 0 ? "" : r->choices;
     json_open("skipped", '[');
     for (spki_setting setting; spki_next_setting(&list, &setting);) {
         const bool known = spki_is_parameter(setting.parameter);

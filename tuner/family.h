@@ -20,6 +20,7 @@ typedef struct {
      * unless they are zero; or a matrix. */
     int sides[3];
     int transposes; /* 1 for A, and 2 for B */
+    int sweeps;     /* of a Jacobi call; zero for the usual number */
     spk_matrix *matrix;
 } spki_sample;
 

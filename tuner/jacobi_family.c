@@ -79,8 +79,9 @@ static spk_status open_trial(const spki_sample *sample, spki_region *region)
     const double unit = cbrt((double)sample->size / (share[0] * share[1] * share[2]));
     int sides[3];
     for (int axis = 0; axis < 3; axis++)
-        sides[axis] = (int)fmax(3, round(unit * share[axis]));
-    t->sweeps = workloads[sample->workload].sweeps;
+        sides[axis] =
+            sample->sides[0] > 0 ? sample->sides[axis] : (int)fmax(3, round(unit * share[axis]));
+    t->sweeps = sample->sweeps > 0 ? sample->sweeps : workloads[sample->workload].sweeps;
     spk_status status = spki_make_himeno(sides, 1 + (uint64_t)sample->instance, &t->problem);
     if (status != SPK_OK)
         return status;
@@ -96,6 +97,9 @@ static spk_status open_trial(const spki_sample *sample, spki_region *region)
     if (status != SPK_OK)
         return status;
     region->key = plan.key;
+    /* Tiles in time could read each array, and write p, just once for all the sweeps. */
+    region->flops = spki_himeno_flops(&t->problem.stencil, t->sweeps);
+    region->bytes = (double)t->problem.points * (SPKI_COEFFICIENTS + 2) * sizeof(float);
     return offer(&plan, t->sweeps, region);
 }
 

@@ -61,15 +61,23 @@ static spk_status search(inquiry *q, char best[SPKI_CHOICES_ROOM])
     return status;
 }
 
+/* The sizes that a record is to serve, as multiples of the job's. */
+typedef struct {
+    double low, high;
+} reach;
+
+static const reach WHOLE = {1.0 / SPKI_REACH, SPKI_REACH}, LOWER = {1.0 / SPKI_REACH, 1},
+                   UPPER = {1, SPKI_REACH};
+
 /* Times the choices on a problem that the search never saw. Witnesses take the workloads in turn,
  * and the two ends of the reach. One that turns out to have another shape stays undecided. */
-static spk_status hear_witness(const inquiry *q, int index, const char *choices,
+static spk_status hear_witness(const inquiry *q, int index, reach r, const char *choices,
                                spki_candidate *outcome)
 {
     const spki_job *job = q->job;
     const spki_sample problem = {.workload = job->workloads[(index + 1) % job->workload_count],
                                  .size =
-                                     index % 2 ? job->size * SPKI_REACH : job->size / SPKI_REACH,
+                                     (int64_t)((double)job->size * (index % 2 ? r.high : r.low)),
                                  .instance = index + 1};
     /* Generating a problem cannot be interrupted. */
     if (spki_seconds() + 2 * SPKI_REACH * q->opening_seconds > q->session->deadline)
@@ -86,21 +94,24 @@ static spk_status hear_witness(const inquiry *q, int index, const char *choices,
 }
 
 /* Enters the choices in the record if they lose on no witness and win on one. Numerical choices
- * must win on every witness, and on two at least. */
-static spk_status confirm(const inquiry *q, const char choices[SPKI_CHOICES_ROOM], bool numerical)
+ * must win on every witness, and on two at least. *dissenter is the witness that they lost on. */
+static spk_status confirm(const inquiry *q, reach r, const char choices[SPKI_CHOICES_ROOM],
+                          bool numerical, int *dissenter)
 {
     const int witnesses = q->job->workload_count > 2 ? q->job->workload_count : 2;
     int heard = 0, wins = 0;
     double product = 1;
     for (int i = 0; i < witnesses; i++) {
         spki_candidate outcome = {.verdict = SPKI_UNDECIDED};
-        const spk_status status = hear_witness(q, i, choices, &outcome);
+        const spk_status status = hear_witness(q, i, r, choices, &outcome);
         if (status != SPK_OK)
             return status;
         if (outcome.verdict == SPKI_UNDECIDED)
             continue;
-        if (outcome.verdict != SPKI_FASTER && (numerical || outcome.verdict != SPKI_LEVEL))
+        if (outcome.verdict != SPKI_FASTER && (numerical || outcome.verdict != SPKI_LEVEL)) {
+            *dissenter = i;
             return SPK_OK;
+        }
         heard++;
         wins += outcome.verdict == SPKI_FASTER;
         product *= outcome.ratio;
@@ -108,8 +119,21 @@ static spk_status confirm(const inquiry *q, const char choices[SPKI_CHOICES_ROOM
     if (wins >= (numerical ? 2 : 1)) {
         memcpy(q->record->choices, choices, SPKI_CHOICES_ROOM);
         q->record->percent = (int)fmax(1, round(100 * pow(product, 1.0 / heard)));
+        q->record->smallest = r.low < 1 ? q->record->smallest : q->record->size;
+        q->record->largest = r.high > 1 ? q->record->largest : q->record->size;
     }
     return SPK_OK;
+}
+
+/* Choices that lose at one end of the reach may have a crossover within it, as more threads do. */
+static spk_status confirm_where_possible(const inquiry *q, const char choices[SPKI_CHOICES_ROOM],
+                                         bool numerical)
+{
+    int dissenter = -1;
+    const spk_status status = confirm(q, WHOLE, choices, numerical, &dissenter);
+    if (status != SPK_OK || dissenter < 0 || dissenter > 1)
+        return status;
+    return confirm(q, dissenter == 0 ? UPPER : LOWER, choices, numerical, &dissenter);
 }
 
 spk_status spki_run_job(const spki_job *job, const spki_session *session, spki_record *record)
@@ -122,8 +146,8 @@ spk_status spki_run_job(const spki_job *job, const spki_session *session, spki_r
         status = spki_set_choice(safe, *name, NULL);
 
     if (status == SPK_OK && strcmp(best, safe) != 0)
-        status = confirm(&q, best, true);
+        status = confirm_where_possible(&q, best, true);
     if (status == SPK_OK && !*record->choices && *safe)
-        status = confirm(&q, safe, false);
+        status = confirm_where_possible(&q, safe, false);
     return status;
 }

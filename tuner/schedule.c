@@ -206,7 +206,7 @@ static spk_status advance(const schedule *plan, series *s)
     bool made = false;
     const spk_status status = earlier ? SPK_OK : run_in_time(plan, s, &record, &made);
     const bool serves_the_rest = is_far_beyond_cache(s);
-    if (serves_the_rest)
+    if (serves_the_rest && status == SPK_OK && record.largest > record.size)
         record.largest = INT64_MAX;
     s->job.size *= SIZE_STEP;
     s->ended = status != SPK_OK || serves_the_rest || s->job.size > s->job.family->last_size;

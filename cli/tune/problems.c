@@ -7,6 +7,7 @@
 
 #include "lib/gemm/product.h"
 #include "lib/io/channel.h"
+#include "tuner/himeno.h"
 #include "tuner/own.h"
 
 /* Counts of cells then fit 63 bits, and the sums that check a product are exact in single
@@ -97,6 +98,21 @@ static spk_status add_stress(const char *text)
     return add_grid(&spki_stress_family, text);
 }
 
+static spk_status add_himeno(const char *text)
+{
+    own_problem problem = {.text = text, .family = &spki_jacobi_family};
+    int *sides = problem.sample.sides;
+    const char *rest = spki_himeno_size(text, sides) ? "" : read_sides(text, sides);
+    if (!rest || (*rest && *rest != ','))
+        return refuse(text, ", and perhaps the sweeps of a call; or XS, S, M, L or XL");
+    if (sides[0] < 3 || sides[1] < 3 || sides[2] < 3)
+        return SPKI_FAIL(SPK_INVALID_ARGUMENT, "%s has no interior; each side needs 3 points",
+                         text);
+    const spk_status status =
+        *rest ? parse_count("the sweeps", rest + 1, 1, &problem.sample.sweeps) : SPK_OK;
+    return status == SPK_OK ? add(problem) : status;
+}
+
 static spk_status add_dgemm(const char *text)
 {
     return add_product(&spki_dgemm_family, text);
@@ -108,11 +124,13 @@ static spk_status add_sgemm(const char *text)
 }
 
 static flag_reader wave = {"NX,NY,NZ", add_wave}, stress = {"NX,NY,NZ", add_stress},
-                   dgemm = {"M,N,K[,TN]", add_dgemm}, sgemm = {"M,N,K[,TN]", add_sgemm};
+                   himeno = {"NI,NJ,NK[,N]", add_himeno}, dgemm = {"M,N,K[,TN]", add_dgemm},
+                   sgemm = {"M,N,K[,TN]", add_sgemm};
 
 const flag problem_flags[] = {
     {"wave", FLAG_READER, 0, &wave, "the wave propagator on this grid"},
     {"stress", FLAG_READER, 0, &stress, "the stress update on a range of these sides"},
+    {"himeno", FLAG_READER, 0, &himeno, "N Jacobi sweeps (20) on this grid, or XS to XL"},
     {"dgemm", FLAG_READER, 0, &dgemm, "a dense product, with BLAS's transposes (NN)"},
     {"sgemm", FLAG_READER, 0, &sgemm, "the same in single precision"},
     {0}};

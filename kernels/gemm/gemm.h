@@ -63,7 +63,7 @@ static inline bool spki_gemm_is_small(const spki_product *p)
 static inline bool spki_gemm_suits_dots(const spki_product *p, int64_t lanes)
 {
     enum { SUM_ACROSS = 12, TRANSPOSE = 8 };
-    if (p->k < lanes || (p->m >= lanes && p->a_col != 1))
+    if (p->k < lanes || (2 * p->m > lanes && p->a_col != 1))
         return false;
     const double m = (double)p->m, n = (double)p->n, k = (double)p->k, per_lane = 1 / (double)lanes;
     const double vectors = (double)((p->m + lanes - 1) & -lanes) * per_lane;

@@ -26,7 +26,6 @@ typedef struct {
     void (*recount)(const spki_region *region, int count, const spki_candidate candidates[]);
 } spki_session;
 
-
 /* Prepares a candidate, checks its first run, and adds one sample. A failure sets the verdict. */
 spk_status spki_take_turn(const spki_region *region, spki_candidate *candidate);
 

@@ -5,6 +5,7 @@
 #include "lib/core/memory.h"
 #include "lib/core/status.h"
 #include "lib/jacobi/job.h"
+#include "lib/profile/phase.h"
 
 static spki_jacobi_grid grid_of(const spk_jacobi_stencil *s)
 {
@@ -98,6 +99,7 @@ static spk_status check_and_run(const spk_jacobi_stencil *s, float *p, int sweep
 
 spk_status spk_jacobi_sweep(const spk_jacobi_stencil *s, float *p, int sweeps, double *gosa)
 {
+    SPKI_PHASE("spk_jacobi_sweep");
     double unwanted;
     const spki_fp_mode mode = spki_fp_get();
     spki_fp_set_default();

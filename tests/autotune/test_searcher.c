@@ -237,7 +237,7 @@ TEST(searcher, bad_searches_are_refused_by_cause)
     space.dimensions = 2;
     expect_refusal(&space, (spki_search){.start = {{5}}}, "outside");
     expect_refusal(&space, (spki_search){.budget = -1}, "negative");
-    expect_refusal(&space, (spki_search){.method = (spki_search_method)METHODS},
+    expect_refusal(&space, (spki_search){.method = (spki_search_method)(int)METHODS},
                    "no search method");
     expect_refusal(&space, (spki_search){.method = SPKI_SEARCH_LEAST_SQUARES, .order = 17},
                    "order");

@@ -12,9 +12,9 @@ choose() {
 mtx spd.mtx 'coordinate real symmetric' '3 3 5' '1 1 4' '2 1 -1' '2 2 4' '3 2 -1' '3 3 4'
 mtx wide.mtx 'coordinate real general' '2 3 2' '1 1 1' '2 3 1'
 folder="it's mine"
-spk 0 tune spd.mtx wide.mtx --wave 12,10,8 -o "$folder" --seconds 600
+spk 0 tune spd.mtx wide.mtx --wave 12,10,8 --himeno 6,6,8,2 -o "$folder" --seconds 600
 has out 'not tuned: '
-[ "$(grep -c ' spmv \| iccg \| wave ' "$folder"/*.tune)" = 4 ] || fail 'expected four records'
+[ "$(grep -c ' spmv \| iccg \| wave \| jacobi ' "$folder"/*.tune)" = 5 ] || fail 'expected five records'
 has "$folder/report.html" 'Roofline'
 has "$folder/report.html" 'spmv=crs'
 
@@ -45,7 +45,7 @@ has err bad.mtx
 grep -q ' stress [a-z-]* *2 *512 ' "$folder"/*.tune || fail 'no record for two threads'
 spk 0 report --json
 is_json
-between records 5 5
+between records 6 6
 rm "$folder"/*.tunelog
 spk 0 report "$folder" -o -
 has out 'have no log'

@@ -98,12 +98,18 @@ TEST(tuning, another_choice_may_tie_on_one_problem)
     check_job("kernel=0.8", 86);
 }
 
-TEST(tuning, a_loss_at_either_end_of_the_reach_keeps_the_default)
+TEST(tuning, a_loss_at_one_end_of_the_reach_keeps_the_default_there)
 {
-    set_world(-1, 50, 1.5, 3);
-    check_job("", 100);
-    set_world(-1, 200, 1.5, 3);
-    check_job("", 100);
+    const spki_job job = {
+        .family = &family, .size = 100, .workloads = {0, 1, 2}, .workload_count = 3};
+    for (int64_t end = 50; end <= 200; end *= 4) {
+        spki_record record;
+        set_world(-1, end, 1.5, 3);
+        CHECK_OK(spki_run_job(&job, &(spki_session){.deadline = INFINITY}, &record));
+        CHECK(strcmp(record.choices, "kernel=0.8,factor=0.5") == 0);
+        CHECK(record.smallest == (end == 50 ? 100 : 50));
+        CHECK(record.largest == (end == 50 ? 200 : 100));
+    }
 }
 
 static spk_status open_badly_set(const spki_sample *problem, spki_region *region)
