@@ -67,6 +67,10 @@ static bool claim(const spk_region *region, spki_size_class *c, int64_t size, sp
     if (!c->search.searcher || (c->ticket != 0 && ++c->passed <= MOST_PASSED))
         return false;
     c->ticket = c->passed = 0;
+    if (!c->search.has_best && !spki_is_usable(region, c->search.asked, size)) {
+        c->misses++; /* dropping it could leave the search with no candidate at all */
+        return false;
+    }
     if (is_estimated(region) ? size != c->search.size : !is_near_anchor(c, size))
         return false;
     for (; c->search.searcher; pass_over(c)) {
@@ -77,12 +81,16 @@ static bool claim(const spk_region *region, spki_size_class *c, int64_t size, sp
     return false;
 }
 
+/* A search is stranded if, before its first result, the sizes that allow its candidate stop. */
 static spk_status open_class(spk_region *region, spki_size_class *c, int64_t size)
 {
     const bool outdated = is_estimated(region) && !c->search.searcher && c->search.size != size;
-    if (c->search.region && !outdated)
+    const bool stranded = c->misses > c->patience;
+    if (c->search.region && !outdated && !stranded)
         return SPK_OK;
-    *c = (spki_size_class){.anchor = size, .patience = FIRST_PATIENCE, .scale = 1};
+    const int64_t patience = stranded ? 2 * c->patience : FIRST_PATIENCE;
+    spki_exploration_clear(&c->search);
+    *c = (spki_size_class){.anchor = size, .patience = patience, .scale = 1};
     return spki_explore(&c->search, region, size);
 }
 
