@@ -142,8 +142,9 @@ spk_status spk_region_begin(spk_region *region, int64_t size, spk_run *run);
 /* Fails if every candidate has been rejected, or if a result cannot be saved. */
 spk_status spk_region_end(spk_region *region, spk_run *run);
 
-/* Copies data that the body changes. The next tune puts it back after each of its runs, and rejects
- * candidates that fail the check. The tune's end releases it. */
+/* Names data that the body changes. The next tune copies it as its first rehearsal begins, puts it
+ * back after each, and rejects candidates that fail the check. Each tune needs this call afresh,
+ * even if the last failed to start. */
 spk_status spk_region_protect(spk_region *region, void *data, int64_t bytes, spk_check check);
 
 /* Tunes an install or static region at the sizes first, first + step, ... up to last, and saves the

@@ -48,10 +48,8 @@ static spk_status choice_in_force(const spk_region *region, int64_t size, spki_p
 
 static spk_status choose_run(spk_region *region, int64_t size, spk_run *run)
 {
-    if (region->sweep) {
-        spki_sweep_begin(region, run);
-        return SPK_OK;
-    }
+    if (region->sweep)
+        return spki_sweep_begin(region, run);
     spki_pick pick;
     spk_source source;
     spk_status status = make_ready_for(region, size);

@@ -99,6 +99,12 @@ bool spki_protected_agrees(spki_protected *all, double tolerance)
     return agrees;
 }
 
+void spki_protected_copy(const spki_protected *all)
+{
+    for (const block *b = all->blocks; b; b = b->next)
+        memcpy(b->before, b->data, b->bytes);
+}
+
 void spki_protected_restore(const spki_protected *all)
 {
     for (const block *b = all->blocks; b; b = b->next)

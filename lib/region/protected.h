@@ -19,6 +19,9 @@ spk_status spki_protect(spki_protected *all, void *data, int64_t bytes, spk_chec
 /* Whether the data is now as in the reference, which the first call takes. */
 bool spki_protected_agrees(spki_protected *all, double tolerance);
 
+/* Makes the data as it is now what will be put back. */
+void spki_protected_copy(const spki_protected *all);
+
 void spki_protected_restore(const spki_protected *all);
 void spki_protected_release(spki_protected *all);
 

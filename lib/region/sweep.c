@@ -22,6 +22,7 @@ typedef struct {
 struct spki_sweep {
     int64_t first, step;
     int count, current;
+    bool begun, running; /* any rehearsal; one that has yet to end */
     spki_exploration search;
     double first_cost; /* at this size; zero until it is known */
     outcome outcomes[];
@@ -92,14 +93,26 @@ static spk_status conclude(spk_region *region, spki_fault fault, double cost)
     return closed == SPK_OK ? status : closed;
 }
 
-void spki_sweep_begin(const spk_region *region, spk_run *run)
+spk_status spki_sweep_begin(const spk_region *region, spk_run *run)
 {
-    spki_fill_run(run, &region->grid, region->sweep->search.asked, region->sweep->search.size);
+    spki_sweep *s = region->sweep;
+    if (s->running)
+        return SPKI_FAIL(SPK_INVALID_ARGUMENT,
+                         "region %s is begun again before its rehearsal has ended", region->name);
+    if (!s->begun) /* the program may have written its data since it protected it */
+        spki_protected_copy(&region->protected_data);
+    s->begun = s->running = true;
+    spki_fill_run(run, &region->grid, s->search.asked, s->search.size);
     run->rehearsal = run->measured = 1;
+    return SPK_OK;
 }
 
 spk_status spki_sweep_end(spk_region *region, const spk_run *run, double cost)
 {
+    if (!region->sweep->running)
+        return SPKI_FAIL(SPK_INVALID_ARGUMENT, "a rehearsal of region %s is ended twice",
+                         region->name);
+    region->sweep->running = false;
     spki_protected *data = &region->protected_data;
     spki_fault fault = spki_fault_of(region, run);
     if (fault == SPKI_NO_FAULT && !spki_protected_agrees(data, region->options.tolerance))
@@ -200,8 +213,9 @@ static spk_status take_turn(spk_region *region, turn *t)
                                .check = check_turn,
                                .clock = region->clock};
     spki_candidate candidate = {0};
-    spki_sweep_begin(region, &t->run);
+    (void)spki_sweep_begin(region, &t->run);
     (void)spki_take_turn(&timed, &candidate);
+    region->sweep->running = false;
     return conclude(region, spki_fault_of(region, &t->run), candidate.seconds[0]);
 }
 

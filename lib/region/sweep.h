@@ -7,7 +7,7 @@
 typedef struct spki_sweep spki_sweep;
 
 /* These need a sweep under way. The end of its last rehearsal finishes it. */
-void spki_sweep_begin(const spk_region *region, spk_run *run);
+spk_status spki_sweep_begin(const spk_region *region, spk_run *run);
 spk_status spki_sweep_end(spk_region *region, const spk_run *run, double cost);
 
 /* Releases any sweep, and the protected data. */
