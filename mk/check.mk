@@ -28,7 +28,7 @@ test-runner: $(TEST_RUNNER)
 
 $(TEST_RUNNER): $(TEST_OBJS) $(STATIC_LIB) $(VALUES)/TEST_OBJS $(LINK_VALUES)
 	$(call step,LINK) $(LINK) -Wl,--wrap=posix_memalign,--wrap=omp_get_num_procs $(inputs) \
-	    $(CUNIT_LIBS) $(LIBS) -o $@
+	    $(CUNIT_LIBS) $(LIBS) -ldl -o $@
 
 # What scripts may rely on. FC is empty in a build without Fortran.
 SCRIPT_ENV = SPK=$(call quote,$(abspath $(SPK))) BUILD=$(call quote,$(BUILD)) CC=$(call quote,$(CC)) \
