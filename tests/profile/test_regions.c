@@ -2,8 +2,11 @@
 #include <math.h>
 #include <omp.h>
 #include <pthread.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 #include "tests/harness.h"
 #include "tests/profile/profiles.h"
@@ -192,4 +195,26 @@ TEST(profile, an_alert_goes_off_when_its_condition_turns_true)
     CHECK_STATUS(spk_profile_alert("loop", "calls", "=>", 3, NULL, NULL), SPK_INVALID_ARGUMENT);
     CHECK_STATUS(spk_profile_alert("loop", "call", ">", 3, NULL, NULL), SPK_INVALID_ARGUMENT);
     CHECK_STATUS(spk_profile_alert("loop", "calls", ">", NAN, NULL, NULL), SPK_NOT_FINITE);
+}
+
+static bool child_starts_afresh(void)
+{
+    double calls = 0;
+    return spend("unseen", 0) == SPK_OK && spk_profile_get("unseen", "calls", &calls) != SPK_OK &&
+           spk_profile_start(NULL) == SPK_OK && spk_profile_end("parent") != SPK_OK &&
+           spend("child", 0) == SPK_OK && spk_profile_get("child", "calls", &calls) == SPK_OK &&
+           calls == 1;
+}
+
+TEST(profile, a_forked_child_starts_with_it_off)
+{
+    REQUIRE_OK(spk_profile_start(NULL));
+    CHECK_OK(spk_profile_begin("parent"));
+    const pid_t child = fork();
+    if (child == 0)
+        _exit(!child_starts_afresh());
+    int ending = -1;
+    CHECK(child > 0 && waitpid(child, &ending, 0) == child && ending == 0);
+    CHECK_OK(spk_profile_end("parent"));
+    spk_profile_stop();
 }

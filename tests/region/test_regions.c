@@ -1,7 +1,9 @@
 /* Regions whose bodies only advance a made-up clock. */
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "lib/region/handle.h"
 #include "tests/autotune/fixtures.h"
@@ -135,6 +137,79 @@ TEST(region, estimates_follow_the_size_and_keep_the_constraint)
     spk_region_destroy(region);
 }
 
+static int has_the_sizes_parity(const int *value, int64_t size, void *unused)
+{
+    (void)unused;
+    return (size + value[0]) % 2 == 0;
+}
+
+TEST(region, dynamic_outlasts_sizes_that_forbid_its_candidates)
+{
+    for (int period = 2; period <= 1000; period *= 500) {
+        spk_region *region = make(SPK_MOMENT_DYNAMIC, (spk_region_options){0});
+        CHECK_OK(spk_region_constrain(region, has_the_sizes_parity, NULL));
+        bool fine = true;
+        for (int i = 0; i < 500; i++)
+            fine &= call(region, i % period ? 1001 : 1000, 1e-3);
+        CHECK(fine);
+        if (period > 2)
+            expect(region, 1001, SPK_SOURCE_MEASURED, 5);
+        spk_region_destroy(region);
+    }
+}
+
+TEST(region, every_search_finds_a_bowls_bottom_with_one_run_a_call)
+{
+    for (int i = 0; i < 3 * (SPK_SEARCH_DSPLINE + 1); i++) {
+        const spk_region_options options = {.cost = (spk_cost)(i % 3),
+                                            .search = (spk_search)(i / 3)};
+        spk_region *region = make(SPK_MOMENT_DYNAMIC, options);
+        CHECK_OK(spk_region_set_samples(region, 3, (int[]){2, 4, 8}));
+        int runs = 0;
+        for (int calls = 0; calls < 200; calls++) {
+            spk_run run;
+            do {
+                REQUIRE_OK(spk_region_begin(region, 1, &run));
+                run.cost = 1 + pow(run.value[0] - 6, 2);
+                now += 1e-3 * run.cost;
+                runs += !(run.rehearsal && options.cost == SPK_COST_ESTIMATED);
+                REQUIRE_OK(spk_region_end(region, &run));
+            } while (run.rehearsal);
+        }
+        CHECK(runs == 200);
+        expect(region, 1, SPK_SOURCE_MEASURED, 6);
+        spk_region_destroy(region);
+    }
+}
+
+static void reports_its_value(spk_run *run, void *unused)
+{
+    (void)unused;
+    run->cost = 0.5 * run->value[0];
+    run->unmet = run->value[0] == 4;
+}
+
+TEST(region, the_trace_shows_least_squares_at_its_samples)
+{
+    spk_region *region =
+        make(SPK_MOMENT_STATIC, (spk_region_options){.cost = SPK_COST_REPORTED,
+                                                     .search = SPK_SEARCH_LEAST_SQUARES,
+                                                     .trace = 1});
+    CHECK_OK(spk_region_set_samples(region, 3, (int[]){3, 4, 7}));
+    FILE *trace = tmpfile();
+    const int errors = dup(STDERR_FILENO);
+    REQUIRE(trace && errors >= 0 && dup2(fileno(trace), STDERR_FILENO) >= 0);
+    CHECK_OK(spk_region_tune(region, 9, 9, 1, reports_its_value, NULL));
+    CHECK(dup2(errors, STDERR_FILENO) >= 0 && close(errors) == 0);
+    char text[256] = "";
+    CHECK(pread(fileno(trace), text, sizeof text - 1, 0) > 0 && fclose(trace) == 0);
+    CU_ASSERT_STRING_EQUAL(text, "loop size=9 mb=1 cost=0.5\n"
+                                 "loop size=9 mb=3 cost=1.5\n"
+                                 "loop size=9 mb=4 rejected: the condition is not met\n"
+                                 "loop size=9 mb=7 cost=3.5\n");
+    spk_region_destroy(region);
+}
+
 static void best_is_a_hundredth(spk_run *run, void *unused)
 {
     (void)unused;
@@ -170,9 +245,10 @@ TEST(region, rehearsals_restore_the_data_and_catch_wrong_answers)
 {
     spk_region *region =
         make(SPK_MOMENT_STATIC, (spk_region_options){.search = SPK_SEARCH_EXHAUSTIVE});
-    double sum = 1;
+    double sum = -5;
     CHECK_OK(spk_region_protect(region, &sum, sizeof sum, SPK_CHECK_DOUBLE));
     CHECK_OK(spk_region_rehearse(region, 16, 20, 4));
+    sum = 1; /* what the program writes before the loop is not lost */
     spk_run run;
     do {
         CHECK_OK(spk_region_begin(region, 13, &run));
@@ -183,6 +259,73 @@ TEST(region, rehearsals_restore_the_data_and_catch_wrong_answers)
     CHECK_AT_MOST(fabs(sum - 14), 1e-9);
     expect(region, 13, SPK_SOURCE_MEASURED, 7);
     spk_region_destroy(region);
+}
+
+static void begins_its_own_region(spk_run *run, void *region)
+{
+    spk_run inner;
+    CHECK_STATUS(spk_region_begin(region, 1, &inner), SPK_INVALID_ARGUMENT);
+    CHECK(!inner.rehearsal && spk_region_end(region, &inner) == SPK_OK);
+    now += 1e-2 * valley(run->value[0], 5);
+}
+
+TEST(region, rehearsals_do_not_nest)
+{
+    spk_region *region = make(SPK_MOMENT_STATIC, (spk_region_options){0});
+    CHECK_OK(spk_region_tune(region, 1, 1, 1, begins_its_own_region, region));
+    expect(region, 1, SPK_SOURCE_MEASURED, 5);
+    spk_region_destroy(region);
+}
+
+/* Adds one to *sum, and returns the first failure. */
+static spk_status add_one(spk_region *region, double *sum)
+{
+    spk_status status = SPK_OK;
+    spk_run run;
+    do {
+        const spk_status began = spk_region_begin(region, 1, &run);
+        *sum += 1;
+        run.cost = -run.value[0];
+        run.wrong = run.value[0] == 2;
+        const spk_status ended = spk_region_end(region, &run);
+        if (status == SPK_OK)
+            status = began == SPK_OK ? ended : began;
+    } while (run.rehearsal);
+    return status;
+}
+
+static spk_status use_a_region(spk_moment moment)
+{
+    enum { CALLS = 4 };
+    spk_region *region;
+    double sum = 0;
+    int calls = 0;
+    spk_status status = spk_region_create(
+        "loop", moment, &(spk_region_options){.cost = SPK_COST_REPORTED}, &region);
+    if (status == SPK_OK)
+        status = spk_region_add_alternatives(region, "by", "a,b,c");
+    if (status == SPK_OK && moment == SPK_MOMENT_STATIC &&
+        (status = spk_region_protect(region, &sum, sizeof sum, SPK_CHECK_BITS)) == SPK_OK)
+        status = spk_region_rehearse(region, 1, 2, 1);
+    for (; status == SPK_OK && calls < CALLS; calls++)
+        status = add_one(region, &sum);
+    CHECK(sum == calls);
+    spk_region_destroy(region);
+    return status;
+}
+
+TEST(region, any_allocation_may_fail_and_the_body_still_counts_once)
+{
+    for (int moment = SPK_MOMENT_STATIC; moment <= SPK_MOMENT_DYNAMIC; moment++) {
+        test_fail_allocation(0);
+        REQUIRE_OK(use_a_region((spk_moment)moment));
+        for (long nth = test_allocation_count(); nth > 0; nth--) {
+            test_case("allocation %ld at moment %d", nth, moment);
+            test_fail_allocation(nth);
+            const spk_status status = use_a_region((spk_moment)moment);
+            CHECK(status == (test_allocation_count() < nth ? SPK_OK : SPK_OUT_OF_MEMORY));
+        }
+    }
 }
 
 static void never_converges(spk_run *run, void *unused)
@@ -213,6 +356,9 @@ TEST(region, pins_and_names_are_checked)
     test_setenv("SPK_PIN", "loop.mb=9");
     CHECK_STATUS(spk_region_begin(region, 1, &run), SPK_INVALID_ARGUMENT);
     CHECK(run.value[0] == 1 && !run.rehearsal);
+    test_setenv("SPK_PIN", "loop.nb=3");
+    CHECK_STATUS(spk_region_begin(region, 1, &run), SPK_INVALID_ARGUMENT);
+    CHECK_MESSAGE("no parameter loop.nb");
     test_setenv("SPK_PIN", "loop.mb=3,loop.by=lu,other.mb=9");
     CHECK_OK(spk_region_begin(region, 1, &run));
     CHECK(run.value[0] == 3 && run.value[1] == 1);
