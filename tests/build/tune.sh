@@ -35,10 +35,26 @@ default=$(build/bin/spk poisson 30 --json | sed 's/.*"ordering": "\([^"]*\)".*/\
 
 results tuning mc
 results mine cm
+printf 'spkernels-tuning 1\n%s baseline region loop 2 64 64 64 50 mb=3\n' "$cpu" >tuning/loop.tune
 make tune TUNE_SECONDS=0 >log
 plans mc 20
 plans "$default" 30
 (export SPK_TUNE_PATH=mine && plans cm 20)
+
+# A user's region gets its compiled record too.
+cat >region.c <<'END'
+#include <spkernels.h>
+int main(void)
+{
+    spk_region *region;
+    spk_run run;
+    return spk_region_create("loop", SPK_MOMENT_INSTALL, 0, &region) ||
+           spk_region_add_range(region, "mb", 1, 8, 1) || spk_region_begin(region, 999, &run) ||
+           run.value[0] != 3;
+}
+END
+$CC -Iinclude region.c -Llib -lspkernels -o region
+LD_LIBRARY_PATH=lib ./region
 
 # Another type of node's file joins the header, and a job on one core still gets this type's.
 printf 'spkernels-tuning 1\nother-cpu baseline iccg grid 2 50000 25000 100000 90 ordering=cm\n' \
