@@ -2,6 +2,7 @@
 
 #include <stdalign.h>
 #include <stdbool.h>
+#include <stddef.h>
 
 #include "lib/core/fpmode.h"
 #include "lib/core/team.h"

@@ -19,16 +19,7 @@ program test_fortran_gemm
 
 contains
 
-    subroutine check(condition, what)
-        logical, intent(in) :: condition
-        character(*), intent(in) :: what
-        if (.not. condition) error stop 'failed: ' // what // '. Last error: ' // spk_last_error()
-    end subroutine
-
-    subroutine ok(status)
-        integer, intent(in) :: status
-        call check(status == SPK_OK, 'a call')
-    end subroutine
+    include 'checks.inc'
 
     logical function zero(difference)
         real(c_double), intent(in) :: difference(:, :)

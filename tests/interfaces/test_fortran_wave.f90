@@ -19,16 +19,7 @@ program test_fortran_wave
 
 contains
 
-    subroutine check(condition, what)
-        logical, intent(in) :: condition
-        character(*), intent(in) :: what
-        if (.not. condition) error stop 'failed: ' // what // '. Last error: ' // spk_last_error()
-    end subroutine
-
-    subroutine ok(status)
-        integer, intent(in) :: status
-        call check(status == SPK_OK, 'a call')
-    end subroutine
+    include 'checks.inc'
 
     type(spk_wave) function started() result(w)
         call ok(spk_wave_create(model, w))
