@@ -33,8 +33,17 @@ static const struct {
                 {"least squares", SPKI_SEARCH_LEAST_SQUARES},
                 {"d-Spline", SPKI_SEARCH_DSPLINE}};
 
-/* The columns are those searches and then this one. */
-enum { RANDOM = SPKI_COUNT(SEARCHES), COLUMNS };
+/* These take the least time of a random share of the points. The exhaustive ones are over the
+ * budget, and show how much of an excess is due to the noise alone. */
+typedef struct {
+    const char *name;
+    int divisor, repeats;
+} yardstick;
+
+static const yardstick YARDSTICKS[] = {
+    {"random", BUDGET_DIVISOR, 1}, {"all, once", 1, 1}, {"all, 5 times", 1, 5}};
+
+enum { OURS = SPKI_COUNT(SEARCHES), COLUMNS = OURS + SPKI_COUNT(YARDSTICKS) };
 
 static double true_cost(const replay *r, int row)
 {
@@ -95,17 +104,19 @@ static int search_with(replay *r, spki_search_method method, spki_random *random
     return bench_table_row(&r->table, &point);
 }
 
-static int search_at_random(replay *r, spki_random *random)
+static int search_at_random(replay *r, const yardstick *y, spki_random *random)
 {
     int best = 0;
     double least = INFINITY;
-    for (int i = 0; i < r->count / BUDGET_DIVISOR; i++) {
+    for (int i = 0; i < r->count / y->divisor; i++) {
         const int place = i + spki_random_below(random, r->count - i), row = r->rows[place];
         r->rows[place] = r->rows[i];
         r->rows[i] = row;
-        const double cost = measure(r, row, random);
-        best = cost < least ? row : best;
-        least = fmin(least, cost);
+        for (int repeat = 0; repeat < y->repeats; repeat++) {
+            const double cost = measure(r, row, random);
+            best = cost < least ? row : best;
+            least = fmin(least, cost);
+        }
     }
     return best;
 }
@@ -123,8 +134,9 @@ static void replay_table(const bench_settings *settings, const char *name, const
         double excess = 0;
         near = 0;
         for (int seed = 0; seed < SEEDS; seed++) {
-            const int row = column == RANDOM ? search_at_random(&r, &random)
-                                             : search_with(&r, SEARCHES[column].method, &random);
+            const int row = column < OURS
+                                ? search_with(&r, SEARCHES[column].method, &random)
+                                : search_at_random(&r, &YARDSTICKS[column - OURS], &random);
             excess += true_cost(&r, row) / r.optimum - 1;
             near += true_cost(&r, row) <= (1 + NEAR) * r.optimum;
         }
@@ -148,7 +160,8 @@ void bench_searches(const bench_settings *settings)
                  SEEDS, 100 * NEAR);
     (void)printf("%-12s %6s %6s", "table", "points", "near");
     for (int column = 0; column < COLUMNS; column++)
-        (void)printf(" %14s", column == RANDOM ? "random" : SEARCHES[column].name);
+        (void)printf(" %14s",
+                     column < OURS ? SEARCHES[column].name : YARDSTICKS[column - OURS].name);
     (void)putchar('\n');
     for (size_t i = 0; i < found.gl_pathc; i++) {
         char name[NAME_MAX];

@@ -199,8 +199,10 @@ static int choose(spki_searcher *s)
             return -1;
         if (!only_races(s) && s->spent == 0)
             return 0;
-        if (!only_races(s) && may_explore(s) && s->method->next(s, &point))
-            return spki_ledger_add(&s->ledger, &point);
+        if (!only_races(s) && may_explore(s) && s->method->next(s, &point)) {
+            const int trial = spki_ledger_find(&s->ledger, &point);
+            return trial >= 0 ? trial : spki_ledger_add(&s->ledger, &point);
+        }
         if (!(only_races(s) ? open_heat(s) : open_final(s)))
             return -1;
     }
@@ -222,6 +224,8 @@ void spki_searcher_tell(spki_searcher *s, double cost)
         return;
     if (s->race.count > 0)
         spki_race_record(&s->race, cost);
+    else if (s->method->learn)
+        s->method->learn(s, &s->ledger.trials[s->asked].point, cost);
     double *kept = &s->ledger.trials[s->asked].cost;
     *kept = isfinite(cost) ? fmin(*kept, cost) : INFINITY;
     s->asked = -1;

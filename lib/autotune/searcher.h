@@ -51,7 +51,7 @@ typedef struct {
 typedef struct spki_searcher spki_searcher;
 
 /* Copies both structs, but not what they point to. Fails if it finds no allowed point.
- * Only a noisy search measures a point twice, and it does so in races. */
+ * Only a noisy search measures a point twice. */
 spk_status spki_searcher_create(const spki_space *space, const spki_search *search,
                                 spki_searcher **out);
 

@@ -115,6 +115,36 @@ TEST(searcher, noise_neither_unseats_the_start_nor_hides_a_clear_winner)
     }
 }
 
+/* The bottom of the bowl costs `first` when it is first measured, and `later` from then on. */
+static path follow_changing_bottom(double first, double later)
+{
+    const spki_space space = grid(2, 16);
+    const spki_point bottom = {{5, 9}};
+    path p = {.asked = TEST_ARRAY(spki_point, REMEMBERED)};
+    spki_searcher *s;
+    REQUIRE_OK(spki_searcher_create(&space, &(spki_search){.noisy = true, .budget = 120}, &s));
+    while (spki_searcher_ask(s, &p.asked[p.count])) {
+        const double cost = bowl(&p.asked[p.count++]);
+        const double at_bottom = times_asked(&p, &bottom) == 1 ? first : later;
+        spki_searcher_tell(s, cost > 1 ? cost : at_bottom);
+    }
+    p.found = spki_searcher_best(s, &p.best, &p.cost);
+    spki_searcher_destroy(s);
+    return p;
+}
+
+TEST(searcher, a_promising_point_that_was_interrupted_gets_another_turn)
+{
+    const path p = follow_changing_bottom(2, 1);
+    CHECK(p.found && p.cost == 1);
+}
+
+TEST(searcher, a_point_that_fails_when_measured_again_stays_rejected)
+{
+    const path p = follow_changing_bottom(1, NAN);
+    CHECK(p.found && p.cost > 1 && times_asked(&p, &(spki_point){{5, 9}}) == 2);
+}
+
 TEST(searcher, a_clear_loser_is_measured_once)
 {
     const spki_space space = grid(1, 40); /* more than one race holds */

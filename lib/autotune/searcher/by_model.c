@@ -1,6 +1,6 @@
-/* The default search. After a few scattered points, it measures the one that a model expects to
- * improve most on the best so far (Jones, Schonlau and Welch), out of a pool that is drawn afresh
- * for each step: variations on the leaders, and points from anywhere. */
+/* The default search. After a few scattered points, it measures the one for which a model has most
+ * hope, out of a pool that is drawn afresh for each step: variations on the leaders, and points
+ * from anywhere. If costs are noisy, measured points compete with the pool for another turn. */
 #include <limits.h>
 #include <math.h>
 
@@ -8,15 +8,21 @@
 #include "lib/autotune/searcher/model.h"
 #include "lib/core/memory.h"
 
-enum { POOL = 96, DRAWS = 4 * POOL, LEADERS = 4, SCATTERED = 6 };
+enum { POOL = 64, DRAWS = 4 * POOL, LEADERS = 4, SCATTERED = 6 };
 
 /* Its own budget is a fifth of the allowed points, within these limits. */
 enum { LEAST_BUDGET = 64, BUDGET_PER_DIMENSION = 64, MOST_POINTS = 1 << 20 };
+
+/* In standard deviations. The greater its reach, the more a search can afford to try the unknown.
+ */
+static const double LEAST_OPTIMISM = 0.5, MOST_OPTIMISM = 4;
 
 typedef struct {
     spki_random random;
     spki_walk walk;
     spki_model model;
+    double
+        reach; /* log budget / log size: 1 if the budget covers the space, near 0 if it is vast */
 } explorer;
 
 static spk_status begin(spki_searcher *s)
@@ -32,6 +38,7 @@ static spk_status begin(spki_searcher *s)
     if (!e)
         return SPK_OUT_OF_MEMORY;
     e->random.state = s->search.seed;
+    e->reach = log(fmin(s->search.budget, size)) / log(size + 1);
     return SPK_OK;
 }
 
@@ -64,28 +71,51 @@ static bool draw(const spki_searcher *s, explorer *e, bool anywhere, spki_point 
     return spki_space_mend(&s->space, held, point) && spki_ledger_find(&s->ledger, point) < 0;
 }
 
+static void learn(spki_searcher *s, const spki_point *point, double cost)
+{
+    explorer *e = s->state;
+    spki_model_learn(&e->model, point, cost, spki_random_bits(&e->random));
+}
+
+typedef struct {
+    spki_point point;
+    double hope;
+} favourite;
+
+static void consider(const spki_searcher *s, const explorer *e, const spki_point *point,
+                     favourite *f)
+{
+    const double optimism = LEAST_OPTIMISM + (MOST_OPTIMISM - LEAST_OPTIMISM) * e->reach;
+    const double hope = spki_model_hope(&e->model, &s->space, point, optimism);
+    if (hope < f->hope)
+        *f = (favourite){*point, hope};
+}
+
 static bool next(spki_searcher *s, spki_point *point)
 {
     explorer *e = s->state;
-    spki_model_learn(&e->model, &s->ledger.trials[s->ledger.count - 1],
-                     spki_random_bits(&e->random));
+    spki_model *model = &e->model;
     for (int i = 0; i < POOL && s->ledger.count < SCATTERED; i++)
         if (draw(s, e, true, point))
             return true;
-    spki_model_fit(&e->model, &s->space, s->search.noisy);
+    spki_model_fit(model, &s->space, s->search.noisy);
+    favourite f = {.hope = INFINITY};
     int pooled = 0;
-    double greatest = 0;
     for (int i = 0; i < DRAWS && pooled < POOL; i++) {
-        spki_point drawn;
-        if (!draw(s, e, i % 3 == 0, &drawn))
-            continue;
-        const double promise = spki_model_promise(&e->model, &s->space, &drawn);
-        if (pooled++ == 0 || promise > greatest) {
-            greatest = promise;
-            *point = drawn;
+        if (draw(s, e, i % 3 == 0, point)) {
+            consider(s, e, point, &f);
+            pooled++;
         }
     }
-    return pooled > 0 || spki_searcher_walk(s, &e->walk, point);
+    if (pooled == 0)
+        return spki_searcher_walk(s, &e->walk, point);
+    /* Until the search has come near the optimum, telling its leaders apart is a waste. */
+    const bool confirming = s->search.noisy && s->spent >= (1 - e->reach) * s->search.budget;
+    for (int i = 0; confirming && i < model->count; i++)
+        if (model->known[i].count < SPKI_MODEL_SAMPLES && isfinite(model->known[i].least))
+            consider(s, e, &model->known[i].point, &f);
+    *point = f.point;
+    return true;
 }
 
-const spki_method spki_by_model = {.begin = begin, .next = next};
+const spki_method spki_by_model = {.begin = begin, .next = next, .learn = learn};

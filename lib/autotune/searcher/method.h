@@ -9,8 +9,12 @@ typedef struct {
     /* Sets `state` to one allocation, and the ledger's `room` to the most points it may propose. */
     spk_status (*begin)(spki_searcher *s);
 
-    /* An allowed point that is not in the ledger. False when there are no more. */
+    /* An allowed point that is not in the ledger or, in a noisy search, one that was not rejected.
+     * False when there are no more. */
     bool (*next)(spki_searcher *s, spki_point *point);
+
+    /* If not NULL, hears each cost that is measured outside a race. */
+    void (*learn)(spki_searcher *s, const spki_point *point, double cost);
 
     /* If not NULL, a noisy search is nothing but races, and this lists each one's challengers: up
      * to `most` new points, and none at the end. It may add them to the ledger only. */
