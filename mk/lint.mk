@@ -15,19 +15,24 @@ STRICT := $(WARNINGS) -Werror -Wpedantic -Wshadow -Wundef -Wformat=2 -Wvla -Wcas
 LINT_C = $(SPK_CPPFLAGS) -std=c11 -fopenmp $(STRICT) -Wstrict-prototypes -Wmissing-prototypes
 LINT_CXX = $(SPK_CPPFLAGS) -std=c++11 $(STRICT) -Wold-style-cast
 
+# How far the analyser follows the paths of one function. Its own default, 225000, takes six times
+# as long.
+ANALYSER_NODES := 25000
+TIDY_FLAGS = -fno-caret-diagnostics -Xclang -analyzer-config -Xclang max-nodes=$(ANALYSER_NODES)
+
 # $(call analyse,COMPILER,FLAGS). clang-tidy reports clang's warnings along with its own.
 analyse = $(call step,LINT) $1 $2 -fsyntax-only -MMD -MP -MT $@ -MF $@.d $< && \
-          $(CLANG_TIDY) --quiet $< -- $2 -fno-caret-diagnostics && touch $@
+          $(CLANG_TIDY) --quiet $< -- $2 $(TIDY_FLAGS) && touch $@
 
-$(LINT)/%.c.analysed: %.c .clang-tidy $(VALUES)/LINT_C
+$(LINT)/%.c.analysed: %.c .clang-tidy $(VALUES)/LINT_C $(VALUES)/TIDY_FLAGS
 	$(call analyse,$(CC),$(LINT_C) $(PEER_CFLAGS))
 
-$(LINT)/%.cpp.analysed: %.cpp .clang-tidy $(VALUES)/LINT_CXX
+$(LINT)/%.cpp.analysed: %.cpp .clang-tidy $(VALUES)/LINT_CXX $(VALUES)/TIDY_FLAGS
 	$(call analyse,$(CXX),$(LINT_CXX) $(PEER_CFLAGS))
 
 define kernel_lint_rule
 STAMPS += $(patsubst %,$(LINT)/%.$1,$(filter $(FILES),$(call flavour_sources,$1)))
-$(LINT)/kernels/%.c.$1: kernels/%.c .clang-tidy $(VALUES)/LINT_C
+$(LINT)/kernels/%.c.$1: kernels/%.c .clang-tidy $(VALUES)/LINT_C $(VALUES)/TIDY_FLAGS
 	$$(call analyse,$$(CC),$$(LINT_C) $(call flavour_flags,$1))
 endef
 STAMPS := $(C_FAMILY:%=$(LINT)/%.formatted)

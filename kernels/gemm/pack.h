@@ -55,8 +55,8 @@ INLINE void unzip_groups(const vec from[LANES], vec to[LANES])
     }
 }
 
-/* Writes `length` whole vectors from `runs` runs; the lanes past those repeat the last run. */
-INLINE void transpose_square(int runs, int length, const real *from, int64_t from_step, real *to,
+/* Writes `length` whole vectors from `count` runs; the lanes past those repeat the last run. */
+INLINE void transpose_square(int count, int length, const real *from, int64_t from_step, real *to,
                              int64_t to_step)
 {
     const int levels = __builtin_ctz(LANES);
@@ -64,7 +64,7 @@ INLINE void transpose_square(int runs, int length, const real *from, int64_t fro
     UNROLLED
     for (int i = 0; i < LANES; i++) {
         square[0][i] = vec_held(length == LANES ? vec_load(from) : vec_load_first(from, length));
-        from += i + 1 < runs ? from_step : 0;
+        from += i + 1 < count ? from_step : 0;
     }
     UNROLLED
     for (int level = 0; level < levels; level++) {
@@ -79,20 +79,20 @@ INLINE void transpose_square(int runs, int length, const real *from, int64_t fro
             vec_store(to + i * to_step, square[levels % 2][i]);
 }
 
-/* to[i + p to_step] = from[i from_step + p], for i < runs and p < length. The step of `to` must
+/* to[i + p to_step] = from[i from_step + p], for i < count and p < length. The step of `to` must
  * allow for whole vectors. */
-static void transpose(int64_t runs, int64_t length, const real *from, int64_t from_step, real *to,
+static void transpose(int64_t count, int64_t length, const real *from, int64_t from_step, real *to,
                       int64_t to_step)
 {
-    for (int64_t i = 0; i < runs; i += LANES)
+    for (int64_t i = 0; i < count; i += LANES)
         for (int64_t p = 0; p < length; p += LANES) {
             const real *source = from + i * from_step + p;
             real *target = to + i + p * to_step;
-            if (i + LANES <= runs && p + LANES <= length)
+            if (i + LANES <= count && p + LANES <= length)
                 transpose_square(LANES, LANES, source, from_step, target, to_step);
             else
-                transpose_square((int)least(runs - i, LANES), (int)least(length - p, LANES), source,
-                                 from_step, target, to_step);
+                transpose_square((int)least(count - i, LANES), (int)least(length - p, LANES),
+                                 source, from_step, target, to_step);
         }
 }
 

@@ -99,11 +99,13 @@ INLINE void take_step(tile_shape t, int64_t a_step, int64_t b_step, const real *
     }
 }
 
+// NOLINTBEGIN(bugprone-macro-parentheses): i and j are declared
 #define EACH_ENTRY(t, i, j)                 \
     UNROLLED                                \
     for (int j = 0; (j) < (t).width; (j)++) \
         UNROLLED                            \
     for (int i = 0; (i) < (t).height; (i)++)
+// NOLINTEND(bugprone-macro-parentheses)
 
 /* All of C is loaded before any is stored, since vectors may overlap. */
 INLINE void update_c(tile_shape t, const spki_product *p, tile_sums *sum, real *c)

@@ -15,7 +15,7 @@
 enum { SPKI_SHAPE_ROOM = 100 };
 
 /* The members are in the order of a results file's fields, and of the generated header's. */
-typedef struct {
+typedef struct { // NOLINT(clang-analyzer-optin.performance.Padding): that order comes first
     char cpu[100], isa[SPKI_NAME_ROOM], operation[SPKI_NAME_ROOM], shape[SPKI_SHAPE_ROOM];
     int threads;
     int64_t size;                    /* where it was measured */

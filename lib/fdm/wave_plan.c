@@ -14,7 +14,7 @@ static const spki_wave_variant variants[] = {
 
 enum { VARIANT, COLUMNS, ROWS, PLANES, STEPS, THREADS };
 
-const spki_knob spki_wave_knobs[] = {[VARIANT] = {"wave", spki_wave_variant_name},
+const spki_knob spki_wave_knobs[] = {[VARIANT] = {"wave", .row_name = spki_wave_variant_name},
                                      [COLUMNS] = {"wave_columns", .most = 1 << 20},
                                      [ROWS] = {"wave_rows", .most = 1 << 20},
                                      [PLANES] = {"wave_planes", .most = 1 << 20},

@@ -100,7 +100,7 @@ static void add_tap(spki_taps *taps, const spki_medium *m, spki_tap tap, double 
 {
     const int64_t j = tap.row % m->cells[SPKI_Y], k = tap.row / m->cells[SPKI_Y];
     const bool on_surface = m->free_surface && k == 0 && !spki_is_staggered(tap.field, SPKI_Z);
-    amount *= tap.weight * (on_surface ? 2 : 1);
+    amount *= tap.weight * (on_surface ? 2.0 : 1.0);
     if (tap.field < SPKI_AXES)
         amount *= *spki_cell_of(spki_buoyancy_row(m, tap.field, j, k), tap.i);
     if (on_surface && tap.field == SPK_SZZ) {

@@ -6,9 +6,9 @@
 
 enum { VARIANT, DRIVER, SPLIT, MC, NC, KC, THREADS };
 
-const spki_knob spki_gemm_knobs[] = {[VARIANT] = {"gemm", spki_gemm_variant_name},
-                                     [DRIVER] = {"gemm_driver", spki_gemm_driver_name},
-                                     [SPLIT] = {"gemm_split", spki_gemm_split_name},
+const spki_knob spki_gemm_knobs[] = {[VARIANT] = {"gemm", .row_name = spki_gemm_variant_name},
+                                     [DRIVER] = {"gemm_driver", .row_name = spki_gemm_driver_name},
+                                     [SPLIT] = {"gemm_split", .row_name = spki_gemm_split_name},
                                      [MC] = {"gemm_mc", .most = 1 << 20},
                                      [NC] = {"gemm_nc", .most = 1 << 20},
                                      [KC] = {"gemm_kc", .most = 1 << 20},
