@@ -183,7 +183,8 @@ static spk_status survey(spki_precision precision, const spki_session *session, 
 }
 
 /* These suit a product's own sides, of which its shape tells little. */
-static const char *const numerical[] = {"gemm", "gemm_mc", "gemm_nc", "gemm_kc", NULL};
+static const char *const numerical[] = {"gemm",       "gemm_mc", "gemm_nc", "gemm_kc",
+                                        "gemm_split", "threads", NULL};
 
 /* Cubes from 90 to 1448 a side, each in the middle of the sizes that share its key. */
 #define ANY_GEMM(name)                                                                       \

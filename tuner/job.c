@@ -98,7 +98,9 @@ static spk_status hear_witness(const inquiry *q, int index, reach r, const char 
 static spk_status confirm(const inquiry *q, reach r, const char choices[SPKI_CHOICES_ROOM],
                           bool numerical, int *dissenter)
 {
-    const int witnesses = q->job->workload_count > 2 ? q->job->workload_count : 2;
+    /* Small problems differ most among themselves, and are cheap to hear. */
+    const int fewest = q->opening_seconds < 0.01 ? 6 : 2;
+    const int witnesses = q->job->workload_count > fewest ? q->job->workload_count : fewest;
     int heard = 0, wins = 0;
     double product = 1;
     for (int i = 0; i < witnesses; i++) {

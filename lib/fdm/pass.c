@@ -1,5 +1,6 @@
 #include "lib/fdm/pass.h"
 
+#include "lib/core/machine.h"
 #include "lib/core/team.h"
 #include "lib/fdm/walk.h"
 
@@ -14,8 +15,10 @@ spki_pass_plan spki_pass_default_plan(const spki_pass *pass, int arrays, int req
 {
     const int64_t cell = arrays * (int64_t)sizeof(float), bytes = spki_pass_cells(pass) * cell;
     const int threads = spki_parts_for(bytes, GRAIN_BYTES, requested_threads);
+    const bool cached =
+        bytes / threads <= CACHED_BYTES || bytes <= spki_get_topology()->l3_bytes / 2;
     return (spki_pass_plan){.rows = (int)(BLOCK_BYTES / (spki_pass_size(pass, 0) * cell + 1)) + 1,
-                            .ahead = bytes / threads > CACHED_BYTES ? AHEAD : 0,
+                            .ahead = cached ? 0 : AHEAD,
                             .threads = threads};
 }
 

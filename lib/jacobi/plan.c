@@ -1,8 +1,8 @@
 #include "lib/jacobi/plan.h"
 
 #include <math.h>
-#include <string.h>
 
+#include "lib/autotune/knobs.h"
 #include "lib/core/machine.h"
 #include "lib/core/memory.h"
 #include "lib/core/status.h"
@@ -20,11 +20,14 @@ static const struct {
     [IN_PLACE] = {"in-place", SPKI_IN_PLACE},       [SKEWED] = {"skewed", SPKI_SKEWED},
     [WINDOWED] = {"windowed", SPKI_WINDOWED}};
 
-enum { VARIANT, ROWS, LEVELS, THREADS, PARAMETERS };
-static const char *const parameters[PARAMETERS] = {"jacobi", "jacobi_rows", "jacobi_levels",
-                                                   "threads"};
+enum { VARIANT, ROWS, LEVELS, THREADS };
+static const spki_knob knobs[] = {[VARIANT] = {"jacobi", .row_name = spki_jacobi_variant_name},
+                                  [ROWS] = {"jacobi_rows", .most = 1 << 16},
+                                  [LEVELS] = {"jacobi_levels", .most = 64},
+                                  [THREADS] = {"threads", .most = SPKI_MAX_PARTS},
+                                  {0}};
 
-enum { MAX_SIDE = 1000000000, MAX_ROWS = 1 << 16, MAX_LEVELS = 64 };
+enum { MAX_SIDE = 1000000000 };
 static const double MAX_POINTS = 1e12;
 
 /* A thread needs this many points to repay a barrier, and this many updates to repay its start. */
@@ -53,45 +56,6 @@ spk_status spki_jacobi_check_sizes(int ni, int nj, int nk)
     return SPK_OK;
 }
 
-static spk_status read_choice(int parameter, const char *text, int *value)
-{
-    static const int most[] = {
-        [ROWS] = MAX_ROWS, [LEVELS] = MAX_LEVELS, [THREADS] = SPKI_MAX_PARTS};
-    if (parameter != VARIANT) {
-        char *end;
-        const long number = strtol(text, &end, 10);
-        if (*end || number < 1 || number > most[parameter])
-            return SPKI_FAIL(SPK_INVALID_ARGUMENT, "%s is \"%s\"; it must be a number from 1 to %d",
-                             parameters[parameter], text, most[parameter]);
-        *value = (int)number;
-        return SPK_OK;
-    }
-    for (int i = 0; i < VARIANTS; i++)
-        if (strcmp(text, variants[i].name) == 0) {
-            *value = i;
-            return SPK_OK;
-        }
-    return SPKI_FAIL(SPK_INVALID_ARGUMENT, "there is no jacobi \"%s\": `spk info` lists them",
-                     text);
-}
-
-/* Leaves a value as it is unless a pin or a record gives one. */
-static spk_status look_up(spki_jacobi_plan *plan, int values[PARAMETERS])
-{
-    spki_choice found[PARAMETERS];
-    const spk_status status = spki_lookup(&plan->key, PARAMETERS, parameters, found);
-    for (int i = 0; status == SPK_OK && i < PARAMETERS; i++) {
-        if (found[i].origin == SPKI_FROM_DEFAULT)
-            continue;
-        const bool valid = read_choice(i, found[i].value, &values[i]) == SPK_OK;
-        if (found[i].origin != SPKI_FROM_PIN)
-            plan->tuned |= valid;
-        else if (!valid)
-            return SPKI_FAIL(SPK_INVALID_ARGUMENT, "SPK_PIN: %s", spk_last_error());
-    }
-    return status;
-}
-
 /* A skewed tile's front then moves along j, and a window would never be used twice. */
 static bool is_flat(const spk_jacobi_stencil *s)
 {
@@ -111,6 +75,9 @@ static int default_variant(const spk_jacobi_stencil *s, int sweeps, const spki_j
         return VECTOR;
     if (sweeps == 1)
         return s->ni >= 8 * plan->threads ? IN_PLACE : SKEWED;
+    const int64_t bytes = plan->key.size * (SPKI_COEFFICIENTS + 2) * (int64_t)sizeof(float);
+    if (plan->threads > 1 && bytes <= spki_get_topology()->l3_bytes / 2)
+        return VECTOR;
     return is_flat(s) || s->nk > TILE_COLUMNS || sweeps < 4 ? SKEWED : WINDOWED;
 }
 
@@ -141,17 +108,18 @@ spk_status spki_jacobi_choose(const spk_jacobi_stencil *s, int sweeps, spki_jaco
                                        .shape = shape_of(s, sweeps),
                                        .size = points,
                                        .threads = offered}};
-    int values[PARAMETERS] = {[VARIANT] = default_variant(s, sweeps, plan),
-                              [LEVELS] = TILE_LEVELS,
-                              [THREADS] = plan->threads};
+    spki_knob_settings found;
     spk_status status = spki_choose_isa(&plan->key.isa);
     if (status == SPK_OK)
-        status = look_up(plan, values);
+        status = spki_look_up_knobs(knobs, &plan->key, "", NULL, &found);
     if (status != SPK_OK)
         return status;
-    set_variant(plan, values[VARIANT]);
-    plan->threads = values[THREADS] < offered ? values[THREADS] : offered;
-    plan->levels = values[LEVELS];
+    const int *values = found.value;
+    plan->tuned = found.tuned;
+    set_variant(plan, values[VARIANT] ? values[VARIANT] - 1 : default_variant(s, sweeps, plan));
+    if (values[THREADS])
+        plan->threads = values[THREADS] < offered ? values[THREADS] : offered;
+    plan->levels = values[LEVELS] ? values[LEVELS] : TILE_LEVELS;
     plan->rows = values[ROWS] ? values[ROWS]
                               : (int)fmax(4, (double)TILE_POINTS / plan->levels / plan->columns);
     return SPK_OK;

@@ -90,11 +90,10 @@ double spki_median_seconds(const spki_candidate *candidate)
 double spki_best_seconds(const spki_log *log, const spki_logged_job *job)
 {
     double seconds = (double)NAN;
-    for (int64_t i = job->first; job->has_winner && i < job->first + job->count; i++) {
+    for (int64_t i = job->first; job->has_winner && i < job->first + job->searched; i++) {
         const spki_logged_contest *contest = &log->contests[i];
         for (int64_t c = contest->first; c < contest->first + contest->count; c++)
-            if (contest->size == job->id.size &&
-                strcmp(log->candidates[c].choices, job->id.choices) == 0)
+            if (strcmp(log->candidates[c].choices, job->id.choices) == 0)
                 seconds = fmin(seconds, spki_median_seconds(&log->candidates[c]));
     }
     return seconds;
