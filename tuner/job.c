@@ -13,10 +13,12 @@ typedef struct {
     const spki_job *job;
     const spki_session *session;
     spki_record *record;
+    double gain;            /* of the winner there, over the default */
     double opening_seconds; /* of the problem that was searched */
 } inquiry;
 
 enum { FURTHER_SWEEPS = 2 };
+static const double LARGE_GAIN = 1.3;
 
 /* A value may pay only once a later parameter is right, as more threads do with the right split. So
  * each parameter is tried again until all have been tried on the final plan. */
@@ -56,6 +58,10 @@ static spk_status search(inquiry *q, char best[SPKI_CHOICES_ROOM])
         status = revisit(&region, q->session, best);
     if (status == SPK_OK)
         spki_log_best(&region, best);
+    spki_candidate outcome = {0};
+    if (status == SPK_OK && *best)
+        status = spki_compare_with_default(&region, q->session, best, &outcome);
+    q->gain = outcome.ratio > 0 ? 1 / outcome.ratio : 1;
     q->job->family->close(region.data);
     spki_end_turns();
     return status;
@@ -101,11 +107,16 @@ static spk_status confirm(const inquiry *q, reach r, const char choices[SPKI_CHO
     /* Small problems differ most among themselves, and are cheap to hear. */
     const int fewest = q->opening_seconds < 0.01 ? 6 : 2;
     const int witnesses = q->job->workload_count > fewest ? q->job->workload_count : fewest;
-    int heard = 0, wins = 0;
+    /* A burst of the machine's other work can sway a hearing. It should not undo a large gain. */
+    int appeals = q->gain > LARGE_GAIN ? 4 : 0, heard = 0, wins = 0;
     double product = 1;
     for (int i = 0; i < witnesses; i++) {
         spki_candidate outcome = {.verdict = SPKI_UNDECIDED};
-        const spk_status status = hear_witness(q, i, r, choices, &outcome);
+        spk_status status = hear_witness(q, i, r, choices, &outcome);
+        for (; status == SPK_OK && appeals > 0 &&
+               (outcome.verdict == SPKI_LEVEL || outcome.verdict == SPKI_SLOWER);
+             appeals--)
+            status = hear_witness(q, i, r, choices, &outcome);
         if (status != SPK_OK)
             return status;
         if (outcome.verdict == SPKI_UNDECIDED)
@@ -133,9 +144,9 @@ static spk_status confirm_where_possible(const inquiry *q, const char choices[SP
 {
     int dissenter = -1;
     const spk_status status = confirm(q, WHOLE, choices, numerical, &dissenter);
-    if (status != SPK_OK || dissenter < 0 || dissenter > 1)
+    if (status != SPK_OK || dissenter < 0 || (dissenter > 1 && q->gain <= LARGE_GAIN))
         return status;
-    return confirm(q, dissenter == 0 ? UPPER : LOWER, choices, numerical, &dissenter);
+    return confirm(q, dissenter % 2 == 0 ? UPPER : LOWER, choices, numerical, &dissenter);
 }
 
 spk_status spki_run_job(const spki_job *job, const spki_session *session, spki_record *record)
