@@ -3,6 +3,7 @@
 #define SPKI_KERNELS_GEMM_BLOCK_H
 
 #include "kernels/gemm/gemm.h"
+#include "kernels/least.h"
 #include "kernels/simd.h"
 
 enum { LINE = 64 / sizeof(real) };
@@ -14,11 +15,6 @@ INLINE int64_t next_piece(int64_t left, int64_t most, int64_t unit)
     if (left <= most)
         return left;
     return left >= 2 * most ? most : (int64_t)((uint64_t)(left + unit - 1) / unit / 2) * unit;
-}
-
-INLINE int64_t least(int64_t x, int64_t y)
-{
-    return x < y ? x : y;
 }
 
 /* Runs of memory that are wanted soon. */

@@ -4,16 +4,12 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+#include "kernels/least.h"
 #include "lib/core/fpmode.h"
 #include "lib/core/team.h"
 
 /* More threads than this could not be kept busy by one front. */
 enum { MAX_FOLLOWERS = 256 };
-
-static int64_t least(int64_t x, int64_t y)
-{
-    return x < y ? x : y;
-}
 
 static int64_t pieces(int64_t size, int64_t piece)
 {

@@ -3,6 +3,7 @@
 
 #include <math.h>
 
+#include "kernels/least.h"
 #include "lib/core/machine.h"
 #include "lib/core/team.h"
 
@@ -11,11 +12,6 @@ enum { GRAIN = 14000 };
 
 /* Bytes that fit any L2. Asking for the real sizes takes milliseconds the first time. */
 enum { SURELY_NEAR = 160 << 10 };
-
-static int64_t least(int64_t x, int64_t y)
-{
-    return x < y ? x : y;
-}
 
 static int64_t most(int64_t x, int64_t y)
 {

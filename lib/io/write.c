@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "kernels/least.h"
 #include "lib/core/memory.h"
 #include "lib/core/status.h"
 #include "lib/io/decimal.h"
@@ -28,11 +29,6 @@ typedef struct {
     char *text;
     size_t lengths[SPKI_IO_MAX_PARTS];
 } writer;
-
-static int64_t least(int64_t a, int64_t b)
-{
-    return a < b ? a : b;
-}
 
 static char *end_field(char *text, char separator)
 {

@@ -2,6 +2,7 @@
  * write it. A level that is not a sweep copies the second array back. */
 #include <string.h>
 
+#include "kernels/least.h"
 #include "lib/core/memory.h"
 #include "lib/fdm/walk.h"
 #include "lib/jacobi/job.h"
@@ -13,11 +14,6 @@ typedef struct {
     spki_jacobi_window *windows; /* NULL, or `depth` of them for each thread */
     int64_t depth;
 } relay;
-
-static int64_t least(int64_t x, int64_t y)
-{
-    return x < y ? x : y;
-}
 
 static void copy_patch(const spki_jacobi_patch *patch, int64_t nk)
 {
