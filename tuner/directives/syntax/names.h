@@ -1,0 +1,39 @@
+/* What the file says of a name: its declaration in scope, or Fortran's implicit rules. Headers and
+ * other files' modules are not read, so a name may be unknown. */
+#ifndef SPKI_DIRECTIVES_NAMES_H
+#define SPKI_DIRECTIVES_NAMES_H
+
+#include "tuner/directives/text/source.h"
+
+typedef enum {
+    NAME_UNKNOWN = 0,
+    NAME_CONSTANT, /* an enumerator, or a Fortran parameter */
+    NAME_SCALAR,
+    NAME_ARRAY,
+    NAME_POINTER,       /* in C; an array parameter is one too */
+    NAME_PURE_FUNCTION, /* intrinsic, from <math.h>, or declared pure: it changes nothing */
+    NAME_FUNCTION
+} spki_name_kind;
+
+typedef struct {
+    spki_name_kind kind;
+    const char *type; /* of the scalar or an element, less const, fit to declare another; or NULL */
+    bool is_integer, is_unsigned;
+    int rank;          /* subscripts down to an element */
+    bool row_pointers; /* some subscript after the first follows a pointer, as in double **a */
+    bool assumed_size; /* Fortran's a(*) */
+    bool is_local;     /* automatic or a dummy argument, in the enclosing function */
+    bool is_read_only; /* const, or intent(in) */
+    bool is_volatile;
+    /* Another name may reach its storage. In C: a pointer without restrict, a variable that is not
+     * local, or one whose address is taken. In Fortran: a pointer, a target, an associate name or
+     * a member of an equivalence. */
+    bool may_alias;
+} spki_name;
+
+spki_name spki_look_up(spki_source *source, const spki_token *at, const char *name);
+
+/* A name like `stem` that the file does not use, and that no earlier call gave. */
+const char *spki_fresh_name(spki_source *source, const char *stem);
+
+#endif
