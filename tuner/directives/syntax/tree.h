@@ -41,10 +41,10 @@ typedef enum {
     STMT_EXPRESSION, /* `value`: an assignment, or a call */
     STMT_DECLARE,    /* of one `name` and its `type`; `value` initialises it or is NULL */
     STMT_LOOP,       /* a counted loop */
-    STMT_WHILE,      /* while (value) body: any other loop, with its own parts among the body */
+    STMT_WHILE,      /* any other loop: `name` is "while", "do" or "for"; see below */
     STMT_IF,         /* if (value) body else otherwise */
     STMT_BLOCK,      /* a scope: braces, or Fortran's block */
-    STMT_JUMP,       /* `name` is "break", "continue", "return", "goto" or "stop" in any language */
+    STMT_JUMP,       /* `name` is "break", "continue", "return", "goto" or "stop"; see below */
     STMT_DIRECTIVE,  /* the line `span`, such as a SplitPoint, or an OpenMP one not on a loop */
     STMT_OPAQUE      /* the tokens `span`, which may do anything: input, output, the unknown */
 } spki_stmt_kind;
@@ -60,8 +60,13 @@ struct spki_stmt {
     spki_stmt_kind kind;
     spki_span span;
     const char *name, *type;
+    const char *shape; /* what follows a declared name, such as [3]; or NULL */
     const spki_expr *value;
     spki_body body, otherwise;
+
+    /* A STMT_WHILE runs `body` while `value`, which may be NULL, holds. C's "for" also has `first`
+     * and `step`, whole expressions or NULL. "break" and "continue" concern the nearest loop, in
+     * any language; an exit or cycle of another is a "goto". `value` is what C returns. */
 
     /* A counted loop runs `name` from `first` by `step` for as long as "name relation limit", where
      * the relation is <, <=, >, >= or !=. Fortran's is <= or, for a negative literal step, >=; or

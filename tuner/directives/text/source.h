@@ -37,6 +37,7 @@ typedef struct {
 
 typedef struct spki_edit spki_edit;
 typedef struct spki_block spki_block;
+typedef struct spki_index spki_index;
 
 typedef struct {
     const char *path;
@@ -45,6 +46,7 @@ typedef struct {
     int length;
     const spki_token *tokens; /* up to a TOKEN_END */
     spki_edit *edits;
+    spki_index *index; /* of its macros and declarations, once a name has been looked up */
     spki_block *memory;
     FILE *messages;
     jmp_buf *on_error;
