@@ -239,6 +239,52 @@ module spkernels
         integer(c_int64_t) :: reserved(4) = 0
     end type
 
+    ! spkernels/oat.h
+    enum, bind(C)
+        enumerator :: OAT_ALL = 0, OAT_INSTALL, OAT_STATIC, OAT_DYNAMIC
+        enumerator :: OAT_AllRoutines = 0, OAT_InstallRoutines, OAT_StaticRoutines, &
+            OAT_DynamicRoutines
+    end enum
+
+    ! These share their storage with C's and OAT.h's.
+    integer(c_int), bind(C, name='spk_oat_'), target :: spki_oat(16)
+    integer(c_int), pointer :: OAT_STARTTUNESIZE => spki_oat(1), OAT_ENDTUNESIZE => spki_oat(2), &
+        OAT_SAMPDIST => spki_oat(3), OAT_DEBUG => spki_oat(4), OAT_NUMPROCS => spki_oat(5)
+    external :: OAT_ATexec, OAT_ATset, OAT_ATdel, OAT_BPset
+
+    ! spkernels/site.h. Its strings end in a NUL: copying them would slow every call.
+    type, bind(C) :: spk_site
+        type(c_ptr) :: address = c_null_ptr
+    end type
+
+    type, bind(C) :: spk_visit
+        type(spk_run) :: run
+        integer(c_int) :: candidate = 0, surveying = 0, in_team = 0
+        type(c_ptr) :: site = c_null_ptr, region = c_null_ptr, rehearsal = c_null_ptr
+        integer(c_int64_t) :: reserved(4) = 0
+    end type
+
+    interface
+        subroutine spk_site_enter(site, description, size, safe, visit) bind(C)
+            import
+            type(spk_site), intent(inout) :: site
+            character(kind=c_char), intent(in) :: description(*)
+            integer(c_int64_t), value :: size
+            integer(c_int), value :: safe
+            type(spk_visit), intent(inout) :: visit
+        end subroutine
+
+        integer(c_int) function spk_site_next(visit) bind(C)
+            import
+            type(spk_visit), intent(inout) :: visit
+        end function
+
+        subroutine spk_site_expect(regions) bind(C)
+            import
+            character(kind=c_char), intent(in) :: regions(*)
+        end subroutine
+    end interface
+
     abstract interface
         integer(c_int) function spk_constraint(value, size, data) bind(C)
             import
@@ -1003,6 +1049,24 @@ contains
             end function
         end interface
         status = c_region_set_basic(region, to_c(name), value)
+    end function
+
+    ! As a target, `data` is known to the compiler to be within the library's reach from now on.
+    impure elemental integer(c_int) function spk_site_keep(visit, data, size, compared) result(kept)
+        type(spk_visit), intent(in) :: visit
+        class(*), intent(in), target :: data
+        integer, intent(in) :: size, compared
+        interface
+            integer(c_int) function c_site_keep(visit, data, count, size, compared) &
+                    bind(C, name='spk_site_keep')
+                import
+                type(spk_visit), intent(in) :: visit
+                type(*), target :: data
+                integer(c_int64_t), value :: count
+                integer(c_int), value :: size, compared
+            end function
+        end interface
+        kept = c_site_keep(visit, data, 1_c_int64_t, size, compared)
     end function
 
     function spk_region_rejection(region, index) result(text)

@@ -6,6 +6,6 @@ $2 == "U" { wanted[$1] = 1 }
 $2 != "U" && $1 ~ /^spki_/ && ($1 in wanted) { private = private "        " $1 ";\n" }
 
 END {
-    print "SPKERNELS_0 {\n    global:\n        spk_*; iccg_*; __spkernels_MOD_*;\n    local:\n        *;\n};"
+    print "SPKERNELS_0 {\n    global:\n        spk_*; iccg_*; OAT_*; oat_*; __spkernels_MOD_*;\n    local:\n        *;\n};"
     print "SPKERNELS_PRIVATE_" version " {\n" private "};"
 }

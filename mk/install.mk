@@ -44,7 +44,7 @@ $(call $1,755,$(libdir),$(SHARED_LIB) $(filter-out %.a,$(CUDA_INSTALLED)))
 $(call $1,644,$(libdir),$(STATIC_LIB) $(filter %.a,$(CUDA_INSTALLED)))
 $(call $1,644,$(libdir)/pkgconfig,$(PC_FILES))
 $(call $1,644,$(libdir)/cmake/spkernels,$(CMAKE_FILES))
-$(call $1,644,$(includedir),include/spkernels.h include/spkernels.f90 $(if $(FORTRAN_OBJ),$(MOD_DIR)/spkernels.mod))
+$(call $1,644,$(includedir),include/spkernels.h include/OAT.h include/spkernels.f90 $(if $(FORTRAN_OBJ),$(MOD_DIR)/spkernels.mod))
 $(call $1,644,$(includedir)/spkernels,$(wildcard include/spkernels/*.h))
 endef
 RESULTS_FOLDER = $(call destination,$(datadir)/spkernels/tuning)

@@ -6,7 +6,7 @@ CLANG_FORMAT := clang-format
 CLANG_TIDY := clang-tidy
 LINT := $(BUILD)/lint
 
-FILES := $(filter-out include/spkernels_tuned.h,configure $(wildcard .ci/*) \
+FILES := $(filter-out include/spkernels_tuned.h include/OAT.h,configure $(wildcard .ci/*) \
            $(call find,bench cli examples include kernels lib tests tuner,%.c %.h %.cpp %.cu %.cuh %.f90 %.sh %.py))
 C_FAMILY := $(filter %.c %.h %.cpp %.cu %.cuh,$(FILES))
 

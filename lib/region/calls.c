@@ -82,10 +82,8 @@ __attribute__((noinline)) static spk_status begin_unsettled(spk_region *region, 
     if (status != SPK_OK)
         fall_back(region, size, run);
     (void)pthread_mutex_unlock(&region->lock);
-    if (run->measured) {
-        const double start = region->clock(NULL);
-        memcpy(&run->reserved[SPKI_RUN_START], &start, sizeof start);
-    }
+    if (run->measured)
+        spki_start_clock(region, run);
     return status;
 }
 
@@ -102,12 +100,7 @@ spk_status spk_region_begin(spk_region *region, int64_t size, spk_run *run)
 
 __attribute__((noinline)) static spk_status end_unsettled(spk_region *region, spk_run *run)
 {
-    double cost = run->cost;
-    if (run->measured && spki_is_timed(region)) {
-        double start;
-        memcpy(&start, &run->reserved[SPKI_RUN_START], sizeof start);
-        cost = region->clock(NULL) - start;
-    }
+    const double cost = spki_cost_so_far(region, run);
     spk_status status = SPK_OK;
     (void)pthread_mutex_lock(&region->lock);
     if (region->moment == SPK_MOMENT_DYNAMIC)

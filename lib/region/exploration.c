@@ -195,14 +195,19 @@ static void tell(spki_exploration *e, double cost)
     spki_fp_set(callers);
 }
 
+void spki_trace_cost(const spk_region *region, spki_pick pick, int64_t size, double cost)
+{
+    if (region->options.trace) {
+        char outcome[SPKI_NAME_ROOM], line[LINE_ROOM];
+        (void)snprintf(outcome, sizeof outcome, "cost=%.4g", cost);
+        describe(region, pick, size, outcome, line);
+    }
+}
+
 void spki_accept_asked(spki_exploration *e, double cost)
 {
     e->region->measurements++;
-    if (e->region->options.trace) {
-        char outcome[SPKI_NAME_ROOM], line[LINE_ROOM];
-        (void)snprintf(outcome, sizeof outcome, "cost=%.4g", cost);
-        describe(e->region, e->asked, e->size, outcome, line);
-    }
+    spki_trace_cost(e->region, e->asked, e->size, cost);
     tell(e, cost);
 }
 

@@ -27,6 +27,9 @@ spk_status spki_explore(spki_exploration *e, spk_region *region, int64_t size);
 /* Adds one run to the sample. True if that fills it, and *cost is then the mean. */
 bool spki_sample_run(spki_exploration *e, int most_runs, double *cost);
 
+/* Prints it, if the region's options ask for that. */
+void spki_trace_cost(const spk_region *region, spki_pick pick, int64_t size, double cost);
+
 /* These move on from the candidate that was asked for. */
 void spki_accept_asked(spki_exploration *e, double cost);
 void spki_drop_asked(spki_exploration *e);

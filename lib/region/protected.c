@@ -66,21 +66,28 @@ static double element(const block *b, const void *array, size_t i)
 }
 
 /* Only what the body changed sets the scale: the rest may be padding, or a huge fill value. */
+void spki_widen_gap(spki_gap *gap, double before, double right, double got)
+{
+    if (isfinite(right) && right != before)
+        gap->largest = fmax(gap->largest, fabs(right));
+    if (got != right && !(isnan(got) && isnan(right)))
+        gap->error =
+            isfinite(got) && isfinite(right) ? fmax(gap->error, fabs(got - right)) : INFINITY;
+}
+
+bool spki_gap_is_small(spki_gap gap, spk_check check, double tolerance)
+{
+    const double usual = check == SPK_CHECK_FLOAT ? FLOAT_TOLERANCE : DOUBLE_TOLERANCE;
+    return isfinite(gap.error) && gap.error <= (tolerance > 0 ? tolerance : usual) * gap.largest;
+}
+
 static bool is_close(const block *b, double tolerance)
 {
-    double largest = 0, error = 0;
-    for (size_t i = 0; i < b->bytes / element_bytes(b->check); i++) {
-        const double right = element(b, b->reference, i), got = element(b, b->data, i);
-        if (isfinite(right) && right != element(b, b->before, i))
-            largest = fmax(largest, fabs(right));
-        if (got == right || (isnan(got) && isnan(right)))
-            continue;
-        if (!isfinite(got) || !isfinite(right))
-            return false;
-        error = fmax(error, fabs(got - right));
-    }
-    const double usual = b->check == SPK_CHECK_FLOAT ? FLOAT_TOLERANCE : DOUBLE_TOLERANCE;
-    return error <= (tolerance > 0 ? tolerance : usual) * largest;
+    spki_gap gap = {0};
+    for (size_t i = 0; i < b->bytes / element_bytes(b->check); i++)
+        spki_widen_gap(&gap, element(b, b->before, i), element(b, b->reference, i),
+                       element(b, b->data, i));
+    return spki_gap_is_small(gap, b->check, tolerance);
 }
 
 bool spki_protected_agrees(spki_protected *all, double tolerance)

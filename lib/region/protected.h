@@ -14,6 +14,16 @@ typedef struct {
     bool has_reference; /* clear it when the right answer changes */
 } spki_protected;
 
+/* How far floating-point results are from the reference. Start from zero. */
+typedef struct {
+    double largest, error;
+} spki_gap;
+
+void spki_widen_gap(spki_gap *gap, double before, double right, double got);
+
+/* A tolerance of zero is the usual one for that precision. */
+bool spki_gap_is_small(spki_gap gap, spk_check check, double tolerance);
+
 spk_status spki_protect(spki_protected *all, void *data, int64_t bytes, spk_check check);
 
 /* Whether the data is now as in the reference, which the first call takes. */

@@ -5,7 +5,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "lib/region/grid.h"
+#include "lib/region/handle.h"
 
 /* Places in run->reserved. */
 enum { SPKI_RUN_PICK, SPKI_RUN_TICKET, SPKI_RUN_START };
@@ -24,6 +24,22 @@ static inline void spki_fill_run(spk_run *run, const spki_grid *grid, spki_pick 
 static inline spki_pick spki_pick_of(const spk_run *run)
 {
     return (spki_pick)run->reserved[SPKI_RUN_PICK];
+}
+
+static inline void spki_start_clock(const spk_region *region, spk_run *run)
+{
+    const double start = region->clock(NULL);
+    memcpy(&run->reserved[SPKI_RUN_START], &start, sizeof start);
+}
+
+/* What the body has reported, or the time since the clock was started. */
+static inline double spki_cost_so_far(const spk_region *region, const spk_run *run)
+{
+    if (!run->measured || !spki_is_timed(region))
+        return run->cost;
+    double start;
+    memcpy(&start, &run->reserved[SPKI_RUN_START], sizeof start);
+    return region->clock(NULL) - start;
 }
 
 #endif
