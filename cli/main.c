@@ -11,13 +11,14 @@
 
 static const command *const commands[] = {&solve_command,  &poisson_command, &wave_command,
                                           &himeno_command, &tune_command,    &report_command,
-                                          &info_command};
+                                          &replay_command, &info_command};
 
 typedef enum { DONE, UNSOLVED, BAD_REQUEST, BAD_FILE, BAD_MATRIX, NO_ROOM } exit_code;
 
 static const char *const exit_meanings[] = {
     [DONE] = "success: the true residual meets the tolerance",
-    [UNSOLVED] = "not converged, stagnated, b is inconsistent, or too little time to tune",
+    [UNSOLVED] =
+        "not converged, stagnated, b is inconsistent, no time to tune, or a replay differs",
     [BAD_REQUEST] = "an invalid argument: a bad option, sizes that disagree, no diagonal",
     [BAD_FILE] = "a file is unreadable, unwritable, malformed or unsupported",
     [BAD_MATRIX] = "not symmetric, not positive definite, or not finite",

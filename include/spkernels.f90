@@ -374,6 +374,56 @@ module spkernels
         end function
     end interface
 
+    ! spkernels/element.h and spkernels/capture.h
+    integer(c_int), parameter :: SPK_CAPTURE_VERSION = 1, SPK_CAPTURE_MAX_ARGUMENTS = 256
+    enum, bind(C)
+        enumerator :: SPK_ELEMENT_BYTES = 0, SPK_ELEMENT_SIGNED, SPK_ELEMENT_UNSIGNED, &
+            SPK_ELEMENT_REAL, SPK_ELEMENT_COMPLEX
+        enumerator :: SPK_ACCESS_R = 1, SPK_ACCESS_W, SPK_ACCESS_RW
+    end enum
+
+    ! The name and the type are c_loc() of strings that end in a NUL.
+    type, bind(C) :: spk_argument
+        type(c_ptr) :: name = c_null_ptr, type = c_null_ptr
+        integer(c_int) :: element = 0, size = 0, access = 0, is_array = 0
+        integer(c_int64_t) :: count = 0
+        type(c_ptr) :: data = c_null_ptr
+        integer(c_int64_t) :: reserved(3) = 0
+    end type
+
+    type, bind(C) :: spk_capture_site
+        integer(c_int64_t) :: calls = 0, wanted = 0, reserved(2) = 0
+    end type
+
+    type, bind(C) :: spk_capture
+        type(c_ptr) :: address = c_null_ptr
+    end type
+
+    abstract interface
+        subroutine spk_replay_kernel(arguments) bind(C)
+            import
+            type(spk_argument), intent(in) :: arguments(*)
+        end subroutine
+
+        integer(c_int) function spk_replay_check(arguments) bind(C)
+            import
+            type(spk_argument), intent(in) :: arguments(*)
+        end function
+    end interface
+
+    interface
+        integer(c_int) function spk_capture_end(capture) bind(C)
+            import
+            type(spk_capture), value :: capture
+        end function
+
+        integer(c_int) function spk_replay_fits(array, least, needed) bind(C)
+            import
+            type(spk_argument), intent(in) :: array
+            integer(c_int64_t), value :: least, needed
+        end function
+    end interface
+
     ! spkernels/profile.h. The handler gets C's strings, which end in a NUL.
     abstract interface
         subroutine spk_profile_handler(data, region, metric, value) bind(C)
@@ -936,6 +986,108 @@ contains
         if (present(data)) c_data = data
         status = c_profile_alert(to_c(region), to_c(metric), to_c(relation), threshold, c_handler, &
             c_data)
+    end function
+
+    subroutine spk_profile_test_alerts(region)
+        character(*), intent(in) :: region
+        interface
+            subroutine c_test_alerts(region) bind(C, name='spk_profile_test_alerts')
+                import
+                character(kind=c_char), intent(in) :: region(*)
+            end subroutine
+        end interface
+        call c_test_alerts(to_c(region))
+    end subroutine
+
+    integer(c_int) function spk_profile_prepare(done, counters, path, region) result(status)
+        integer(c_int), intent(inout) :: done
+        character(*), intent(in) :: counters, path, region
+        interface
+            integer(c_int) function c_prepare(done, counters, path, region) &
+                    bind(C, name='spk_profile_prepare')
+                import
+                integer(c_int), intent(inout) :: done
+                character(kind=c_char), intent(in) :: counters(*), path(*), region(*)
+            end function
+        end interface
+        status = c_prepare(done, to_c(counters), to_c(path), to_c(region))
+    end function
+
+    real(c_double) function spk_profile_value(region, metric, element, size) result(value)
+        character(*), intent(in) :: region, metric
+        integer(c_int), intent(in) :: element, size
+        interface
+            real(c_double) function c_profile_value(region, metric, element, size) &
+                    bind(C, name='spk_profile_value')
+                import
+                character(kind=c_char), intent(in) :: region(*), metric(*)
+                integer(c_int), value :: element, size
+            end function
+        end interface
+        value = c_profile_value(to_c(region), to_c(metric), element, size)
+    end function
+
+    integer(c_int) function spk_capture_is_due(site, name, call) result(due)
+        type(spk_capture_site), intent(inout) :: site
+        character(*), intent(in) :: name
+        integer(c_int64_t), intent(in) :: call
+        interface
+            integer(c_int) function c_is_due(site, name, call) bind(C, name='spk_capture_is_due')
+                import
+                type(spk_capture_site), intent(inout) :: site
+                character(kind=c_char), intent(in) :: name(*)
+                integer(c_int64_t), value :: call
+            end function
+        end interface
+        due = c_is_due(site, to_c(name), call)
+    end function
+
+    integer(c_int) function spk_capture_begin(site, name, path, kernel, count, arguments, out) &
+            result(status)
+        type(spk_capture_site), intent(in) :: site
+        character(*), intent(in) :: name, path, kernel
+        integer(c_int), intent(in) :: count
+        type(spk_argument), intent(in) :: arguments(*)
+        type(spk_capture), intent(out) :: out
+        interface
+            integer(c_int) function c_capture_begin(site, name, path, kernel, count, arguments, &
+                    out) bind(C, name='spk_capture_begin')
+                import
+                type(spk_capture_site), intent(in) :: site
+                character(kind=c_char), intent(in) :: name(*), path(*), kernel(*)
+                integer(c_int), value :: count
+                type(spk_argument), intent(in) :: arguments(*)
+                type(spk_capture), intent(out) :: out
+            end function
+        end interface
+        status = c_capture_begin(site, to_c(name), to_c(path), to_c(kernel), count, arguments, out)
+    end function
+
+    ! argv holds c_loc() of strings that end in a NUL, the program's name first.
+    integer(c_int) function spk_replay_main(argc, argv, path, count, arguments, kernel, check) &
+            result(code)
+        integer(c_int), intent(in) :: argc, count
+        type(c_ptr), intent(inout) :: argv(*)
+        character(*), intent(in) :: path
+        type(spk_argument), intent(in) :: arguments(*)
+        procedure(spk_replay_kernel) :: kernel
+        procedure(spk_replay_check), optional :: check
+        type(c_funptr) :: c_check
+        interface
+            integer(c_int) function c_replay_main(argc, argv, path, count, arguments, kernel, &
+                    check) bind(C, name='spk_replay_main')
+                import
+                integer(c_int), value :: argc, count
+                type(c_ptr), intent(inout) :: argv(*)
+                character(kind=c_char), intent(in) :: path(*)
+                type(spk_argument), intent(in) :: arguments(*)
+                procedure(spk_replay_kernel) :: kernel
+                type(c_funptr), value :: check
+            end function
+        end interface
+        c_check = c_null_funptr
+        if (present(check)) c_check = c_funloc(check)
+        code = c_replay_main(argc, argv, to_c(path), count, arguments, kernel, c_check)
     end function
 
     integer(c_int) function write_profile(writer, path, format, region) result(status)

@@ -8,6 +8,7 @@
 #ifndef SPKERNELS_H
 #define SPKERNELS_H
 
+#include "spkernels/capture.h"
 #include "spkernels/gemm.h"
 #include "spkernels/iccg.h"
 #include "spkernels/io.h"

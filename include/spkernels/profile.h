@@ -5,6 +5,7 @@
 #ifndef SPKERNELS_PROFILE_H
 #define SPKERNELS_PROFILE_H
 
+#include "spkernels/element.h"
 #include "spkernels/status.h"
 
 #ifdef __cplusplus
@@ -62,6 +63,9 @@ typedef void (*spk_profile_handler)(void *data, const char *region, const char *
 spk_status spk_profile_alert(const char *region, const char *metric, const char *relation,
                              double threshold, spk_profile_handler handler, void *data);
 
+/* Tests the region's alerts now, if a call of it has ended. */
+void spk_profile_test_alerts(const char *region);
+
 /* Writes the profile so far: to standard error if `path` is NULL, and to standard output if it is
  * "-". In a path, %p stands for the process's number and %% for %. If `region` is not NULL, only it
  * is written, with the regions inside and around it. */
@@ -70,6 +74,19 @@ spk_status spk_profile_write(const char *path, spk_profile_format format, const 
 /* The same, when the program exits. Regions that are given the same path share the file. */
 spk_status spk_profile_write_at_exit(const char *path, spk_profile_format format,
                                      const char *region);
+
+/* These two serve the code that spk translate writes.
+ *
+ * The first starts the profiler and, given a region, has it written at exit. It does so once for
+ * each `done`, which is static and starts as zero. An empty string stands for NULL. A failure is
+ * also printed on standard error. */
+spk_status spk_profile_prepare(int *done, const char *counters, const char *path,
+                               const char *region);
+
+/* A figure that a variable of this kind and size can hold. The calls, threads and sums of seconds
+ * of a region that has not begun are 0. Any other absent figure is NaN for a real variable, -1 for
+ * a signed one, and the top of its range for an unsigned one. */
+double spk_profile_value(const char *region, const char *metric, spk_element element, int size);
 
 #ifdef __cplusplus
 }

@@ -1,6 +1,11 @@
 #include "lib/core/text.h"
 
 #include <stdbool.h>
+#include <unistd.h>
+
+#include "lib/core/status.h"
+
+#include <stdbool.h>
 #include <stdint.h>
 
 int spki_utf8_length(const unsigned char *text)
@@ -33,4 +38,20 @@ void spki_put_json_string(FILE *out, const char *text)
         c += length > 0 ? length : 1;
     }
     fputc('"', out);
+}
+
+spk_status spki_expand_path(const char *pattern, char path[PATH_MAX])
+{
+    int length = 0;
+    path[0] = '\0';
+    for (const char *c = pattern; *c; c++) {
+        const size_t room = PATH_MAX - (size_t)length;
+        const bool is_pid = c[0] == '%' && c[1] == 'p';
+        length += is_pid ? snprintf(path + length, room, "%ld", (long)getpid())
+                         : snprintf(path + length, room, "%c", *c);
+        c += is_pid || (c[0] == '%' && c[1] == '%');
+        if (length >= PATH_MAX)
+            return SPKI_FAIL(SPK_TOO_LARGE, "the path \"%.40s...\" is too long", pattern);
+    }
+    return SPK_OK;
 }

@@ -7,6 +7,7 @@
 
 #include "lib/core/memory.h"
 #include "lib/core/status.h"
+#include "lib/profile/locks.h"
 #include "lib/profile/regions.h"
 #include "lib/profile/writers.h"
 
@@ -28,7 +29,6 @@ typedef struct alert {
     atomic_bool is_active, holds;
 } alert;
 
-static pthread_mutex_t adding = PTHREAD_MUTEX_INITIALIZER;
 static alert *_Atomic alerts;
 
 static const comparison *find_relation(const char *symbol)
@@ -90,9 +90,9 @@ spk_status spk_profile_alert(const char *region, const char *metric, const char 
                          relation ? relation : "");
     if (isnan(threshold))
         return SPKI_FAIL(SPK_NOT_FINITE, "the threshold is NaN");
-    (void)pthread_mutex_lock(&adding);
+    spki_lock(SPKI_LOCK_ALERTS);
     status = add(&wanted);
-    (void)pthread_mutex_unlock(&adding);
+    spki_unlock(SPKI_LOCK_ALERTS);
     return status;
 }
 
@@ -132,19 +132,31 @@ static bool is_met(const alert *a, double value)
 }
 
 /* Regions that a handler ends set off nothing, or it could call itself for ever. */
-void spki_test_alerts(const spki_node *ended)
+static void test(alert *a)
 {
     static _Thread_local bool in_handler;
-    for (alert *a = alerts; a && !in_handler; a = a->next) {
-        if (!a->is_active || !spki_is_called(ended, a->region))
-            continue;
-        double figures[SPKI_FIGURES];
-        spki_figures_of(a->region, figures);
-        const bool holds = is_met(a, figures[a->metric]);
-        if (!atomic_exchange(&a->holds, holds) && holds) {
-            in_handler = true;
-            spki_call_user(sound, &(alarm_call){a, figures[a->metric]});
-            in_handler = false;
-        }
+    if (in_handler)
+        return;
+    double figures[SPKI_FIGURES];
+    spki_figures_of(a->region, figures);
+    const bool holds = !isnan(figures[SPKI_LAST_CALL]) && is_met(a, figures[a->metric]);
+    if (!atomic_exchange(&a->holds, holds) && holds) {
+        in_handler = true;
+        spki_call_user(sound, &(alarm_call){a, figures[a->metric]});
+        in_handler = false;
     }
+}
+
+void spki_test_alerts(const spki_node *ended)
+{
+    for (alert *a = alerts; a; a = a->next)
+        if (a->is_active && spki_is_called(ended, a->region))
+            test(a);
+}
+
+void spk_profile_test_alerts(const char *region)
+{
+    for (alert *a = alerts; a && region; a = a->next)
+        if (a->is_active && strcmp(a->region, region) == 0)
+            test(a);
 }

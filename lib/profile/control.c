@@ -7,13 +7,12 @@
 #include "lib/core/memory.h"
 #include "lib/profile/alerts.h"
 #include "lib/profile/events.h"
+#include "lib/profile/locks.h"
 #include "lib/profile/phase.h"
 #include "lib/profile/regions.h"
 
 /* Every phase reads this, which brings the constructor below into a static link. */
 atomic_bool spki_profiling;
-
-static pthread_mutex_t switching = PTHREAD_MUTEX_INITIALIZER;
 
 static void turn(bool on)
 {
@@ -47,14 +46,14 @@ spk_status spk_profile_start(const char *counters)
 {
     if (spki_profiling && !counters)
         return SPK_OK;
-    (void)pthread_mutex_lock(&switching);
+    spki_lock(SPKI_LOCK_SWITCH);
     const bool afresh = !spki_profiling;
     const spk_status status = spki_add_events(counters, afresh);
     if (status == SPK_OK && afresh) {
         spk_profile_reset();
         turn(true);
     }
-    (void)pthread_mutex_unlock(&switching);
+    spki_unlock(SPKI_LOCK_SWITCH);
     return status;
 }
 
@@ -66,11 +65,11 @@ static void stop_thread(void *context, spki_thread *thread)
 
 void spk_profile_stop(void)
 {
-    (void)pthread_mutex_lock(&switching);
+    spki_lock(SPKI_LOCK_SWITCH);
     turn(false);
     spki_cancel_alerts();
     spki_each_thread(stop_thread, NULL);
-    (void)pthread_mutex_unlock(&switching);
+    spki_unlock(SPKI_LOCK_SWITCH);
     spki_thread *self = spki_this_thread(false);
     if (self) {
         spki_counters_close(&self->counters);
@@ -82,7 +81,7 @@ void spk_profile_stop(void)
 static void stop_in_child(void)
 {
     turn(false);
-    spki_renew_locks();
+    spki_unlock_all();
     spki_thread *self = spki_this_thread(false);
     if (self) {
         self->counters = (spki_counters){0};
@@ -105,7 +104,7 @@ static spk_status write_as_asked(const char *setting)
 
 __attribute__((constructor)) static void start_from_environment(void)
 {
-    (void)pthread_atfork(NULL, NULL, stop_in_child);
+    (void)pthread_atfork(spki_lock_all, spki_unlock_all, stop_in_child);
     const char *setting = secure_getenv("SPK_PROFILE");
     if (!setting || !*setting || strcmp(setting, "0") == 0)
         return;

@@ -5,6 +5,8 @@
 #include <papi.h>
 #include <pthread.h>
 
+#include "lib/profile/locks.h"
+
 static unsigned long thread_id(void)
 {
     return (unsigned long)pthread_self();
@@ -13,12 +15,11 @@ static unsigned long thread_id(void)
 /* PAPI keeps the first thread_id function that it is given, so a program's own stays in force. */
 bool spki_counters_initialise(void)
 {
-    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-    (void)pthread_mutex_lock(&lock);
+    spki_lock(SPKI_LOCK_PAPI);
     const bool ready =
         (PAPI_is_initialized() || PAPI_library_init(PAPI_VER_CURRENT) == PAPI_VER_CURRENT) &&
         PAPI_thread_init(thread_id) == PAPI_OK;
-    (void)pthread_mutex_unlock(&lock);
+    spki_unlock(SPKI_LOCK_PAPI);
     return ready;
 }
 

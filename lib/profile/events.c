@@ -6,10 +6,10 @@
 #include "lib/core/clock.h"
 #include "lib/core/status.h"
 #include "lib/core/team.h"
+#include "lib/profile/locks.h"
 
 _Static_assert(SPKI_MAX_COUNTERS == SPK_PROFILE_MAX_COUNTERS, "one set holds all the counters");
 
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static spki_events chosen;
 static atomic_uint edition, live;
 
@@ -32,7 +32,7 @@ spk_status spki_add_events(const char *list, bool afresh)
 {
     static const char separators[] = ", \t\n";
     spk_status status = SPK_OK;
-    (void)pthread_mutex_lock(&lock);
+    spki_lock(SPKI_LOCK_EVENTS);
     spki_events events = afresh ? (spki_events){0} : chosen;
     while (list && status == SPK_OK && *(list += strspn(list, separators))) {
         const size_t length = strcspn(list, separators);
@@ -47,15 +47,15 @@ spk_status spki_add_events(const char *list, bool afresh)
         if (afresh)
             live = 0;
     }
-    (void)pthread_mutex_unlock(&lock);
+    spki_unlock(SPKI_LOCK_EVENTS);
     return status;
 }
 
 void spki_get_events(spki_events *events)
 {
-    (void)pthread_mutex_lock(&lock);
+    spki_lock(SPKI_LOCK_EVENTS);
     *events = chosen;
-    (void)pthread_mutex_unlock(&lock);
+    spki_unlock(SPKI_LOCK_EVENTS);
 }
 
 unsigned spki_live_events(void)

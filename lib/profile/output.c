@@ -7,23 +7,9 @@
 
 #include "lib/core/memory.h"
 #include "lib/core/status.h"
+#include "lib/core/text.h"
+#include "lib/profile/locks.h"
 #include "lib/profile/writers.h"
-
-static spk_status expand(const char *pattern, char path[PATH_MAX])
-{
-    int length = 0;
-    path[0] = '\0';
-    for (const char *c = pattern; *c; c++) {
-        const size_t room = PATH_MAX - (size_t)length;
-        const bool is_pid = c[0] == '%' && c[1] == 'p';
-        length += is_pid ? snprintf(path + length, room, "%ld", (long)getpid())
-                         : snprintf(path + length, room, "%c", *c);
-        c += is_pid || (c[0] == '%' && c[1] == '%');
-        if (length >= PATH_MAX)
-            return SPKI_FAIL(SPK_TOO_LARGE, "the path \"%.40s...\" is too long", pattern);
-    }
-    return SPK_OK;
-}
 
 static spk_profile_format format_for(const char *path)
 {
@@ -44,7 +30,7 @@ static spk_status print_to(const char *pattern, spk_profile_format format, const
     FILE *out = pattern ? stdout : stderr;
     const char *place = pattern ? "standard output" : "standard error";
     if (is_file(pattern)) {
-        const spk_status status = expand(pattern, path);
+        const spk_status status = spki_expand_path(pattern, path);
         if (status != SPK_OK)
             return status;
         out = fopen(path, "we");
@@ -93,7 +79,6 @@ typedef struct request {
     int64_t count, room;
 } request;
 
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static request *requests;
 
 /* After the program's own exit handlers. No caller is left to take a status, so it is printed. */
@@ -162,8 +147,8 @@ spk_status spk_profile_write_at_exit(const char *path, spk_profile_format format
     spk_status status = check_request(path, format);
     if (status != SPK_OK)
         return status;
-    (void)pthread_mutex_lock(&lock);
+    spki_lock(SPKI_LOCK_REQUESTS);
     status = add_request(path, format, region);
-    (void)pthread_mutex_unlock(&lock);
+    spki_unlock(SPKI_LOCK_REQUESTS);
     return status;
 }

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "lib/core/memory.h"
+#include "lib/profile/locks.h"
 #include "lib/profile/regions.h"
 
 typedef struct fork_point {
@@ -12,7 +13,9 @@ typedef struct fork_point {
     struct fork_point *next;
 } fork_point;
 
-static pthread_mutex_t list_lock = PTHREAD_MUTEX_INITIALIZER;
+static pthread_mutex_t locks[SPKI_LOCKS] = {PTHREAD_MUTEX_INITIALIZER, PTHREAD_MUTEX_INITIALIZER,
+                                            PTHREAD_MUTEX_INITIALIZER, PTHREAD_MUTEX_INITIALIZER,
+                                            PTHREAD_MUTEX_INITIALIZER, PTHREAD_MUTEX_INITIALIZER};
 static spki_thread *threads, **end_of_list = &threads;
 static fork_point *_Atomic forks;
 
@@ -44,29 +47,49 @@ spki_thread *spki_this_thread(bool create)
     self->newest = &self->root;
     (void)pthread_once(&once, create_key);
     (void)pthread_setspecific(ending, self);
-    (void)pthread_mutex_lock(&list_lock);
+    spki_lock(SPKI_LOCK_THREADS);
     *end_of_list = self;
     end_of_list = &self->next;
-    (void)pthread_mutex_unlock(&list_lock);
+    spki_unlock(SPKI_LOCK_THREADS);
     return self;
 }
 
 void spki_each_thread(void (*visit)(void *context, spki_thread *thread), void *context)
 {
-    (void)pthread_mutex_lock(&list_lock);
+    spki_lock(SPKI_LOCK_THREADS);
     for (spki_thread *thread = threads; thread; thread = thread->next) {
         (void)pthread_mutex_lock(&thread->lock);
         visit(context, thread);
         (void)pthread_mutex_unlock(&thread->lock);
     }
-    (void)pthread_mutex_unlock(&list_lock);
+    spki_unlock(SPKI_LOCK_THREADS);
 }
 
-void spki_renew_locks(void)
+void spki_lock(spki_profile_lock lock)
 {
-    (void)pthread_mutex_init(&list_lock, NULL);
-    for (spki_thread *thread = threads; thread; thread = thread->next)
-        (void)pthread_mutex_init(&thread->lock, NULL);
+    (void)pthread_mutex_lock(&locks[lock]);
+}
+
+void spki_unlock(spki_profile_lock lock)
+{
+    (void)pthread_mutex_unlock(&locks[lock]);
+}
+
+void spki_lock_all(void)
+{
+    for (spki_profile_lock lock = 0; lock < SPKI_LOCKS; lock++) {
+        spki_lock(lock);
+        for (spki_thread *t = lock == SPKI_LOCK_THREADS ? threads : NULL; t; t = t->next)
+            (void)pthread_mutex_lock(&t->lock);
+    }
+}
+
+void spki_unlock_all(void)
+{
+    for (spki_thread *t = threads; t; t = t->next)
+        (void)pthread_mutex_unlock(&t->lock);
+    for (spki_profile_lock lock = 0; lock < SPKI_LOCKS; lock++)
+        spki_unlock(lock);
 }
 
 static int compare_names(const void *a, const void *b)

@@ -58,9 +58,6 @@ spki_thread *spki_this_thread(bool create);
 /* Visits every thread's tree, oldest first, with its lock held. */
 void spki_each_thread(void (*visit)(void *context, spki_thread *thread), void *context);
 
-/* In a forked child, where the other threads are gone and may have held their locks. */
-void spki_renew_locks(void);
-
 /* Finds or makes a child. NULL if memory runs out. */
 spki_node *spki_child(spki_thread *thread, spki_node *parent, const char *name);
 

@@ -2,6 +2,7 @@
 #include <math.h>
 #include <omp.h>
 #include <pthread.h>
+#include <stdatomic.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <string.h>
@@ -204,6 +205,55 @@ static bool child_starts_afresh(void)
            spk_profile_start(NULL) == SPK_OK && spk_profile_end("parent") != SPK_OK &&
            spend("child", 0) == SPK_OK && spk_profile_get("child", "calls", &calls) == SPK_OK &&
            calls == 1;
+}
+
+static void take_every_lock(void)
+{
+    (void)spk_profile_start("");
+    (void)spk_profile_alert("busy", "calls", "<", 0, NULL, NULL);
+    (void)spend("busy", 0);
+}
+
+static void *keep_locks_busy(void *stop)
+{
+    while (!*(atomic_bool *)stop)
+        take_every_lock();
+    return NULL;
+}
+
+TEST(profile, a_forked_child_inherits_no_held_lock)
+{
+    atomic_bool stop = false;
+    pthread_t other;
+    take_every_lock();
+    REQUIRE(pthread_create(&other, NULL, keep_locks_busy, &stop) == 0);
+    for (int i = 0, ending = 0; i < 20 && ending == 0; i++) {
+        const pid_t child = fork();
+        if (child == 0) {
+            alarm(20);
+            take_every_lock();
+            _exit(0);
+        }
+        CHECK(child > 0 && waitpid(child, &ending, 0) == child && ending == 0);
+    }
+    stop = true;
+    (void)pthread_join(other, NULL);
+    spk_profile_stop();
+}
+
+TEST(profile, a_value_fits_its_variable_and_an_absent_one_is_not_zero)
+{
+    REQUIRE_OK(spk_profile_start("NO_SUCH_EVENT"));
+    CHECK(spk_profile_value("often", "calls", SPK_ELEMENT_SIGNED, 4) == 0);
+    CHECK(isnan(spk_profile_value("often", "last_call", SPK_ELEMENT_REAL, 8)));
+    for (int i = 0; i < 200; i++)
+        CHECK_OK(spend("often", 0));
+    CHECK(spk_profile_value("often", "calls", SPK_ELEMENT_SIGNED, 1) == 127);
+    CHECK(spk_profile_value("often", "calls", SPK_ELEMENT_UNSIGNED, 1) == 200);
+    CHECK(spk_profile_value("often", "NO_SUCH_EVENT", SPK_ELEMENT_SIGNED, 8) == -1);
+    const double top = spk_profile_value("often", "NO_SUCH_EVENT", SPK_ELEMENT_UNSIGNED, 8);
+    CHECK(top > 0x1p63 && top < 0x1p64);
+    spk_profile_stop();
 }
 
 TEST(profile, a_forked_child_starts_with_it_off)

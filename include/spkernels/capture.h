@@ -1,0 +1,77 @@
+/* Capture and replay: a program saves the arguments of one call of a kernel, and a driver runs the
+ * kernel alone on them, times it and compares. spk translate writes these calls. */
+#ifndef SPKERNELS_CAPTURE_H
+#define SPKERNELS_CAPTURE_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#include "spkernels/element.h"
+#include "spkernels/status.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define SPK_CAPTURE_VERSION 1
+#define SPK_CAPTURE_MAX_ARGUMENTS 256
+
+typedef enum spk_access {
+    SPK_ACCESS_R = 1, /* the kernel only reads it */
+    SPK_ACCESS_W,
+    SPK_ACCESS_RW
+} spk_access;
+
+typedef struct spk_argument {
+    const char *name, *type;
+    spk_element element;
+    int size; /* of an element, in bytes */
+    spk_access access;
+    int is_array; /* otherwise the count is 1 */
+    int64_t count;
+    void *data;
+    int64_t reserved[3];
+} spk_argument;
+
+/* Counts the calls at one place in a program. It is static, and starts as zero. */
+typedef struct spk_capture_site {
+    int64_t calls, wanted;
+    int64_t reserved[2];
+} spk_capture_site;
+
+typedef struct spk_capture spk_capture;
+
+/* Counts a call, on any thread, and is true for the one to capture: number `call`, counting from 1,
+ * unless SPK_CAPTURE_CALL names another. */
+int spk_capture_is_due(spk_capture_site *site, const char *name, int64_t call);
+
+/* These two go before and after the kernel, whose text is `kernel`. Names and written data
+ * must last until the end. In the path, %p stands for the process's number and %% for %.
+ *
+ * The program is meant to carry on whatever happens, so a failure is also printed on standard
+ * error. It leaves the file as it was, and *out NULL, with which the end does nothing. */
+spk_status spk_capture_begin(const spk_capture_site *site, const char *name, const char *path,
+                             const char *kernel, int count, const spk_argument arguments[],
+                             spk_capture **out);
+spk_status spk_capture_end(spk_capture *capture);
+
+/* A driver's two functions. The first calls the kernel. The second says whether the arrays are long
+ * enough for the scalars as they now are, by spk_replay_fits(). */
+typedef void (*spk_replay_kernel)(const spk_argument arguments[]);
+typedef int (*spk_replay_check)(const spk_argument arguments[]);
+
+/* Whether `needed` is from `least` to the array's count. If not, spk_last_error() says so. */
+int spk_replay_fits(const spk_argument *array, int64_t least, int64_t needed);
+
+/* The whole of a driver: reads its command line and the capture (`path`, unless that names
+ * another), replays, prints the outcome and returns the exit code. The capture must have these
+ * arguments, whose counts and data are not used. With no `check`, no scalar may be changed. */
+int spk_replay_main(int argc, char *argv[], const char *path, int count,
+                    const spk_argument arguments[], spk_replay_kernel kernel,
+                    spk_replay_check check);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
