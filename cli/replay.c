@@ -10,7 +10,7 @@
 #include "lib/core/memory.h"
 #include "lib/io/channel.h"
 
-static const char *driver;
+static char *driver;
 
 static void describe_argument(const spki_captured *c, int i)
 {
@@ -64,24 +64,25 @@ static spk_status describe(const char *path)
 
 /* The driver takes this process's place, so its report and its exit code are the command's. The
  * brace that opens our own JSON object is still in the buffer, and goes with it. */
-static spk_status hand_over(const char *path, int count, char *const options[])
+static spk_status hand_over(char *path, int count, char *const options[])
 {
-    const char **words = spki_alloc(count + 5, sizeof *words);
+    char json[] = "--json", no_more_options[] = "--";
+    char **words = spki_alloc(count + 5, sizeof *words);
     if (!words)
         return SPK_OUT_OF_MEMORY;
     int n = 0;
     words[n++] = driver;
     if (json_started())
-        words[n++] = "--json";
+        words[n++] = json;
     for (int i = 0; i < count; i++)
         words[n++] = options[i];
-    words[n++] = "--";
+    words[n++] = no_more_options;
     words[n++] = path;
     words[n] = NULL;
     (void)signal(SIGXFSZ, SIG_DFL);
-    (void)execv(driver, (char *const *)words);
+    (void)execv(driver, words);
     const spk_status status = spki_fail_with_errno("run the driver");
-    free((void *)words);
+    free(words);
     return spki_name_file(status, driver, driver);
 }
 

@@ -1,12 +1,10 @@
 #include "lib/core/text.h"
 
 #include <stdbool.h>
+#include <stdint.h>
 #include <unistd.h>
 
 #include "lib/core/status.h"
-
-#include <stdbool.h>
-#include <stdint.h>
 
 int spki_utf8_length(const unsigned char *text)
 {
