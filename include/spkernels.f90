@@ -265,9 +265,9 @@ module spkernels
     end type
 
     interface
-        subroutine spk_site_enter(site, description, size, safe, visit) bind(C)
+        subroutine spk_site_enter(place, description, size, safe, visit) bind(C)
             import
-            type(spk_site), intent(inout) :: site
+            type(spk_site), intent(inout) :: place
             character(kind=c_char), intent(in) :: description(*)
             integer(c_int64_t), value :: size
             integer(c_int), value :: safe

@@ -51,7 +51,7 @@ typedef struct spk_visit {
 } spk_visit;
 
 /* Unless `safe`, the first candidate runs and nothing is measured. */
-void spk_site_enter(spk_site *site, const char *description, int64_t size, int safe,
+void spk_site_enter(spk_site *place, const char *description, int64_t size, int safe,
                     spk_visit *visit);
 
 /* Ends a survey or a run. Nonzero if that was for tuning: kept data is then as it was, and another

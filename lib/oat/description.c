@@ -31,12 +31,14 @@ static void copy_word(char *to, size_t room, const char *from)
 static void read_list(const char *text, list *out)
 {
     out->count = 0;
-    for (char *end = NULL; !end || *end == ','; text = end + 1) {
+    for (char *end;; text = end + 1) {
         const long first = strtol(text, &end, 10);
         const long last = *end == ':' ? strtol(end + 1, &end, 10) : first;
         const long step = *end == ':' ? strtol(end + 1, &end, 10) : 1;
         for (long v = first; v <= last && out->count < SPK_MAX_VALUES; v += step)
             out->value[out->count++] = (int)v;
+        if (*end != ',')
+            return;
     }
 }
 

@@ -90,7 +90,6 @@ void OAT_ATset(int moment, int list)
     (void)pthread_mutex_unlock(&lock);
 }
 
-/* Fortran calls these four with no interface: by reference, and with a string's length last. */
 void oat_atexec_(const int *moment, const int *list)
 {
     OAT_ATexec(*moment, *list);

@@ -24,4 +24,10 @@ extern _Atomic int spki_latest_order[SPK_MOMENT_DYNAMIC + 1];
 /* Copies the latest order for the region's moment. False if it leaves the region out. */
 bool spki_take_order(const spki_description *region, spki_order *order);
 
+/* Fortran calls these with no interface: by reference, and with a string's length last. */
+void oat_atexec_(const int *moment, const int *list);
+void oat_atset_(const int *moment, const int *list);
+void oat_atdel_(const int *list, const char *name, size_t length);
+void oat_bpset_(const char *name, size_t length);
+
 #endif
