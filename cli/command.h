@@ -39,7 +39,7 @@ typedef struct {
 } command;
 
 extern const command solve_command, poisson_command, wave_command, himeno_command, info_command,
-    tune_command, report_command, replay_command;
+    tune_command, report_command, translate_command, replay_command;
 
 /* Reads the flags and runs the command, or prints its help. argv[0] is the command's name. */
 spk_status run_command(const command *c, int argc, char *argv[]);

@@ -9,9 +9,9 @@
 #include "tuner/families.h"
 #include "tuner/tune.h"
 
-static const command *const commands[] = {&solve_command,  &poisson_command, &wave_command,
-                                          &himeno_command, &tune_command,    &report_command,
-                                          &replay_command, &info_command};
+static const command *const commands[] = {&solve_command,     &poisson_command, &wave_command,
+                                          &himeno_command,    &tune_command,    &report_command,
+                                          &translate_command, &replay_command,  &info_command};
 
 typedef enum { DONE, UNSOLVED, BAD_REQUEST, BAD_FILE, BAD_MATRIX, NO_ROOM } exit_code;
 
@@ -57,7 +57,7 @@ static void print_help(void)
     say("Usage: spk COMMAND [OPTION...] [--json]\n"
         "       spk COMMAND --help | spk --version\n\nCommands:\n");
     for (int i = 0; i < SPKI_COUNT(commands); i++)
-        say("  %-8s %-14s %s\n", commands[i]->name, commands[i]->operands, commands[i]->summary);
+        say("  %-9s %-14s %s\n", commands[i]->name, commands[i]->operands, commands[i]->summary);
     say("\nExit codes:\n");
     for (int i = 0; i < SPKI_COUNT(exit_meanings); i++)
         say("  %d  %s\n", i, exit_meanings[i]);

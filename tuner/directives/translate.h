@@ -18,4 +18,21 @@ typedef struct {
 /* `output` is the translated file's path, beside which the drivers go. Returns their number. */
 int spki_translate_captures(spki_source *source, const char *output, spki_driver **drivers);
 
+typedef struct {
+    const char *path;
+    char *text;
+    size_t length;
+} spki_product;
+
+/* The translated file comes first, then the drivers. */
+typedef struct {
+    int count;
+    spki_product *product;
+} spki_products;
+
+/* Translates `bytes`, and touches no file. The products last until the source is released, which
+ * the caller does after a failure too. */
+spk_status spki_translate(spki_source *source, const char *bytes, size_t count, const char *output,
+                          spki_products *products);
+
 #endif

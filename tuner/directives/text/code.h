@@ -10,7 +10,7 @@
 typedef struct {
     const char *text; /* a whole statement or directive, with no indentation, however long */
     int depth;
-    int origin; /* the user's line */
+    int origin; /* the user's line, or 0 for none */
 } spki_line;
 
 /* Start from {.source = ..., .origin = ...}. Each new line takes the current depth and origin. */

@@ -15,6 +15,12 @@ typedef struct {
 
 bool spki_token_is(const spki_token *token, const char *word);
 
+/* For a token that opens #if, #ifdef or #ifndef, 1; for #endif, -1; for any other, 0. */
+int spki_conditional_nesting(const spki_token *token);
+
+/* Whether a token opens #else, #elif or #endif. */
+bool spki_ends_group(const spki_token *token);
+
 /* Whether two of the user's names are one: case counts in C alone. */
 bool spki_same_name(const spki_source *source, const char *a, const char *b);
 
