@@ -7,11 +7,11 @@
 
 typedef enum {
     NAME_UNKNOWN = 0,
-    NAME_CONSTANT, /* an enumerator, or a Fortran parameter */
+    NAME_CONSTANT, /* an enumerator, a macro that hides no variable, or a Fortran parameter */
     NAME_SCALAR,
     NAME_ARRAY,
     NAME_POINTER,       /* in C; an array parameter is one too */
-    NAME_PURE_FUNCTION, /* intrinsic, from <math.h>, or declared pure: it changes nothing */
+    NAME_PURE_FUNCTION, /* changes nothing, and reads nothing but its arguments */
     NAME_FUNCTION
 } spki_name_kind;
 
@@ -27,7 +27,7 @@ typedef struct {
     bool is_volatile;
     /* Another name may reach its storage. In C: a pointer without restrict, a variable that is not
      * local, or one whose address is taken. In Fortran: a pointer, a target, an associate name or
-     * a member of an equivalence. */
+     * a member of an equivalence. In both: a structure, and whatever is unknown. */
     bool may_alias;
 } spki_name;
 

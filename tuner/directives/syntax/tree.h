@@ -14,7 +14,7 @@ typedef enum {
     EXPR_NAME,
     EXPR_LITERAL, /* also sizeof(...) and whatever else is constant and only passed on */
     EXPR_GROUP,   /* (operand[0]) */
-    EXPR_PREFIX,  /* text operand[0] */
+    EXPR_PREFIX,  /* text operand[0]; a sizeof of what the body declares is one */
     EXPR_POSTFIX, /* operand[0] text */
     EXPR_BINARY,  /* operand[0] text operand[1] */
     EXPR_ASSIGN,  /* likewise, where text is =, +=, ... */
@@ -66,7 +66,9 @@ struct spki_stmt {
 
     /* A STMT_WHILE runs `body` while `value`, which may be NULL, holds. C's "for" also has `first`
      * and `step`, whole expressions or NULL. "break" and "continue" concern the nearest loop, in
-     * any language; an exit or cycle of another is a "goto". `value` is what C returns. */
+     * any language; an exit or cycle of another is a "goto". So is a statement that has a label, or
+     * would be opaque and might jump; a body that holds one is not fit to be written. `value` is
+     * what C returns. */
 
     /* A counted loop runs `name` from `first` by `step` for as long as "name relation limit", where
      * the relation is <, <=, >, >= or !=. Fortran's is <= or, for a negative literal step, >=; or
