@@ -112,11 +112,15 @@ static spk_status write_products(spki_products products, const struct stat *inpu
 
 static void report(spki_products products)
 {
+    if (strcmp(output, "-") == 0)
+        say_on_stderr();
     json_string("language", languages[language].name);
     json_string("output", output);
     json_open("drivers", '[');
-    for (int i = 1; i < products.count; i++)
+    for (int i = 1; i < products.count; i++) {
+        say("wrote the replay driver %s\n", products.product[i].path);
         json_string(NULL, products.product[i].path);
+    }
     json_close();
 }
 

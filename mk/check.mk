@@ -32,7 +32,8 @@ $(TEST_RUNNER): $(TEST_OBJS) $(STATIC_LIB) $(VALUES)/TEST_OBJS $(LINK_VALUES)
 
 # What scripts may rely on. FC is empty in a build without Fortran.
 SCRIPT_ENV = SPK=$(call quote,$(abspath $(SPK))) BUILD=$(call quote,$(BUILD)) CC=$(call quote,$(CC)) \
-             FC=$(call quote,$(if $(FORTRAN_OBJ),$(FC)))
+             FC=$(call quote,$(if $(FORTRAN_OBJ),$(FC))) \
+             SPK_LIBS=$(call quote,$(LDFLAGS) -L$(abspath $(LIB_DIR)) -lspkernels -Xlinker -rpath=$(abspath $(LIB_DIR)))
 
 # Runs each executable file in $1, and stops at the first that fails.
 run_each = for test in $1; do \

@@ -30,7 +30,9 @@ static spki_product write_product(spki_source *source, draft *d, const char *pat
 static spki_products run_passes(spki_source *source, draft *d, const char *output)
 {
     spki_driver *drivers = NULL;
-    const int driver_count = 0;
+    /* Edits at one place keep their order, and a captured call ends inside any choice. */
+    const int driver_count = spki_translate_captures(source, output, &drivers);
+    spki_translate_profiling(source);
 
     spki_product *product = spki_new(source, 1 + (size_t)driver_count, sizeof *product);
     product[0] = write_product(source, d, output, NULL);

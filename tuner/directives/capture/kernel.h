@@ -1,0 +1,65 @@
+/* A captured call, as its directives describe it. */
+#ifndef SPKI_DIRECTIVES_KERNEL_H
+#define SPKI_DIRECTIVES_KERNEL_H
+
+#include "spkernels/capture.h"
+#include "tuner/directives/profiling/places.h"
+#include "tuner/directives/syntax/names.h"
+#include "tuner/directives/translate.h"
+
+/* One thing that the capture holds. */
+typedef struct {
+    spki_span text; /* its name, such as x or a->val; or a value */
+    const char *name, *type;
+    const char *length; /* NULL for a scalar */
+    spki_span length_text;
+    spk_access access;
+    bool is_value, is_integer;
+    const spki_token *in_call; /* where a whole call has this value */
+    spki_name declared;        /* all zero, unless the text is one name */
+    bool is_global;
+    const char *local; /* its name in the driver */
+} spki_item;
+
+typedef struct {
+    spki_source *source;
+    const spki_token *begin, *end;
+    const char *name, *file;
+    int call;
+    spki_item *items;
+    int count;
+    spki_span *passed; /* the args, in order */
+    int passed_count;
+    spki_span kernel;
+
+    /* These come from the statement that makes the call. */
+    spki_span statement;
+    bool declares, is_bare;
+    const spki_token *function;
+    spki_span assignment; /* "s =", if the result goes to an item */
+    bool *by_address;     /* of each that is passed */
+} spki_kernel;
+
+/* Reads a variable, args, kernel or call directive. */
+void spki_read_description(spki_kernel *k, spki_cursor *cursor);
+
+/* Adds an item, unless there is one of that name. Returns the one that stays. */
+spki_item *spki_add_item(spki_kernel *k, spki_item item);
+
+/* The item whose text starts at this token and is the longest, or NULL. */
+spki_item *spki_item_at(const spki_kernel *k, const spki_token *at, const spki_token *end);
+
+/* Finds the statement, and adds the scalars that it and the lengths need. */
+void spki_find_call(spki_kernel *k);
+
+/* In the program's names or, given `used`, in the driver's. That has a flag for each item. */
+const char *spki_call_text(const spki_kernel *k, bool used[]);
+const char *spki_driver_text(const spki_kernel *k, spki_span span, bool used[]);
+
+/* A line of a list of spk_argument. */
+void spki_emit_argument(spki_code *code, const spki_item *item, const char *count,
+                        const char *data);
+
+spki_driver spki_write_driver(const spki_kernel *k, const char *output);
+
+#endif
