@@ -97,5 +97,5 @@ bench-devito: $(BENCH)
 bench-programs: bench-devito $(call runner,spkernels gemm_spkernels wave_spkernels $(FOUND_PEERS)) ## build the benchmarks, as BUILD/bin/bench
 	@rm -f $(call runner,$(ABSENT_PEER_SOURCES))
 
-bench: bench-programs ## time the library beside its peers; MATRICES=DIR, MKL=DIR, BLAS=DIR, PYTHON=PROGRAM, ARGS=--help
-	@OMP_PROC_BIND=true $(BENCH) $(if $(MATRICES),--matrices $(call quote,$(MATRICES))) $(ARGS)
+bench: bench-programs spk ## time the library beside its peers; MATRICES=DIR, MKL=DIR, BLAS=DIR, PYTHON=PROGRAM, ARGS=--help
+	@OMP_PROC_BIND=true $(SCRIPT_ENV) $(BENCH) $(if $(MATRICES),--matrices $(call quote,$(MATRICES))) $(ARGS)

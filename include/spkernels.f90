@@ -202,6 +202,44 @@ module spkernels
         integer(c_int64_t) :: reserved(12) = 0
     end type
 
+    ! spkernels/footprint.h
+    type, bind(C) :: spk_footprint
+        type(c_ptr) :: address = c_null_ptr
+    end type
+
+    interface
+        type(spk_footprint) function spk_footprint_begin() bind(C)
+            import
+        end function
+
+        subroutine spk_footprint_add(footprint, array, written, element, bytes) bind(C)
+            import
+            type(spk_footprint), value :: footprint
+            integer(c_int), value :: array, written, bytes
+            type(*) :: element
+        end subroutine
+
+        subroutine spk_footprint_add_row(footprint, array, row, written, element, bytes) bind(C)
+            import
+            type(spk_footprint), value :: footprint
+            integer(c_int), value :: array, written, bytes
+            integer(c_int64_t), value :: row
+            type(*) :: element
+        end subroutine
+
+        subroutine spk_footprint_add_axis(footprint, subscript, axis, stride, position) bind(C)
+            import
+            type(spk_footprint), value :: footprint
+            integer(c_int), value :: subscript, axis
+            integer(c_int64_t), value :: stride, position
+        end subroutine
+
+        integer(c_int) function spk_footprint_end(footprint) bind(C)
+            import
+            type(spk_footprint), value :: footprint
+        end function
+    end interface
+
     ! spkernels/region.h
     integer(c_int), parameter :: SPK_MAX_PARAMETERS = 12, SPK_MAX_VALUES = 4096
 

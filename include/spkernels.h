@@ -9,6 +9,7 @@
 #define SPKERNELS_H
 
 #include "spkernels/capture.h"
+#include "spkernels/footprint.h"
 #include "spkernels/gemm.h"
 #include "spkernels/iccg.h"
 #include "spkernels/io.h"

@@ -45,6 +45,7 @@ static const section SECTIONS[] = {
     {"gemm-batch", bench_gemm_batch, "strided batches, against batch calls and loops", false},
     {"wave", bench_wave, "the wave propagator, against Devito and the published passes", false},
     {"gemm", bench_gemm, "the dense products that --shape lists (only if named)", true},
+    {"directives", bench_directives, "translated loops, against -O3 (only if named)", true},
     {"tuning", bench_tuning, "tunes on unseen problems, and the next too (only if named)", true},
     {"bad-defaults", bench_bad_defaults, "a tune from the worst defaults (only if named)", true},
     {"searches-record", bench_searches_record, "records the --tables anew (only if named)", true},

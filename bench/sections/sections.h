@@ -27,6 +27,7 @@ void bench_searches_record(const bench_settings *settings);
 void bench_limits(const bench_settings *settings);
 void bench_regions(const bench_settings *settings);
 void bench_profiler(const bench_settings *settings);
+void bench_directives(const bench_settings *settings);
 void bench_gemm(const bench_settings *settings);
 void bench_gemm_small(const bench_settings *settings);
 void bench_gemm_medium(const bench_settings *settings);

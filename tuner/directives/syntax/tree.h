@@ -61,6 +61,7 @@ struct spki_stmt {
     spki_span span;
     const char *name, *type;
     const char *shape; /* what follows a declared name, such as [3]; or NULL */
+    const char *uses;  /* what follows `use` in a generated Fortran block; or NULL */
     const spki_expr *value;
     spki_body body, otherwise;
 

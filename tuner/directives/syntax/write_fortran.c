@@ -86,6 +86,17 @@ static void write_declaration(spki_code *code, const spki_stmt *stmt)
     spki_emit(code, "%s :: %s%s", stmt->type, stmt->name, stmt->shape ? stmt->shape : "");
 }
 
+static void write_block(spki_code *code, const spki_stmt *stmt)
+{
+    if (stmt->uses) {
+        spki_emit_open(code, "block");
+        spki_emit(code, "use %s", stmt->uses);
+    }
+    spki_write_body(code, stmt->body);
+    if (stmt->uses)
+        spki_emit_close(code, "end block");
+}
+
 static void write_stmt(spki_code *code, const spki_stmt *stmt)
 {
     const char *action = action_text(code->source, stmt);
@@ -108,7 +119,7 @@ static void write_stmt(spki_code *code, const spki_stmt *stmt)
         write_if(code, stmt);
         break;
     case STMT_BLOCK:
-        spki_write_body(code, stmt->body);
+        write_block(code, stmt);
         break;
     default:
         if (action)

@@ -1,0 +1,36 @@
+/* The copies of a loop's body that unrolling makes, and the names that they need. */
+#ifndef SPKI_DIRECTIVES_COPIES_H
+#define SPKI_DIRECTIVES_COPIES_H
+
+#include "tuner/directives/loops/nest.h"
+
+typedef struct spki_binding spki_binding;
+struct spki_binding {
+    const char *name;
+    const spki_expr *value;   /* another name, or a later value of an index */
+    const spki_scope *loop;   /* of an index */
+    int steps;                /* ahead of it */
+    const spki_binding *next; /* older, and hidden by this one if it has the same name */
+};
+
+/* In the order in which the nest as written runs them. A copy is the list of its differences. */
+typedef struct {
+    int count;
+    const spki_binding **copy;
+} spki_copies;
+
+/* Every candidate draws the same few names, since each has a scope of its own. */
+typedef struct {
+    int count, drawn;
+    const char **name;
+} spki_name_pool;
+
+const char *spki_draw_name(spki_source *source, spki_name_pool *pool, const char *like);
+
+/* NULL if the name is unchanged. */
+const spki_expr *spki_bound_value(const spki_source *source, const spki_binding *copy,
+                                  const char *name);
+const spki_expr *spki_copy_expr(spki_source *source, const spki_binding *copy,
+                                const spki_expr *expr);
+
+#endif

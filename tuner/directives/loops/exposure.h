@@ -1,0 +1,14 @@
+/* Which of a nest's reads and writes the check must look at, and which it can. */
+#ifndef SPKI_DIRECTIVES_EXPOSURE_H
+#define SPKI_DIRECTIVES_EXPOSURE_H
+
+#include "tuner/directives/loops/nest.h"
+
+/* Whether the check notes the event's address, and the positions along its axes. */
+bool spki_notes_address(const spki_nest *nest, const spki_event *event);
+bool spki_notes_axes(const spki_event *event);
+
+/* Whether each row of its array lies where a pointer says. */
+bool spki_has_rows(const spki_event *event);
+
+#endif
