@@ -1,9 +1,8 @@
 /* Expands macros as the preprocessor does, less # and ##. */
 #include "tuner/directives/syntax/macros.h"
 
-#define MOST_TOKENS (1 << 18) /* that macros may add, besides TOKENS_EACH for each of the file's \
-                               */
-#define TOKENS_EACH 16
+/* Macros may add MOST_TOKENS, and TOKENS_EACH for each token of the file. */
+enum { MOST_TOKENS = 1 << 18, TOKENS_EACH = 16 };
 
 /* The macros being expanded, which do not expand again within themselves. */
 typedef struct active {
