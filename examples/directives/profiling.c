@@ -18,7 +18,7 @@ int main(void)
     int steps = 0;
     for (int step = 0; step < 10; step++) {
 #pragma exprof begin step
-#pragma exprof alert step longest_call> 0.5
+#pragma exprof alert step longest_call "> 0.5"
 #pragma exprof exec default
         smooth(u, 1);
 #pragma exprof exec if (steps > 0 && last < 0.01)
