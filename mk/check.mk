@@ -1,6 +1,6 @@
 # The tests.
 
-.PHONY: check check-unit check-programs check-scripts check-build test-runner
+.PHONY: check check-unit check-programs check-directives check-scripts check-build test-runner
 
 TEST_RUNNER := $(BUILD)/bin/test-runner
 TEST_OBJS := $(call objects,$(filter-out tests/cuda/%,$(call find,tests,%.c))) $(TUNER_OBJS)
@@ -10,7 +10,8 @@ TEST_SCRIPTS := $(filter-out $(BUILD_SCRIPTS),$(call find,tests,%.sh))
 # These are built as a user would: with the public interface, and -lspkernels alone.
 PROGRAM_SOURCES := $(call find,examples,%.c) $(if $(call found,c++),$(call find,tests,%.cpp)) \
                    $(if $(FORTRAN_OBJ),$(call find,examples tests,%.f90))
-PROGRAMS := $(PROGRAM_SOURCES:%=$(BUILD)/bin/%.out)
+MARKED_SOURCES := $(call find,examples/directives,%.c $(if $(FORTRAN_OBJ),%.f90 %.f))
+PROGRAMS := $(patsubst %,$(BUILD)/bin/%.out,$(filter-out $(MARKED_SOURCES),$(PROGRAM_SOURCES)))
 PROGRAM_INPUTS := $(SHARED_LIB) $(wildcard include/spkernels.h include/spkernels/*.h)
 AS_USER = $(WARNINGS) $< $(LDFLAGS) -L$(LIB_DIR) -lspkernels $(call rpath,$(@D),$(LIB_DIR)) -o $@
 COMPILE_CXX = $(CXX) -std=c++11 -Iinclude $(CPPFLAGS) $(CXXFLAGS)
@@ -23,6 +24,30 @@ $(BUILD)/bin/%.cpp.out: %.cpp $(PROGRAM_INPUTS) $(VALUES)/COMPILE_CXX
 
 $(BUILD)/bin/%.f90.out: %.f90 $(PROGRAM_INPUTS)
 	$(call step,FC) $(FC) -I$(MOD_DIR) -J$(@D) -fcheck=bounds $(FCFLAGS) $(AS_USER)
+
+# An example with directives is built twice: from its translation, and as it is.
+MARKED := $(BUILD)/bin/examples/directives
+MARKED_PROGRAMS := $(foreach kind,plain tuned,$(MARKED_SOURCES:examples/directives/%=$(MARKED)/%.$(kind)))
+build_marked = $(if $(filter %.c,$<), \
+                 $(call step,CC) $(CC) -Iinclude -O2 $(CPPFLAGS) $(CFLAGS) $(AS_USER) -lm $1, \
+                 $(call step,FC) mkdir -p $@.mod && $(FC) -I$(MOD_DIR) -J$@.mod -O2 $(FCFLAGS) $(AS_USER)) \
+               -fopenmp -Werror
+
+.PRECIOUS: $(MARKED)/translated/%
+$(MARKED)/translated/%: examples/directives/% $(SPK)
+	$(call step,SPK) $(SPK) translate $< -o $@
+
+$(MARKED)/%.tuned: $(MARKED)/translated/% $(PROGRAM_INPUTS)
+	$(call build_marked,-iquote examples/directives)
+
+$(MARKED)/%.plain: examples/directives/% $(PROGRAM_INPUTS)
+	$(call build_marked,-Wno-unknown-pragmas)
+
+# They save results and captures, so each starts in an empty folder.
+run_marked = for test in $(notdir $(MARKED_PROGRAMS)); do \
+                 echo "== $(MARKED)/$$test" && rm -rf $(MARKED)/run && mkdir $(MARKED)/run && \
+                 (cd $(MARKED)/run && ../$$test) || exit; \
+             done
 
 test-runner: $(TEST_RUNNER)
 
@@ -45,7 +70,8 @@ cunit-is-missing:
 	$(error The tests need CUnit. Install $(CUNIT_PACKAGE), or run ./configure --install-deps)
 
 # One after another even under -j, since each uses every core. CUnit's summary comes last.
-check: $(need_cunit) $(PROGRAMS) $(SPK) $(GPU_RUNNERS) ## run the examples and every test of the library and spk
+check: $(need_cunit) $(PROGRAMS) $(MARKED_PROGRAMS) $(SPK) $(GPU_RUNNERS) ## run the examples and every test of the library and spk
+	@$(run_marked)
 	@$(call run_each,$(PROGRAMS) $(TEST_SCRIPTS) $(GPU_RUNNERS) $(TEST_RUNNER))
 
 check-unit: $(need_cunit) ## run the CUnit tests, or those in TESTS="SUITE SUITE/TEST"
@@ -53,6 +79,9 @@ check-unit: $(need_cunit) ## run the CUnit tests, or those in TESTS="SUITE SUITE
 
 check-programs: $(PROGRAMS) ## run the examples, and the C++ and Fortran tests
 	@$(call run_each,$(PROGRAMS))
+
+check-directives: $(MARKED_PROGRAMS) ## run the examples with directives, translated and not
+	@$(run_marked)
 
 check-scripts: $(SPK) ## run the tests written in shell
 	@$(call run_each,$(TEST_SCRIPTS))

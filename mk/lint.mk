@@ -27,6 +27,10 @@ analyse = $(call step,LINT) $1 $2 -fsyntax-only -MMD -MP -MT $@ -MF $@.d $< && \
 $(LINT)/%.c.analysed: %.c .clang-tidy $(VALUES)/LINT_C $(VALUES)/TIDY_FLAGS
 	$(call analyse,$(CC),$(LINT_C) $(PEER_CFLAGS))
 
+# Only the translator knows these examples' pragmas.
+$(LINT)/examples/directives/%.c.analysed: examples/directives/%.c .clang-tidy $(VALUES)/LINT_C $(VALUES)/TIDY_FLAGS
+	$(call analyse,$(CC),$(LINT_C) -Wno-unknown-pragmas)
+
 $(LINT)/%.cpp.analysed: %.cpp .clang-tidy $(VALUES)/LINT_CXX $(VALUES)/TIDY_FLAGS
 	$(call analyse,$(CXX),$(LINT_CXX) $(PEER_CFLAGS))
 
