@@ -78,8 +78,8 @@ static void begin_real_run(spki_site *site, int64_t size, spk_visit *visit)
         run_as_team(site, region, size, visit);
     } else {
         const spk_status status = spk_region_begin(region, size, &visit->run);
-        if (status != SPK_OK)
-            (void)spki_site_ok(site, status);
+        if (status != SPK_OK && !spki_site_ok(site, status))
+            run_first(&site->description, size, visit);
     }
 }
 

@@ -29,6 +29,7 @@ static spki_product write_product(spki_source *source, draft *d, const char *pat
 
 static spki_products run_passes(spki_source *source, draft *d, const char *output)
 {
+    spki_translate_tuning(source);
     spki_driver *drivers = NULL;
     /* Edits at one place keep their order, and a captured call ends inside any choice. */
     const int driver_count = spki_translate_captures(source, output, &drivers);

@@ -47,8 +47,10 @@ static void write_loop(spki_code *code, const spki_stmt *loop)
 static const char *action_text(spki_source *source, const spki_stmt *stmt)
 {
     if (stmt->kind == STMT_EXPRESSION)
-        return spki_printed(source, "%s%s", stmt->value->kind == EXPR_ASSIGN ? "" : "call ",
-                            spki_expr_text(source, stmt->value));
+        return spki_printed(
+            source, "%s%s",
+            stmt->value->kind == EXPR_ASSIGN || stmt->value->kind == EXPR_LITERAL ? "" : "call ",
+            spki_expr_text(source, stmt->value));
     if (stmt->kind != STMT_JUMP || !spki_listed(source, stmt->name, "break continue"))
         return NULL;
     return strcmp(stmt->name, "break") == 0 ? "exit" : "cycle";

@@ -1,0 +1,219 @@
+#!/bin/sh
+# Translated programs leave their data as it was, save what they find, and use it the next time.
+root=$PWD
+# shellcheck source=tests/cli/common.sh
+. tests/cli/common.sh
+case $BUILD in /*) ;; *) BUILD=$root/$BUILD ;; esac
+libraries=$BUILD/lib
+[ "$BUILD" != "$root/build" ] || libraries=$root/lib
+
+# build COMPILER SOURCE FLAG... translates it, and leaves the program "tuned".
+build() {
+    compiler=$1 source=$2
+    shift 2
+    spk 0 translate "$source" -o "tuned_$source"
+    # shellcheck disable=SC2086 # each may be several words
+    $compiler -O1 -fopenmp -Wall -Wextra -Werror -I"$root/include" -I"$BUILD/mod" "$@" "tuned_$source" \
+        ${LDFLAGS-} -L"$libraries" -lspkernels -Wl,-rpath,"$libraries" -o tuned
+}
+
+run() {
+    last="translate; then ./tuned $*"
+    ./tuned "$@" >out 2>err || fail 'the program failed'
+}
+
+lacks() {
+    ! grep -qF -e "$2" "$1" || fail "$1 has: $2"
+}
+
+cat >user.c <<'END'
+#include <stdio.h>
+#include <stdlib.h>
+#define CHECK(holds) if (!(holds)) return printf("line %d\n", __LINE__)
+int calls, step = 7;
+static void bump(double *x, int n) { calls++; for (int i = 0; i < n; i++) x[i] += 1; }
+static void stride(double *x, int n) { for (int s = 0; s < step; s++) for (int i = s; i < n; i += step) x[i] += 1; }
+
+static double scatter(int n, double *x, const int *at, int *count) {
+    double sum = 1, t;
+    int b = 3, i, last = -1;
+#pragma OAT install variable (b) region start
+#pragma OAT name Scatter
+#pragma OAT varied (b) from 1 to 4
+#pragma OAT debug (pp)
+#pragma OAT prepro sub region start
+    calls++;
+#pragma OAT prepro sub region end
+    for (int first = 0; first < n; first += b)
+        for (i = first; i < first + b && i < n; i++) {
+            t = x[at[i]] + 1;
+            x[at[i]] = t;
+            sum += t;
+            ++*count;
+            if (n < 50) last = i;
+        }
+#pragma OAT install variable (b) region end
+    return b == 3 && last == -1 ? sum : 0;
+}
+
+static int by_size(int n) {
+    int chosen;
+#pragma oat static select region start
+#pragma oat name BySize
+#pragma oat select sub region start
+#pragma oat according estimated
+#pragma oat 2 * n
+#pragma oat + 1
+    chosen = 1;
+#pragma oat select sub region end
+#pragma oat select sub region start
+#pragma oat according estimated 60
+    chosen = 2;
+#pragma oat select sub region end
+#pragma oat static select region end
+    return chosen;
+}
+
+static void with_calls(int n, double *x, double *y, double *z) {
+#pragma oat install select region start
+#pragma oat name Unseen
+#pragma oat select sub region start
+    bump(x, n);
+#pragma oat select sub region end
+#pragma oat select sub region start
+#pragma oat dynamic variable (step) region start
+#pragma oat varied (step) from 1 to 2
+    calls++, stride(x, n);
+#pragma oat dynamic variable (step) region end
+#pragma oat select sub region end
+#pragma oat install select region end
+#pragma oat install variable (step) region start
+#pragma oat parameter (out y[n])
+#pragma oat varied (step) from 1 to 3
+    stride(y, n);
+#pragma oat install variable (step) region end
+#pragma oat install select region start
+#pragma oat name Wrong
+#pragma oat select sub region start
+    for (int i = 0; i < n; i++) z[i] += 1;
+#pragma oat select sub region end
+#pragma oat select sub region start
+    z[0] += 1;
+#pragma oat select sub region end
+#pragma oat install select region end
+}
+
+void unused(int b, double *x) {
+#pragma oat static variable (b) region start
+#pragma oat name Unused
+#pragma oat varied (b) from 1 to 2
+    *x = b;
+#pragma oat static variable (b) region end
+}
+
+int main(int argc, char **argv) {
+    static double x[4][60];
+    int at[60], count = 0;
+    for (int i = 0; i < 60; i++) at[i] = i * 7 % 30 * 2;
+#pragma OAT call OAT_BPset("n")
+    if (argc > 1) {
+        OAT_STARTTUNESIZE = 20;
+#pragma OAT OAT_ENDTUNESIZE = atoi(argv[1])
+#pragma OAT oat_sampdist = 20
+#pragma OAT call OAT_ATexec(OAT_ALL, OAT_AllRoutines, argc, x)
+    }
+    CHECK(scatter(60, x[0], at, &count) == 91 && count == 60 && calls == 1);
+    for (int i = 0; i < 5; i++) with_calls(60, x[1], x[2], x[3]);
+    for (int i = 0; i < 60; i++) CHECK(x[0][i] == (i % 2 ? 0 : 2) && x[1][i] == 5 && x[2][i] == 5 && x[3][i] == 5);
+    CHECK(calls == 6 && step == 7);
+    const int large = by_size(60);
+    printf("chose %d %d %d\n", by_size(20), by_size(21), large);
+}
+END
+build "$CC" user.c -std=c99 -Wpedantic
+has err 'region Unseen will be tuned across'
+[ "$(grep -c warning: err)" = 1 ] || fail 'one warning was due'
+export SPK_TUNE_PATH="$scratch/results"
+run
+has out 'chose 1 1 1'
+[ ! -s err ] || fail 'an unarmed program has nothing to say'
+run 80
+has out 'chose 1 2 2'
+has err 'Scatter size=20 b=1 cost='
+has err 'Scatter size=60 b=4 cost='
+lacks err 'size=80'
+has err 'region Wrong: select=2 is rejected'
+has err 'static region Unused was not tuned'
+run
+has out 'chose 1 2 2'
+export SPK_PIN=BySize.select=2,Scatter.b=9
+run
+has out 'chose 2 2 2'
+has err '9 is not among the values of Scatter.b'
+unset SPK_PIN
+sed 's/estimated 60/estimated 61/' user.c >edited.c
+build "$CC" edited.c
+run
+has out 'chose 1 1 1'
+
+[ -n "$FC" ] || exit 0
+cat >user.f <<'END'
+      program main
+      include 'OAT.h'
+      real*8 a(40, 40), b(40), s
+      a = 1
+      b = 1
+      s = 0
+!ABCLib$ call ABCLib_BPset("N")
+      OAT_STARTTUNESIZE = 10
+!OAT$ OAT_ENDTUNESIZE = OAT_STARTTUNESIZE + 20
+!OAT$ OAT_SAMPDIST = 10
+      call OAT_ATexec(OAT_INSTALL, OAT_InstallRoutines)
+      call work(a, b, s, 40)
+      if (maxval(abs(a - 4)) + maxval(abs(b - 2)) .gt. 0) stop 1
+      if (abs(s - 3200) .gt. 0) stop 2
+      end
+
+      subroutine work(a, b, s, n)
+      real*8 a(n, *), b(*), s, t
+!OAT$ install unroll (j) region start
+!OAT$ name Unrolled
+!OAT$ varied (j) from 1 to 3
+!OAT$ debug (pp)
+!$omp parallel do private(i, t)
+      do 10 j = 1, n
+         do 10 i = 1, n
+            t = a(i, j) + 1
+            a(i, j) = t
+   10 continue
+!OAT$ install unroll (j) region end
+!OAT$ install variable (MB) region start
+!OAT$ varied (MB) from 1 to 3
+      do j = 1, n, MB
+         s = s + sum(a(:, j:min(j + MB - 1, n)))
+         a(:, j:min(j + MB - 1, n)) = 2 * a(:, j:min(j + MB - 1, n))
+      end do
+!OAT$ install variable (MB) region end
+!OAT$ install select region start
+!OAT$ parameter (out b(n),
+!OAT$&           bp n)
+!OAT$ select sub region start
+      call bump(b, n)
+!OAT$ select sub region end
+!OAT$ select sub region start
+      b(1:n) = b(1:n) + 1
+!OAT$ select sub region end
+!OAT$ install select region end
+      end
+
+      subroutine bump(b, n)
+      real*8 b(n)
+      b = b + 1
+      end
+END
+build "$FC" user.f -std=legacy
+[ ! -s err ] || fail 'no warning was due'
+run
+has err 'Unrolled size=30 j=3 cost='
+lacks err spkernels:
+echo 'translated programs tune themselves'

@@ -1,0 +1,373 @@
+#include "tuner/directives/tuning/effects.h"
+
+#include <string.h>
+
+/* Whether the region has assigned a scalar by now. */
+enum { NOT_YET, PERHAPS, SURELY };
+enum { MOST_SCALARS = 1024 };
+
+typedef struct {
+    spki_source *source;
+    spki_span span;
+    const char *size;
+    spki_effects found;
+    const spki_stmt *stmt;
+    bool conditional;
+    char state[MOST_SCALARS];
+    int local_count;
+    const spki_stmt *locals[MOST_SCALARS]; /* the region's own declarations in scope */
+} walker;
+
+static void unseen(walker *w, const spki_token *at)
+{
+    if (!w->found.unseen)
+        w->found.unseen = at;
+}
+
+static const spki_stmt *local_named(const walker *w, const char *name)
+{
+    for (int i = w->local_count - 1; i >= 0; i--)
+        if (spki_same_name(w->source, w->locals[i]->name, name))
+            return w->locals[i];
+    return NULL;
+}
+
+static void declare(walker *w, const spki_stmt *stmt)
+{
+    if (w->local_count < MOST_SCALARS)
+        w->locals[w->local_count++] = stmt;
+    else
+        unseen(w, stmt->span.begin);
+}
+
+static spki_name declaration_of(const walker *w, const char *name)
+{
+    return spki_look_up(w->source, w->span.begin, name);
+}
+
+/* Adds it if it is new. Negative if there are too many. */
+static int scalar_named(walker *w, const char *name)
+{
+    spki_effects *f = &w->found;
+    for (int i = 0; i < f->scalar_count; i++)
+        if (spki_same_name(w->source, f->scalars[i].name, name))
+            return i;
+    if (f->scalar_count == MOST_SCALARS) {
+        unseen(w, w->stmt->span.begin);
+        return -1;
+    }
+    f->scalars = spki_extend(w->source, f->scalars, f->scalar_count, sizeof *f->scalars);
+    f->scalars[f->scalar_count] = (spki_scalar){.name = name, .declared = declaration_of(w, name)};
+    return f->scalar_count++;
+}
+
+static void add_store(walker *w, const spki_expr *target, const char *base, int scalar)
+{
+    spki_effects *f = &w->found;
+    f->stores = spki_extend(w->source, f->stores, f->store_count, sizeof *f->stores);
+    f->stores[f->store_count++] = (spki_store){w->stmt, target, base, scalar};
+}
+
+static void read_name(walker *w, const spki_expr *name, int subscripts)
+{
+    const spki_stmt *local = local_named(w, name->text);
+    for (const char *c = local && local->shape ? local->shape : ""; *c; c++)
+        if (*c == '[' && --subscripts < 0)
+            unseen(w, name->at); /* a pointer into the survey's own stack */
+    const int i = local ? -1 : scalar_named(w, name->text);
+    if (i >= 0) {
+        spki_scalar *s = &w->found.scalars[i];
+        s->is_read = true;
+        s->is_exposed |= w->state[i] == NOT_YET;
+        s->is_doubtful |= w->state[i] == PERHAPS;
+    }
+}
+
+static void write_scalar(walker *w, const spki_expr *name, bool surely, bool is_index)
+{
+    const int i = local_named(w, name->text) ? -1 : scalar_named(w, name->text);
+    if (i < 0)
+        return;
+    spki_scalar *s = &w->found.scalars[i];
+    s->is_conditional |= !is_index && (w->conditional || !surely);
+    w->state[i] = (char)(surely || w->state[i] == SURELY ? SURELY : PERHAPS);
+    if (s->declared.is_volatile)
+        unseen(w, name->at);
+    add_store(w, name, name->text, i);
+}
+
+/* The name that an element, a member or a pointer's target is reached from; or NULL. */
+static const spki_expr *base_of(const spki_expr *e)
+{
+    while (e->kind != EXPR_NAME && e->kind != EXPR_CALL && e->count > 0)
+        e = e->operand[0];
+    return e->kind == EXPR_NAME ? e : NULL;
+}
+
+static bool changes_operand(const spki_expr *e)
+{
+    return e->kind == EXPR_ASSIGN || e->kind == EXPR_POSTFIX ||
+           (e->kind == EXPR_PREFIX && (strcmp(e->text, "++") == 0 || strcmp(e->text, "--") == 0));
+}
+
+/* Evaluating these twice changes something, or gives the address of a copy. */
+static bool check_subscript(const spki_expr *e, void *context)
+{
+    walker *w = context;
+    const bool is_fortran = !spki_is_c(w->source);
+    if (changes_operand(e) || (is_fortran && e->kind == EXPR_LIST))
+        unseen(w, e->at);
+    for (int i = 1; is_fortran && e->kind == EXPR_ELEMENT && i < e->count; i++) {
+        const spki_expr *s = e->operand[i];
+        while (s->kind == EXPR_GROUP || s->kind == EXPR_BINARY)
+            s = s->operand[0];
+        bool is_vector = s->kind == EXPR_NAME && declaration_of(w, s->text).kind == NAME_ARRAY;
+        for (int j = 1; s->kind == EXPR_ELEMENT && j < s->count; j++)
+            is_vector |= s->operand[j]->kind == EXPR_SECTION;
+        if (is_vector)
+            unseen(w, s->at);
+    }
+    return true;
+}
+
+/* Assigning the whole of such a Fortran variable may allocate memory. */
+static bool may_allocate(const walker *w, const spki_expr *target, spki_name base)
+{
+    const spki_expr *whole = target->kind == EXPR_ELEMENT ? target->operand[0] : target;
+    if (whole->kind == EXPR_NAME && base.type &&
+        (strcasestr(base.type, "type") == base.type || strcasestr(base.type, "class") == base.type))
+        return true;
+    if (target->kind == EXPR_ELEMENT)
+        return false;
+    if (target->kind == EXPR_MEMBER || base.kind == NAME_UNKNOWN)
+        return true;
+    bool allocatable = false;
+    for (const spki_token *t = w->source->tokens; base.kind == NAME_ARRAY && t < w->span.begin;
+         t++) {
+        allocatable = t->kind != TOKEN_BREAK && (allocatable || spki_token_is(t, "allocatable"));
+        if (allocatable && spki_token_is(t, target->text))
+            return true;
+    }
+    return false;
+}
+
+/* Whether a store reached from one of the region's own variables stays inside that variable. */
+static bool stays_local(walker *w, const spki_expr *target, const spki_stmt *local)
+{
+    const bool is_pointer = strchr(local->type, '*') && spki_is_c(w->source);
+    if (!spki_is_c(w->source) || (is_pointer && !local->shape))
+        return !is_pointer;
+    const spki_expr *e = target;
+    while (e->kind == EXPR_MEMBER)
+        e = e->operand[0];
+    if (is_pointer || (e->kind != EXPR_NAME && !(e->kind == EXPR_ELEMENT &&
+                                                 e->operand[0]->kind == EXPR_NAME && local->shape)))
+        unseen(w, target->at);
+    return true;
+}
+
+static void walk_expr(walker *w, const spki_expr *e, bool at_top);
+
+static void walk_change(walker *w, const spki_expr *e, bool at_top)
+{
+    const spki_expr *target = spki_ungrouped(e->operand[0]), *base = base_of(target);
+    const bool is_plain = e->kind == EXPR_ASSIGN && strcmp(e->text, "=") == 0;
+    if (e->kind == EXPR_ASSIGN)
+        walk_expr(w, e->operand[1], at_top && e->operand[1]->kind == EXPR_ASSIGN);
+    if (target->kind != EXPR_NAME || !is_plain)
+        walk_expr(w, target, false);
+    const spki_stmt *local = base ? local_named(w, base->text) : NULL;
+    const spki_name outer = base && !local ? declaration_of(w, base->text) : (spki_name){0};
+    if (!spki_is_c(w->source) && (!is_plain || (!local && may_allocate(w, target, outer))))
+        unseen(w, target->at);
+    if (target->kind == EXPR_NAME && outer.kind != NAME_ARRAY) {
+        write_scalar(w, target, at_top, false);
+    } else if (!local || !stays_local(w, target, local)) {
+        spki_visit_expr(target, check_subscript, w);
+        if (!at_top || w->stmt->kind != STMT_EXPRESSION || outer.is_volatile)
+            unseen(w, target->at);
+        add_store(w, target, base ? base->text : NULL, -1);
+    }
+}
+
+static void note_passed(walker *w, const spki_expr *argument)
+{
+    const spki_expr *e = argument->kind == EXPR_KEYWORD ? argument->operand[0] : argument,
+                    *base = base_of(e);
+    if (!base || local_named(w, base->text))
+        return;
+    const spki_name name = declaration_of(w, base->text);
+    const bool is_address = e->kind == EXPR_PREFIX && e->text[0] == '&';
+    const bool is_value = spki_is_c(w->source) && e->kind == EXPR_ELEMENT && e->count > name.rank;
+    if (name.is_read_only ||
+        (!is_address && (is_value || (name.kind != NAME_ARRAY && name.kind != NAME_POINTER))))
+        return;
+    spki_effects *f = &w->found;
+    f->passed = (const spki_expr **)spki_extend(w->source, (void *)f->passed, f->passed_count,
+                                                sizeof(spki_expr *));
+    f->passed[f->passed_count++] = base;
+}
+
+static void walk_call(walker *w, const spki_expr *e, bool is_statement)
+{
+    const spki_expr *callee = e->operand[0];
+    const bool is_pure = !is_statement && callee->kind == EXPR_NAME &&
+                         declaration_of(w, callee->text).kind == NAME_PURE_FUNCTION;
+    if (!is_pure) {
+        unseen(w, callee->at);
+        w->found.has_calls = true;
+    }
+    for (int i = 1; i < e->count; i++) {
+        walk_expr(w, e->operand[i], false);
+        if (!is_pure)
+            note_passed(w, e->operand[i]);
+    }
+}
+
+static void check_address(walker *w, const spki_expr *operand)
+{
+    const spki_expr *base = base_of(operand);
+    if (base && (operand->kind == EXPR_NAME || local_named(w, base->text)))
+        unseen(w, base->at);
+}
+
+static void walk_expr(walker *w, const spki_expr *e, bool at_top)
+{
+    if (!e)
+        return;
+    if (e->kind == EXPR_NAME) {
+        read_name(w, e, 0);
+    } else if (changes_operand(e)) {
+        walk_change(w, e, at_top);
+    } else if (e->kind == EXPR_CALL) {
+        walk_call(w, e, at_top);
+    } else {
+        if (e->kind == EXPR_PREFIX && e->text[0] == '&')
+            check_address(w, e->operand[0]);
+        const bool is_element = e->kind == EXPR_ELEMENT && e->operand[0]->kind == EXPR_NAME;
+        if (is_element)
+            read_name(w, e->operand[0], e->count - 1);
+        for (int i = is_element; i < e->count; i++)
+            walk_expr(w, e->operand[i], false);
+    }
+}
+
+static void walk_body(walker *w, spki_body body);
+
+/* One of the two runs. */
+static void walk_either(walker *w, spki_body one, spki_body other, bool conditional)
+{
+    char before[MOST_SCALARS], after_one[MOST_SCALARS];
+    const bool was_conditional = w->conditional;
+    w->conditional |= conditional;
+    memcpy(before, w->state, sizeof before);
+    walk_body(w, one);
+    memcpy(after_one, w->state, sizeof after_one);
+    memcpy(w->state, before, sizeof before);
+    walk_body(w, other);
+    for (int i = 0; i < w->found.scalar_count; i++)
+        if (w->state[i] != after_one[i])
+            w->state[i] = PERHAPS;
+    w->conditional = was_conditional;
+}
+
+static void walk_loop(walker *w, const spki_stmt *loop)
+{
+    const int local_count = w->local_count;
+    walk_expr(w, loop->first, loop->kind == STMT_WHILE);
+    if (loop->kind == STMT_LOOP && loop->type)
+        declare(w, loop);
+    else if (loop->kind == STMT_LOOP)
+        write_scalar(w, spki_name_expr(w->source, loop->span.begin, loop->name), true, true);
+    walk_expr(w, loop->limit, false);
+    walk_expr(w, loop->value, false);
+    /* A loop that starts at the size may be empty in the real run, and not in a rehearsal. */
+    walk_either(w, loop->body, (spki_body){0},
+                loop->kind == STMT_WHILE ||
+                    (w->size && spki_mentions(w->source, loop->first, w->size)));
+    w->stmt = loop;
+    walk_expr(w, loop->step, false);
+    w->local_count = local_count;
+}
+
+static void walk_stmt(walker *w, const spki_stmt *stmt)
+{
+    w->stmt = stmt;
+    if (stmt->kind == STMT_LOOP || stmt->kind == STMT_WHILE) {
+        walk_loop(w, stmt);
+        return;
+    }
+    walk_expr(w, stmt->value, stmt->kind == STMT_EXPRESSION);
+    if (stmt->kind == STMT_DECLARE)
+        declare(w, stmt);
+    else if (stmt->kind == STMT_IF)
+        walk_either(w, stmt->body, stmt->otherwise, true);
+    else if (stmt->kind == STMT_BLOCK)
+        walk_body(w, stmt->body);
+    else if (stmt->kind == STMT_OPAQUE ||
+             (stmt->kind == STMT_JUMP && stmt->name[0] != 'b' && stmt->name[0] != 'c'))
+        unseen(w, stmt->span.begin);
+    w->found.has_calls |=
+        stmt->kind == STMT_OPAQUE || (stmt->kind == STMT_JUMP && stmt->name[0] == 'g');
+}
+
+static void walk_body(walker *w, spki_body body)
+{
+    const int local_count = w->local_count;
+    for (int i = 0; i < body.count; i++)
+        walk_stmt(w, body.stmt[i]);
+    w->local_count = local_count;
+}
+
+/* A copy of the statements would lack some directives, and have static variables of its own. */
+static void scan_words(walker *w, bool holds_choices)
+{
+    for (const spki_token *t = w->span.begin; t < w->span.end; t = spki_step_over(t)) {
+        w->found.has_openmp |= t->kind == TOKEN_OPENMP;
+        w->conditional |=
+            spki_token_among(t, spki_is_c(w->source) ? "break continue " : "exit cycle ");
+        if (t->kind == TOKEN_PREPROCESSOR || t->kind == TOKEN_EXPROF || t->kind == TOKEN_EXEXEC ||
+            (t->kind == TOKEN_OAT && holds_choices &&
+             spki_token_among(t + 2, "select variable ")) ||
+            spki_token_among(t, spki_is_c(w->source) ? "static " : "save "))
+            unseen(w, t);
+    }
+}
+
+static spki_saving saving_of(const walker *w, const spki_scalar *s, spki_span procedure)
+{
+    const bool may_be_absent =
+        !spki_is_c(w->source) && spki_count_name(w->source, w->span, "present") > 0;
+    if (!s->declared.is_local || s->declared.may_alias || may_be_absent)
+        return SCALAR_BY_ADDRESS;
+    if (s->is_exposed)
+        return spki_is_c(w->source) || s->declared.type ? SCALAR_BY_VALUE : SCALAR_BY_ADDRESS;
+    const int elsewhere = spki_count_name(w->source, procedure, s->name) -
+                          spki_count_name(w->source, w->span, s->name);
+    return s->is_doubtful || (s->is_conditional && elsewhere > spki_is_c(w->source))
+               ? SCALAR_BY_ADDRESS
+               : SCALAR_LEFT;
+}
+
+spki_effects spki_find_effects(spki_source *source, const spki_marked *region, spki_span span,
+                               spki_body body, const char *size)
+{
+    walker *w = spki_new(source, 1, sizeof *w);
+    *w = (walker){.source = source, .span = span, .size = size};
+    scan_words(w, region->holds_choices);
+    walk_body(w, body);
+    for (int i = 0; i < w->found.scalar_count; i++) {
+        spki_scalar *s = &w->found.scalars[i];
+        s->is_written = w->state[i] != NOT_YET;
+        s->saving = s->is_written ? saving_of(w, s, region->procedure) : SCALAR_LEFT;
+    }
+    return w->found;
+}
+
+bool spki_assigns(const spki_source *source, const spki_effects *effects, const char *name)
+{
+    for (int i = 0; i < effects->scalar_count; i++)
+        if (spki_same_name(source, effects->scalars[i].name, name))
+            return effects->scalars[i].is_written;
+    return false;
+}
