@@ -16,13 +16,19 @@ typedef struct {
     const char *name;             /* of a fusion or a split, as a region's alternative */
     int depth[SPKI_MAX_UNROLLED]; /* of an unrolling, in the order in which they were asked for */
     bool as_written;              /* the user's own text serves, and `body` is not used */
-    spki_body body;               /* leaves every variable as the original does, indices too */
+    spki_body body;               /* of a fusion or a split */
 } spki_candidate;
 
-/* Those that are unsafe are left out, with a warning. The first is always the nest as written. */
+/* Those that are unsafe are left out, with a warning. The first is always the nest as written.
+ * The others leave every variable as it does, indices too. */
 typedef struct {
     int count;
     spki_candidate *candidate;
+
+    /* Unrollings share one body, and so their remainders. It reads each depth from an integer of
+     * this name, which the caller declares; the name is NULL if the depth does not vary. */
+    spki_body unrolled;
+    const char *depth_name[SPKI_MAX_UNROLLED];
 
     /* What only the running program can tell, such as whether two pointers overlap. `check` sets
      * the logical variable `safe`, which the caller declares, and changes nothing else. Where it is

@@ -134,7 +134,7 @@ static void note_address(checker *c, const spki_event *event)
     spki_source *source = c->source;
     const spki_expr *element = event->variable->is_array
                                    ? with_own_indices(c, event->resolved, event->scope)
-                                   : event->root;
+                                   : event->expr;
     const spki_expr *address = spki_is_c(source) ? spki_prefix_expr(source, "&", element) : element;
     const spki_expr *bytes =
         spki_call_expr(source, c->at, spki_is_c(source) ? "sizeof" : "storage_size", 1, &element);

@@ -100,11 +100,11 @@ bool spki_openmp_has(spki_source *source, const spki_stmt *loop, const char *wor
     return false;
 }
 
-bool spki_openmp_lists(spki_source *source, const spki_stmt *loop, const char *clause,
+bool spki_openmp_lists(spki_source *source, const spki_stmt *loop, const char *word,
                        const char *name)
 {
     for (walk w = {.source = source, .loop = loop}; step(&w);) {
-        if (!shares_data(source, w.clause) || (clause && strcasecmp(w.clause.word, clause) != 0))
+        if (!shares_data(source, w.clause) || (word && strcasecmp(w.clause.word, word) != 0))
             continue;
         const char *list = names_of(w.clause.argument);
         for (const char *item = next_name(source, &list); item; item = next_name(source, &list))
@@ -164,7 +164,7 @@ spki_obstacle spki_openmp_obstacle(const spki_nest *nest, const spki_scope *loop
 }
 
 static const char *edited_list(spki_source *source, const char *argument, spki_openmp_editor *edit,
-                               void *context)
+                               const void *context)
 {
     const char *list = names_of(argument), *names = "";
     const int prefix = (int)(list - argument);
@@ -176,7 +176,7 @@ static const char *edited_list(spki_source *source, const char *argument, spki_o
 }
 
 static const char *adapted_line(spki_source *source, const char *rest, spki_openmp_editor *edit,
-                                void *context)
+                                const void *context)
 {
     const char *line = spki_is_c(source) ? "#pragma omp" : "!$omp";
     for (clause c; next_clause(source, &rest, &c);) {
@@ -191,7 +191,7 @@ static const char *adapted_line(spki_source *source, const char *rest, spki_open
 }
 
 void spki_openmp_fit(const spki_nest *nest, const spki_scope *model, spki_stmt *loop,
-                     spki_openmp_editor *edit, void *context)
+                     spki_openmp_editor *edit, const void *context)
 {
     spki_source *source = nest->source;
     const char **lines = model->loop->directives;
@@ -224,6 +224,6 @@ void spki_openmp_make_private(spki_source *source, spki_stmt *loop, const char *
 
 void spki_openmp_pass_in(spki_source *source, spki_stmt *loop, const char *name)
 {
-    if (spki_openmp_has(source, loop, "default"))
+    if (spki_openmp_has(source, loop, "default") && !spki_openmp_lists(source, loop, NULL, name))
         add_clause(source, loop, 0, "shared", name);
 }

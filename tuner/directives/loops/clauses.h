@@ -10,8 +10,8 @@ spki_obstacle spki_openmp_obstacle(const spki_nest *nest, const spki_scope *loop
 
 bool spki_openmp_has(spki_source *source, const spki_stmt *loop, const char *word);
 
-/* Whether a clause lists a name. With no clause, any that shares data will do. */
-bool spki_openmp_lists(spki_source *source, const spki_stmt *loop, const char *clause,
+/* Whether the clause `word` lists a name. With no word, any that shares data will do. */
+bool spki_openmp_lists(spki_source *source, const spki_stmt *loop, const char *word,
                        const char *name);
 
 /* Whether the variable is private to this loop or one around it, so that its last value is lost. */
@@ -21,11 +21,11 @@ bool spki_openmp_discards(const spki_nest *nest, const spki_scope *loop, const c
 int spki_openmp_reach(spki_source *source, const spki_stmt *loop);
 
 /* Returns what takes a name's place in a list: names with commas between them, or "". */
-typedef const char *spki_openmp_editor(const char *name, void *context);
+typedef const char *spki_openmp_editor(const char *name, const void *context);
 
 /* Gives a generated loop the directive of `model`. `edit` may be NULL. */
 void spki_openmp_fit(const spki_nest *nest, const spki_scope *model, spki_stmt *loop,
-                     spki_openmp_editor *edit, void *context);
+                     spki_openmp_editor *edit, const void *context);
 
 /* These follow spki_openmp_fit. The second lets the loop read a variable from just ahead of it. */
 void spki_openmp_make_private(spki_source *source, spki_stmt *loop, const char *name);

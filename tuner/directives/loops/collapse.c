@@ -96,13 +96,21 @@ static const spki_expr *new_name(const chain *c, const char *suffix, int level)
         spki_fresh_name(c->source, spki_printed(c->source, "%.40s_%s", loop->name, suffix)));
 }
 
+static const spki_expr **new_names(const chain *c, const char *suffix)
+{
+    const spki_expr **names = spki_new(c->source, (size_t)c->count, sizeof(spki_expr *));
+    for (int level = 0; level < c->count; level++)
+        names[level] = new_name(c, suffix, level);
+    return names;
+}
+
 static const spki_stmt *declared(const chain *c, const char *type, const spki_expr *name,
                                  const spki_expr *value)
 {
     return spki_declare_stmt(c->source, name->at, type, name->text, value);
 }
 
-static const char *unless_an_index(const char *name, void *context)
+static const char *unless_an_index(const char *name, const void *context)
 {
     const chain *c = context;
     return spki_loop_of_index(c->nest, c->loop[c->count - 1], name) &&
@@ -125,7 +133,7 @@ static const spki_expr *index_at(const chain *c, int level, const spki_expr *fir
 
 /* Each level's first index and number of iterations, which is 0 inside a loop that is empty. */
 typedef struct {
-    const spki_expr *first[SPKI_MAX_LOOP_DEPTH], *trips[SPKI_MAX_LOOP_DEPTH];
+    const spki_expr **first, **trips;
 } ranges;
 
 static spki_body set_indices(const chain *c, const ranges *r, const spki_expr *counter)
@@ -162,7 +170,7 @@ static const spki_stmt *single_loop(const chain *c, const ranges *r)
     loop->type = spki_wide_type(source);
     if (c->directed == c->count)
         return loop;
-    spki_openmp_fit(c->nest, c->loop[c->directed], loop, unless_an_index, (void *)c);
+    spki_openmp_fit(c->nest, c->loop[c->directed], loop, unless_an_index, c);
     for (int level = 0; level < c->count; level++) {
         if (!c->loop[level]->loop->type)
             spki_openmp_make_private(source, loop, c->loop[level]->loop->name);
@@ -189,11 +197,7 @@ const spki_stmt *spki_collapse(const spki_nest *nest, const spki_scope *outer, i
 {
     const chain c = chain_of(nest, outer, count);
     spki_source *source = c.source;
-    ranges r = {0};
-    for (int level = 0; level < count; level++) {
-        r.first[level] = new_name(&c, "first", level);
-        r.trips[level] = new_name(&c, "trips", level);
-    }
+    const ranges r = {new_names(&c, "first"), new_names(&c, "trips")};
     spki_body inside = spki_body_of(source, single_loop(&c, &r));
     for (int level = count - 1; level >= 0; level--) {
         const spki_stmt *loop = c.loop[level]->loop;

@@ -33,4 +33,13 @@ const spki_expr *spki_bound_value(const spki_source *source, const spki_binding 
 const spki_expr *spki_copy_expr(spki_source *source, const spki_binding *copy,
                                 const spki_expr *expr);
 
+/* Whether each copy of a loop's body needs a scalar of its own for this one. */
+bool spki_needs_copies(const spki_nest *nest, const spki_variable *scalar, const spki_scope *loop);
+
+/* A type for another such scalar, or one element of such an array; NULL if none can be written. */
+const char *spki_type_like(spki_source *source, const spki_variable *variable,
+                           const spki_expr *expr);
+
+bool spki_declares(const spki_source *source, spki_body body, const char *name);
+
 #endif

@@ -12,7 +12,7 @@ static spki_dependence common_loops(const spki_event *a, const spki_event *b,
     const spki_scope *loop = spki_loop_around(a->scope);
     while (!spki_lies_in(b->scope, loop))
         loop = spki_loop_around(loop->parent);
-    spki_dependence dependence = {.count = loop->depth - outer->depth + 1};
+    spki_dependence dependence = {.count = loop->depth - outer->depth + 1, .loop = {outer}};
     for (int d = dependence.count - 1; d >= 0; d--, loop = spki_loop_around(loop->parent)) {
         dependence.loop[d] = loop;
         dependence.may_be[d] = ANY;

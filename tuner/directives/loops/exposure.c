@@ -99,7 +99,7 @@ static bool note_whole_array(const spki_expr *expr, void *context)
     return expr->kind != EXPR_ELEMENT && expr->kind != EXPR_CALL;
 }
 
-static bool is_one_element(const spki_nest *nest, const spki_event *event)
+bool spki_is_one_element(const spki_nest *nest, const spki_event *event)
 {
     const spki_nest *unless_found = nest;
     for (int i = 0; i < event->rank; i++)
@@ -114,13 +114,17 @@ static bool can_note(const spki_nest *nest, const spki_event *event)
     /* C alone lets an address be formed out of bounds. */
     const bool needs_its_condition =
         !spki_is_c(nest->source) || spki_has_rows(event) || event->root->kind != EXPR_NAME;
-    return is_one_element(nest, event) && can_reach(nest, event) &&
+    return spki_is_one_element(nest, event) && can_reach(nest, event) &&
            !(needs_its_condition && spki_is_conditional(event->scope, NULL)) &&
            !(spki_has_rows(event) && event->rank > MAX_ROW_RANK);
 }
 
 bool spki_notes_address(const spki_nest *nest, const spki_event *event)
 {
+    /* A Fortran component's type is not known, and the call could not take every one. */
+    if (event->variable && !event->variable->is_array && !spki_is_c(nest->source) &&
+        event->expr->kind == EXPR_MEMBER)
+        return false;
     return event->variable && (must_note(nest, event) || should_note(nest, event)) &&
            can_note(nest, event);
 }

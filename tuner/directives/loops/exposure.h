@@ -8,6 +8,9 @@
 bool spki_notes_address(const spki_nest *nest, const spki_event *event);
 bool spki_notes_axes(const spki_event *event);
 
+/* Fortran also names many at once: by the array alone, or by a vector subscript. */
+bool spki_is_one_element(const spki_nest *nest, const spki_event *event);
+
 /* Whether each row of its array lies where a pointer says. */
 bool spki_has_rows(const spki_event *event);
 

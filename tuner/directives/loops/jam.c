@@ -1,8 +1,10 @@
 /* An unrolled loop becomes
  *
- *     end = first;  if (end < limit) end += trips / depth * depth * step;
- *     for (i = first; i < end; i += depth * step)  the copies, which share their inner loops
- *     for (i = end; i < limit; i += step)          one copy, with no inner loop unrolled
+ *     end = first;
+ *     for each depth, if it is the one chosen:
+ *         end += trips / depth * depth * step;
+ *         for (i = first; i < end; i += depth * step)  the copies, which share their inner loops
+ *     for (i = end; i < limit; i += step)              one copy, with no inner loop unrolled
  *
  * so no index passes the value at which the original stops, and the last leaves it there. */
 #include "tuner/directives/loops/jam.h"
@@ -10,7 +12,6 @@
 #include <string.h>
 
 #include "tuner/directives/loops/clauses.h"
-#include "tuner/directives/loops/dependence.h"
 #include "tuner/directives/loops/range.h"
 #include "tuner/directives/loops/registers.h"
 #include "tuner/directives/loops/shape.h"
@@ -24,13 +25,13 @@ typedef struct {
     bool *needs_copies; /* by variable number */
 } loop_plan;
 
-struct spki_jammer {
+typedef struct {
     const spki_nest *nest;
     spki_source *source;
     loop_plan *plans;      /* by loop number */
     spki_name_pool *pools; /* by variable number */
-    const int *depth;
-};
+    const spki_depth_choice *choices;
+} spki_jammer;
 
 /* Where statements are being written. */
 typedef struct {
@@ -40,50 +41,7 @@ typedef struct {
     spki_registers *registers; /* or NULL */
 } site;
 
-const char *spki_type_like(spki_source *source, const spki_variable *variable,
-                           const spki_expr *expr)
-{
-    const spki_name *declared = &variable->declared;
-    if (declared->type && (variable->is_array || declared->kind == NAME_SCALAR))
-        return declared->type;
-    return spki_is_c(source) ? spki_printed(source, "__typeof__(%s)", spki_expr_text(source, expr))
-                             : NULL;
-}
-
-bool spki_needs_copies(const spki_nest *nest, const spki_variable *scalar, const spki_scope *loop)
-{
-    if (scalar->is_index || scalar->is_array)
-        return false;
-    bool outlives_segment = false;
-    for (const spki_event *e = nest->events + loop->begin; e < nest->events + loop->end; e++) {
-        const spki_event *definition =
-            e->kind == EVENT_READ && e->variable == scalar ? spki_definition(nest, e) : NULL;
-        outlives_segment |= definition && definition->segment != e->segment;
-    }
-    return outlives_segment && spki_is_private(nest, scalar, loop);
-}
-
-typedef struct {
-    const spki_source *source;
-    const char *name;
-    bool found;
-} search;
-
-static bool note_declaration(const spki_stmt *stmt, void *context)
-{
-    search *s = context;
-    s->found |= stmt->kind == STMT_DECLARE && spki_same_name(s->source, stmt->name, s->name);
-    return !s->found;
-}
-
-static bool declares(const spki_source *source, spki_body body, const char *name)
-{
-    search s = {source, name, false};
-    spki_visit_stmts(body, note_declaration, &s);
-    return s.found;
-}
-
-spki_jammer *spki_new_jammer(const spki_nest *nest, bool is_apart)
+static spki_jammer *new_jammer(const spki_nest *nest, bool is_apart)
 {
     spki_source *source = nest->source;
     spki_jammer *jammer = spki_new(source, 1, sizeof *jammer);
@@ -104,7 +62,7 @@ spki_jammer *spki_new_jammer(const spki_nest *nest, bool is_apart)
         plan->needs_copies = spki_new(source, (size_t)nest->variable_count, sizeof(bool));
         for (int v = 0; v < nest->variable_count; v++) {
             const spki_variable *scalar = nest->variables[v];
-            plan->needs_copies[v] = declares(source, loop->loop->body, scalar->name)
+            plan->needs_copies[v] = spki_declares(source, loop->loop->body, scalar->name)
                                         ? !scalar->is_array && !scalar->is_index
                                         : spki_needs_copies(nest, scalar, loop);
         }
@@ -129,7 +87,7 @@ static const spki_binding *with_own_scalars(spki_jammer *j, const spki_scope *lo
         if (!j->plans[loop->number].needs_copies[v])
             continue;
         const char *name = spki_draw_name(j->source, &j->pools[v], scalar->name);
-        if (!declares(j->source, loop->loop->body, scalar->name))
+        if (!spki_declares(j->source, loop->loop->body, scalar->name))
             spki_append(
                 j->source, declarations,
                 spki_declare_stmt(
@@ -187,7 +145,7 @@ static spki_stmt *copy_head(const site *c, const spki_stmt *stmt)
 }
 
 /* A clause that lists a scalar lists each copy's. */
-static const char *list_copies(const char *name, void *context)
+static const char *list_copies(const char *name, const void *context)
 {
     const site *c = context;
     spki_source *source = c->jammer->source;
@@ -205,11 +163,19 @@ static const char *list_copies(const char *name, void *context)
     return is_kept && list != name ? spki_printed(source, "%s, %s", list, name) : list;
 }
 
+static void pass_in_depths(const spki_jammer *j, const spki_scope *loop, spki_stmt *stmt)
+{
+    for (int l = loop->number + 1; l < j->nest->loop_count; l++)
+        if (j->choices[l].name && spki_lies_in(j->nest->loops[l], loop))
+            spki_openmp_pass_in(j->source, stmt, j->choices[l].name);
+}
+
 static spki_stmt *loop_of_copies(const site *c, const spki_scope *loop, const spki_stmt *head,
                                  int depth)
 {
     spki_stmt *stmt = spki_copy_stmt(c->jammer->source, head);
-    spki_openmp_fit(c->jammer->nest, loop, stmt, list_copies, (void *)c);
+    spki_openmp_fit(c->jammer->nest, loop, stmt, list_copies, c);
+    pass_in_depths(c->jammer, loop, stmt);
     site inner = *c;
     stmt->body = (spki_body){0};
     inner.copies = multiplied(c, loop, depth, &stmt->body);
@@ -229,32 +195,66 @@ static void hint_independence(const spki_source *source, spki_stmt *loop)
         loop->directives[loop->directive_count++] = "!GCC$ ivdep";
 }
 
-/* The unrolled loop and its remainder. */
-static spki_body loop_pair(const site *c, const spki_scope *loop, const spki_stmt *head, int depth)
+static spki_body whole_groups(const site *c, const spki_scope *loop, const spki_stmt *head,
+                              int depth)
+{
+    spki_source *source = c->jammer->source;
+    const spki_expr *end = c->jammer->plans[loop->number].end,
+                    *times = spki_integer_expr(source, end->at, depth);
+    const spki_expr *groups =
+        spki_folded_expr(source, spki_trips_from(source, head, end), "/", times);
+    spki_body body = spki_body_of(
+        source, spki_assign_stmt(source, end,
+                                 spki_advanced(source, head, end,
+                                               spki_folded_expr(source, groups, "*", times))));
+    spki_stmt *stmt = loop_of_copies(c, loop, head, depth);
+    spki_stop_before(source, stmt, end);
+    stmt->step = spki_gain(source, head, times);
+    spki_openmp_pass_in(source, stmt, end->text);
+    if (c->registers && c->registers->plan->is_independent)
+        hint_independence(source, stmt);
+    spki_append(source, &body, stmt);
+    return body;
+}
+
+/* Branches have scopes of their own, so they draw the same names; but not where they share scalars
+ * from around the loop. */
+static spki_body chosen_groups(const site *c, const spki_scope *loop, const spki_stmt *head,
+                               spki_depth_choice choice)
+{
+    spki_jammer *j = c->jammer;
+    int *drawn = spki_new(j->source, (size_t)j->nest->variable_count, sizeof(int));
+    for (int v = 0; v < j->nest->variable_count; v++)
+        drawn[v] = j->pools[v].drawn;
+    const spki_body body = whole_groups(c, loop, head, choice.first);
+    for (int v = 0; v < j->nest->variable_count; v++)
+        if (!c->registers || choice.first > j->choices[loop->number].first)
+            j->pools[v].drawn = drawn[v];
+    const spki_token *at = head->span.begin;
+    const spki_expr *depth = spki_integer_expr(j->source, at, choice.first);
+    choice.first += choice.step;
+    if (choice.first > choice.last)
+        return body;
+    const spki_expr *is_chosen =
+        spki_binary_expr(j->source, spki_name_expr(j->source, at, choice.name), "==", depth);
+    return spki_body_of(
+        j->source, spki_if_stmt(j->source, is_chosen, body, chosen_groups(c, loop, head, choice)));
+}
+
+static const spki_stmt *remainder_of(const site *c, const spki_scope *loop, const spki_stmt *head)
 {
     spki_source *source = c->jammer->source;
     const spki_expr *end = c->jammer->plans[loop->number].end;
-    spki_stmt *main = loop_of_copies(c, loop, head, depth);
-    spki_stop_before(source, main, end);
-    main->step = spki_gain(source, head, spki_integer_expr(source, end->at, depth));
-    spki_openmp_pass_in(source, main, end->text);
-    if (c->registers && c->registers->plan->is_independent)
-        hint_independence(source, main);
-    spki_body pair = spki_body_of(source, main);
-    if (depth == 1)
-        return pair;
-
     site rolled = *c;
     rolled.is_remainder = true;
     spki_stmt *rest = loop_of_copies(&rolled, loop, head, 1);
     rest->first = end;
     spki_openmp_pass_in(source, rest, end->text);
+    if (rest->directive_count == 0)
+        return rest;
     /* An empty OpenMP loop would start threads, and leave lastprivate variables undefined. */
-    spki_append(source, &pair,
-                rest->directive_count ? spki_if_stmt(source, spki_runs_at(source, head, end),
-                                                     spki_body_of(source, rest), (spki_body){0})
-                                      : rest);
-    return pair;
+    return spki_if_stmt(source, spki_runs_at(source, head, end), spki_body_of(source, rest),
+                        (spki_body){0});
 }
 
 static const spki_stmt *jam_loop(const site *outer, const spki_stmt *stmt)
@@ -263,26 +263,23 @@ static const spki_stmt *jam_loop(const site *outer, const spki_stmt *stmt)
     spki_source *source = j->source;
     const spki_scope *loop = spki_find_loop(j->nest, stmt);
     const loop_plan *plan = &j->plans[loop->number];
-    const int depth = outer->is_remainder ? 1 : j->depth[loop->number];
+    const spki_depth_choice choice =
+        outer->is_remainder ? (spki_depth_choice){1, 1, 1, NULL} : j->choices[loop->number];
     const spki_stmt *head = copy_head(outer, stmt);
     spki_registers registers = {.source = source, .plan = &plan->registers, .pools = j->pools};
     site c = *outer;
-    c.registers = plan->registers.count && depth * c.copies.count > 1 ? &registers : NULL;
-    if (depth == 1 && !c.registers)
+    c.registers = plan->registers.count && choice.last * c.copies.count > 1 ? &registers : NULL;
+    if (choice.last == 1 && !c.registers)
         return loop_of_copies(&c, loop, head, 1);
 
-    const spki_body pair = loop_pair(&c, loop, head, depth);
-    const spki_expr *end = plan->end, *times = spki_integer_expr(source, end->at, depth);
-    const spki_expr *groups =
-        spki_folded_expr(source, spki_trips_from(source, head, end), "/", times);
-    spki_body entered = spki_body_of(
-        source, spki_assign_stmt(source, end,
-                                 spki_advanced(source, head, end,
-                                               spki_folded_expr(source, groups, "*", times))));
-    spki_append_body(source, &entered, registers.around_loop.loads);
-    spki_append_body(source, &entered, pair);
+    const spki_body groups = chosen_groups(&c, loop, head, choice);
+    spki_body entered = registers.around_loop.loads;
+    spki_append_body(source, &entered, groups);
+    if (choice.last > 1)
+        spki_append(source, &entered, remainder_of(&c, loop, head));
     spki_append_body(source, &entered, registers.around_loop.stores);
 
+    const spki_expr *end = plan->end;
     spki_body skipped = {0};
     if (!stmt->type && !spki_openmp_reach(source, stmt))
         skipped = spki_body_of(
@@ -331,11 +328,10 @@ static spki_body jam_body(const site *c, spki_body body)
 
 /* NOLINTEND(misc-no-recursion) */
 
-spki_body spki_jam(spki_jammer *jammer, const int *depth)
+spki_body spki_jam(const spki_nest *nest, const spki_depth_choice *choices, bool is_apart)
 {
-    jammer->depth = depth;
-    for (int v = 0; v < jammer->nest->variable_count; v++)
-        jammer->pools[v].drawn = 0;
+    spki_jammer *jammer = new_jammer(nest, is_apart);
+    jammer->choices = choices;
     const spki_binding *original = NULL;
-    return jam_body(&(site){.jammer = jammer, .copies = {1, &original}}, jammer->nest->body);
+    return jam_body(&(site){.jammer = jammer, .copies = {1, &original}}, nest->body);
 }

@@ -6,19 +6,14 @@
 
 enum { SPKI_MAX_UNROLLING = 64 };
 
-typedef struct spki_jammer spki_jammer;
+/* The depths among which the running program chooses for a loop. */
+typedef struct {
+    int first, last, step;
+    const char *name; /* of the variable that tells which; NULL if there is only one */
+} spki_depth_choice;
 
-/* `is_apart` tells that the check will have passed, so that elements may live in scalars. */
-spki_jammer *spki_new_jammer(const spki_nest *nest, bool is_apart);
-
-/* `depth` is by loop number. */
-spki_body spki_jam(spki_jammer *jammer, const int *depth);
-
-/* Whether each copy of a loop's body needs a scalar of its own for this one. */
-bool spki_needs_copies(const spki_nest *nest, const spki_variable *scalar, const spki_scope *loop);
-
-/* A type for another such scalar, or one element of such an array; NULL if none can be written. */
-const char *spki_type_like(spki_source *source, const spki_variable *variable,
-                           const spki_expr *expr);
+/* `choices` is by loop number. `is_apart` tells that the check will have passed, so that elements
+ * may live in scalars. */
+spki_body spki_jam(const spki_nest *nest, const spki_depth_choice *choices, bool is_apart);
 
 #endif

@@ -4,11 +4,6 @@
 #include <string.h>
 #include <strings.h>
 
-bool spki_is_c(const spki_source *source)
-{
-    return source->language == LANGUAGE_C;
-}
-
 bool spki_is_operator(const spki_expr *expr, spki_expr_kind kind, const char *symbol)
 {
     return expr->kind == kind && strcmp(expr->text, symbol) == 0;

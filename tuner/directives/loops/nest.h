@@ -10,7 +10,7 @@ enum { SPKI_MAX_LOOP_DEPTH = 16, SPKI_MAX_RANK = 15, SPKI_MAX_EVENTS = 4000 };
 /* A body: the nest's own, a loop's, a branch or a block. */
 typedef struct spki_scope spki_scope;
 struct spki_scope {
-    const spki_scope *parent;
+    spki_scope *parent;
     bool is_branch;
     int begin, end; /* its events */
 
@@ -128,7 +128,6 @@ bool spki_holds(const spki_stmt *outer, const spki_stmt *inner);
 bool spki_is_store(const spki_expr *expr);
 bool spki_has_effects(const spki_expr *expr);
 
-bool spki_is_c(const spki_source *source);
 bool spki_is_operator(const spki_expr *expr, spki_expr_kind kind, const char *symbol);
 
 #endif

@@ -1,6 +1,7 @@
 #include "tuner/directives/loops/registers.h"
 
 #include "tuner/directives/loops/dependence.h"
+#include "tuner/directives/loops/exposure.h"
 #include "tuner/directives/loops/jam.h"
 
 struct spki_register {
@@ -84,7 +85,8 @@ static void plan_reference(const spki_nest *nest, spki_register_plan *plan, cons
         .type = spki_type_like(nest->source, event->variable, event->expr),
         .is_written = spki_find_write(nest, event->variable, loop->begin, loop->end) != NULL};
     const bool is_number = event->variable->declared.kind != NAME_UNKNOWN || event->rank == 1;
-    if (!reference.type || !is_number || !find_variation(nest, event, loop, &reference.varies_with))
+    if (!reference.type || !is_number || !spki_is_one_element(nest, event) ||
+        !find_variation(nest, event, loop, &reference.varies_with))
         return;
     if (reference.is_written &&
         !(is_simply_updated(nest, event, loop) && tells_apart(nest, event, reference.varies_with)))

@@ -138,7 +138,7 @@ static bool is_split_point(const division *d, const spki_stmt *stmt)
 }
 
 /* A part that does not set a lastprivate variable would still overwrite it. */
-static const char *if_still_set(const char *name, void *context)
+static const char *if_still_set(const char *name, const void *context)
 {
     const extraction *x = context;
     const bool is_lastprivate = spki_openmp_lists(x->d->source, x->loop, "lastprivate", name);

@@ -60,7 +60,7 @@ void spki_leave_scope(spki_surveyor *s)
     for (int e = s->scope->begin; e < s->scope->end; e++)
         if (s->nest->events[e].kind == EVENT_WRITE)
             s->nest->events[e].variable->value = NULL;
-    s->scope = (spki_scope *)s->scope->parent;
+    s->scope = s->scope->parent;
 }
 
 static void survey_body(spki_surveyor *s, spki_body body);

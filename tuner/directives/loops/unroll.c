@@ -1,6 +1,7 @@
 /* Which loops of a nest may be unrolled, and every combination of their depths. */
 #include "spkernels/region.h"
 #include "tuner/directives/loops/check.h"
+#include "tuner/directives/loops/copies.h"
 #include "tuner/directives/loops/dependence.h"
 #include "tuner/directives/loops/jam.h"
 #include "tuner/directives/loops/shape.h"
@@ -126,7 +127,10 @@ static bool count_statement(const spki_stmt *stmt, void *context)
 
 static int values_of(const spki_depths *depths)
 {
-    return (depths->last - depths->first) / depths->step + 1;
+    int values = 1;
+    for (int rest = depths->last - depths->first; rest >= depths->step; rest -= depths->step)
+        values++;
+    return values;
 }
 
 /* Over all candidates, a loop's own statements appear the sum of the products of the depths. */
@@ -171,6 +175,24 @@ static spki_candidate combination(const request *r, int number)
     return candidate;
 }
 
+static void add_body(const request *r, spki_candidates *all)
+{
+    spki_source *source = r->nest->source;
+    for (int which = 0; which < r->count; which++)
+        if (values_of(&r->depths[which]) > 1)
+            all->depth_name[which] = spki_fresh_name(
+                source, spki_printed(source, "%.40s_depth", r->depths[which].index->text));
+    spki_depth_choice *choices = spki_new(source, (size_t)r->nest->loop_count, sizeof *choices);
+    for (int l = 0; l < r->nest->loop_count; l++) {
+        const int which = r->asked[l];
+        choices[l] = (spki_depth_choice){1, 1, 1, NULL};
+        if (which >= 0)
+            choices[l] = (spki_depth_choice){r->depths[which].first, r->depths[which].last,
+                                             r->depths[which].step, all->depth_name[which]};
+    }
+    all->unrolled = spki_jam(r->nest, choices, r->needs_check);
+}
+
 spki_candidates spki_unrollings(spki_source *source, const spki_token *at, spki_body nest,
                                 int count, const spki_depths *depths)
 {
@@ -196,16 +218,11 @@ spki_candidates spki_unrollings(spki_source *source, const spki_token *at, spki_
         all.candidate[0].depth[which] = 1;
     if (r.needs_check)
         spki_add_check(r.nest, at, &all);
-    spki_jammer *jammer = spki_new_jammer(r.nest, r.needs_check);
-    int *depth = spki_new(source, (size_t)loops + 1, sizeof(int));
     for (int number = 0; number < combinations; number++) {
-        spki_candidate candidate = combination(&r, number);
-        if (candidate.as_written)
-            continue;
-        for (int l = 0; l < loops; l++)
-            depth[l] = r.asked[l] < 0 ? 1 : candidate.depth[r.asked[l]];
-        candidate.body = spki_jam(jammer, depth);
-        all.candidate[all.count++] = candidate;
+        all.candidate[all.count] = combination(&r, number);
+        all.count += !all.candidate[all.count].as_written;
     }
+    if (all.count > 1)
+        add_body(&r, &all);
     return all;
 }

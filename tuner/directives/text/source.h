@@ -77,6 +77,11 @@ typedef struct {
     spk_status failure; /* after a jump to on_error */
 } spki_source;
 
+static inline bool spki_is_c(const spki_source *source)
+{
+    return source->language == LANGUAGE_C;
+}
+
 /* Takes a copy of the file's bytes, and reads its tokens. */
 void spki_source_load(spki_source *source, const char *bytes, size_t count);
 void spki_source_release(spki_source *source);

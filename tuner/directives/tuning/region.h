@@ -108,11 +108,6 @@ static inline spki_span spki_inside(const spki_part *part)
     return (spki_span){part->start.end, part->end.begin};
 }
 
-static inline bool spki_is_c(const spki_source *source)
-{
-    return source->language == LANGUAGE_C;
-}
-
 /* `words` each have a blank after them. */
 bool spki_token_among(const spki_token *token, const char *words);
 

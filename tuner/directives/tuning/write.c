@@ -1,4 +1,5 @@
 /* The code around a region's own statements. spkernels/site.h shows its outline. */
+#include "tuner/directives/syntax/build.h"
 #include "tuner/directives/tuning/dialect.h"
 #include "tuner/directives/tuning/plan.h"
 
@@ -186,6 +187,33 @@ static void emit_body(writer *w, spki_body body)
     w->code.origin = origin;
 }
 
+/* One body serves every unrolling, and reads the depths. */
+static void emit_unrollings(writer *w)
+{
+    spki_source *source = w->code.source;
+    const spki_candidates *loops = &w->plan->loops;
+    const spki_token *at = w->plan->span.begin;
+    const bool is_c = spki_is_c(source);
+    spki_body body = {0};
+    for (int p = 0; p < SPKI_MAX_UNROLLED; p++) {
+        const char *value =
+            member(w, spki_printed(source, is_c ? "run.value[%d]" : "run.value(%d)", p + !is_c));
+        if (loops->depth_name[p])
+            spki_append(source, &body,
+                        spki_declare_stmt(source, at, is_c ? "int" : "integer",
+                                          loops->depth_name[p],
+                                          spki_literal_expr(source, at, value)));
+    }
+    spki_append_body(source, &body, loops->unrolled);
+    spki_open_switch(&w->code,
+                     spki_printed(source, is_c ? "%s != %d ? 1 : 0" : "merge(1, 0, %s /= %d)",
+                                  member(w, "candidate"), w->plan->numbers[0]));
+    spki_open_case(&w->code, 1);
+    emit_body(w, body);
+    spki_close_case(&w->code, 1);
+    spki_open_case(&w->code, -1);
+}
+
 static void emit_loop_candidates(writer *w)
 {
     const spki_candidates *loops = &w->plan->loops;
@@ -217,7 +245,9 @@ static void emit_head(writer *w, const char *description)
     if (plan->estimated || plan->surveyed)
         emit_surveys(w);
     open_run(w, false);
-    if (plan->loops.count > 0)
+    if (plan->loops.unrolled.count > 0)
+        emit_unrollings(w);
+    else if (plan->loops.count > 0)
         emit_loop_candidates(w);
 }
 
