@@ -3,7 +3,7 @@
 .PHONY: check check-unit check-programs check-directives check-scripts check-build test-runner
 
 TEST_RUNNER := $(BUILD)/bin/test-runner
-TEST_OBJS := $(call objects,$(filter-out tests/cuda/%,$(call find,tests,%.c))) $(TUNER_OBJS)
+TEST_OBJS := $(call objects,$(filter-out tests/cuda/% tests/fuzz/%,$(call find,tests,%.c))) $(TUNER_OBJS)
 BUILD_SCRIPTS := $(call find,tests/build,%.sh)
 TEST_SCRIPTS := $(filter-out $(BUILD_SCRIPTS),$(call find,tests,%.sh))
 

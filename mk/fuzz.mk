@@ -1,6 +1,6 @@
-# Fuzzing the Matrix Market reader. Not part of "make check".
+# Fuzzing the Matrix Market reader and the translator. Not part of "make check".
 
-.PHONY: fuzz fuzz-run
+.PHONY: fuzz fuzz-run fuzz-translator
 
 FUZZ_SECONDS := 60
 FUZZ_BUILD := build-fuzz
@@ -18,3 +18,21 @@ fuzz-run: $(FUZZER)
 	@mkdir -p $(BUILD)/corpus
 	OMP_NUM_THREADS=1 $< -dict=tests/fuzz/market.dict -max_len=2048 -artifact_prefix=$(BUILD)/ \
 	    -max_total_time=$(FUZZ_SECONDS) $(BUILD)/corpus
+
+# The translator needs little of the library, and no configuration of its own.
+TRANSLATOR_FUZZER := $(FUZZ_BUILD)/bin/fuzz-translator
+TRANSLATOR_FUZZER_OBJS := $(patsubst %.c,$(FUZZ_BUILD)/translator/%.o,tests/fuzz/translator.c \
+                            $(call find,tuner/directives,%.c) lib/capture/format.c \
+                            $(addprefix lib/core/,memory.c status.c text.c))
+FUZZ_CC := clang -g -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all
+
+$(FUZZ_BUILD)/translator/%.o: %.c $(call find,tuner/directives,%.h)
+	$(call step,CC) $(FUZZ_CC) -std=c11 -I. -Iinclude -D_GNU_SOURCE -c $< -o $@
+
+$(TRANSLATOR_FUZZER): $(TRANSLATOR_FUZZER_OBJS)
+	$(call step,LINK) $(FUZZ_CC) $^ -o $@
+
+fuzz-translator: $(TRANSLATOR_FUZZER) ## fuzz the translator likewise
+	@mkdir -p $(FUZZ_BUILD)/sources
+	$< -dict=tests/fuzz/translator.dict -max_len=4096 -timeout=10 -artifact_prefix=$(FUZZ_BUILD)/ \
+	    -max_total_time=$(FUZZ_SECONDS) $(FUZZ_BUILD)/sources examples/directives

@@ -26,11 +26,13 @@ pc_path = $(subst $(space),\ ,$1)
 PC_PREFIX = $(call pc_path,$(prefix))
 PC_LIBDIR = $(subst $(PC_PREFIX)/,$${prefix}/,$(call pc_path,$(libdir)))
 PC_INCLUDEDIR = $(subst $(PC_PREFIX)/,$${prefix}/,$(call pc_path,$(includedir)))
+PC_BINDIR = $(subst $(PC_PREFIX)/,$${prefix}/,$(call pc_path,$(bindir)))
 PC_RPATH = $(if $(filter /usr,$(prefix)),,-Wl$(comma)-rpath$(comma)$${libdir})
 STATIC_LIBS = $(strip $(OPENMP_LIBS) $(LIBS))
 INCLUDE_FROM_LIB = $(call relative,$(libdir),$(includedir))
+BIN_FROM_LIB = $(call relative,$(libdir),$(bindir))
 FIELDS := VERSION SONAME STATIC_LIBS INCLUDE_FROM_LIB PC_PREFIX PC_LIBDIR PC_INCLUDEDIR PC_RPATH \
-          CUDA_LIBS
+          BIN_FROM_LIB PC_BINDIR CUDA_LIBS
 sed_text = $(subst &,\&,$(subst |,\|,$(subst \,\\,$1)))
 FILL_IN = sed $(foreach field,$(FIELDS),-e $(call quote,s|@$(field)@|$(call sed_text,$($(field)))|g))
 

@@ -41,6 +41,21 @@ if [ -n "$FC" ]; then
     LD_LIBRARY_PATH=$lib ./source
 fi
 
+# A marked source, which includes a header beside itself.
+mkdir src
+echo '#define NOT_RUN 1' >src/local.h
+cat >src/marked.c <<'END'
+#include "local.h"
+int main(void)
+{
+    int status = NOT_RUN;
+#pragma exprof begin work
+    status -= NOT_RUN;
+#pragma exprof end work
+    return status;
+}
+END
+
 echo 'CMake'
 cat >CMakeLists.txt <<END
 cmake_minimum_required(VERSION 3.13)
@@ -50,11 +65,16 @@ foreach(kind spkernels static)
   add_executable(\${kind} "$root/examples/solve.c")
   target_link_libraries(\${kind} spkernels::\${kind})
 endforeach()
+spkernels_translate(translated src/marked.c OPTIONS --language c)
+add_executable(marked \${translated})
+target_compile_options(marked PRIVATE -Werror=unknown-pragmas)
+target_link_libraries(marked spkernels::spkernels)
 END
 cmake -B cmake -Dspkernels_DIR="$lib/cmake/spkernels" >/dev/null
 MAKEFLAGS='' cmake --build cmake >/dev/null
 cmake/spkernels
 cmake/static
+cmake/marked
 
 # eval reads the escapes that pkg-config puts in a path with a space.
 echo 'pkg-config'
@@ -63,6 +83,12 @@ eval "$CC \"\$root/examples/solve.c\" $(pkg-config --cflags --libs spkernels) -o
 ./shared
 eval "$CC \"\$root/examples/solve.c\" \"\$lib/libspkernels.a\" -Wl,--as-needed \
     $(pkg-config --cflags --libs --static spkernels) -o static"
+
+echo 'the Make rule of the manual'
+sed -n '/^```make/,/^```$/{/^```/!p;}' "$root/docs/directives.md" >Makefile
+MAKEFLAGS='' make -s CFLAGS=-Werror=unknown-pragmas translated/src/marked.o
+eval "$CC translated/src/marked.o $(pkg-config --libs spkernels) -o marked"
+./marked
 
 run_make uninstall
 [ -z "$(find "$prefix" ! -type d)" ] || fail 'uninstall left files'
