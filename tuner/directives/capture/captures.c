@@ -88,7 +88,7 @@ static void read_begin(spki_kernel *k, spki_cursor *cursor, const spki_token *at
         spki_error_at(k->source, at + 2, "a capture's name is up to 100 letters, digits, _ - or .");
     k->file = spki_expect_word(cursor, "the capture's file");
     if (spki_token_is(cursor->at, "call"))
-        spki_read_description(k, cursor);
+        spki_read_kernel_part(k, cursor);
 }
 
 static void read_end(spki_kernel *k, spki_cursor *cursor, const spki_token *at)
@@ -122,7 +122,7 @@ static void read_directive(spki_kernel *k, const spki_directive_walk *walk)
     else if (spki_accept(&cursor, "end"))
         read_end(k, &cursor, at);
     else
-        spki_read_description(k, &cursor);
+        spki_read_kernel_part(k, &cursor);
     spki_expect_break(&cursor);
     spki_replace(&(spki_code){.source = k->source, .origin = at->line}, at->begin,
                  spki_directive_end(at)->end);

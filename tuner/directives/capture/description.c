@@ -178,7 +178,7 @@ static void read_kernel(spki_kernel *k, spki_cursor *cursor)
     (void)spki_accept(cursor, ";");
 }
 
-void spki_read_description(spki_kernel *k, spki_cursor *cursor)
+void spki_read_kernel_part(spki_kernel *k, spki_cursor *cursor)
 {
     if (spki_accept(cursor, "variable")) {
         read_variable(k, cursor, false);

@@ -41,7 +41,7 @@ typedef struct {
 } spki_kernel;
 
 /* Reads a variable, args, kernel or call directive. */
-void spki_read_description(spki_kernel *k, spki_cursor *cursor);
+void spki_read_kernel_part(spki_kernel *k, spki_cursor *cursor);
 
 /* Adds an item, unless there is one of that name. Returns the one that stays. */
 spki_item *spki_add_item(spki_kernel *k, spki_item item);
