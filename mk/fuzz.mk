@@ -19,18 +19,17 @@ fuzz-run: $(FUZZER)
 	OMP_NUM_THREADS=1 $< -dict=tests/fuzz/market.dict -max_len=2048 -artifact_prefix=$(BUILD)/ \
 	    -max_total_time=$(FUZZ_SECONDS) $(BUILD)/corpus
 
-# The translator needs little of the library, and no configuration of its own.
+# Only the translator is instrumented, so this needs no configuration of its own.
 TRANSLATOR_FUZZER := $(FUZZ_BUILD)/bin/fuzz-translator
 TRANSLATOR_FUZZER_OBJS := $(patsubst %.c,$(FUZZ_BUILD)/translator/%.o,tests/fuzz/translator.c \
-                            $(call find,tuner/directives,%.c) lib/capture/format.c \
-                            $(addprefix lib/core/,memory.c status.c text.c))
+                            $(call find,tuner/directives,%.c))
 FUZZ_CC := clang -g -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all
 
 $(FUZZ_BUILD)/translator/%.o: %.c $(call find,tuner/directives,%.h)
-	$(call step,CC) $(FUZZ_CC) -std=c11 -I. -Iinclude -D_GNU_SOURCE -c $< -o $@
+	$(call step,CC) $(FUZZ_CC) -std=c11 -I. -Iinclude -D_GNU_SOURCE -DBLOCK_BYTES=0 -c $< -o $@
 
-$(TRANSLATOR_FUZZER): $(TRANSLATOR_FUZZER_OBJS)
-	$(call step,LINK) $(FUZZ_CC) $^ -o $@
+$(TRANSLATOR_FUZZER): $(TRANSLATOR_FUZZER_OBJS) $(STATIC_LIB)
+	$(call step,LINK) $(FUZZ_CC) $^ $(OPENMP_LIBS) $(LIBS) -o $@
 
 fuzz-translator: $(TRANSLATOR_FUZZER) ## fuzz the translator likewise
 	@mkdir -p $(FUZZ_BUILD)/sources

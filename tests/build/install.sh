@@ -85,7 +85,7 @@ eval "$CC \"\$root/examples/solve.c\" \"\$lib/libspkernels.a\" -Wl,--as-needed \
     $(pkg-config --cflags --libs --static spkernels) -o static"
 
 echo 'the Make rule of the manual'
-sed -n '/^```make/,/^```$/{/^```/!p;}' "$root/docs/directives.md" >Makefile
+sed -n '/^SPK :=/,/FFLAGS/p' "$root/docs/directives.md" >Makefile
 MAKEFLAGS='' make -s CFLAGS=-Werror=unknown-pragmas translated/src/marked.o
 eval "$CC translated/src/marked.o $(pkg-config --libs spkernels) -o marked"
 ./marked

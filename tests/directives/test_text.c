@@ -101,8 +101,8 @@ TEST(text, edits_keep_lines_columns_and_feature_macros)
          "#line 1 \"in\"\n#define _GNU_SOURCE\n#include <f.h>\n#line 2\n#define n 1\n#ifdef X\n"
          "  f(\"a'a\\\\\")\n  x;\n#endif\n#line 7 \"in\"\ny;\n"},
         {LANGUAGE_FIXED_FORM, "!OAT$ abcdefghijklmnopqrstuvwxyzABCDEFGH\n      END\n",
-         "# 1 \"in\"\n      f('abcdefghijklmnopqrstuvwxyzABCDEFGH''abcdefghijklmnopqrstuv'//\n"
-         "     &    'wxyzABCDEFGH'//achar(92)//'')\n# 2 \"in\"\n      END\n"}};
+         "# 1 \"in\"\n      f('abcdefghijklmnopqrstuvwxyzABCDEFGH''abcdefghijklmnopqrstuvw'//\n"
+         "     &    'xyzABCDEFGH'//achar(92)//'')\n# 2 \"in\"\n      END\n"}};
     check_examples(examples, SPKI_COUNT(examples), print_edited);
 }
 

@@ -7,7 +7,12 @@
 #include "lib/core/status.h"
 #include "tuner/directives/text/source.h"
 
-enum { BLOCK_BYTES = 64 << 10, FIRST_ROOM = 4 };
+/* The fuzzer makes this 0, so that the sanitizer sees each request as a block of its own. */
+#ifndef BLOCK_BYTES
+#define BLOCK_BYTES (64 << 10)
+#endif
+
+enum { FIRST_ROOM = 4 };
 
 struct spki_block {
     spki_block *next;

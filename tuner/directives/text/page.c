@@ -37,28 +37,35 @@ typedef struct {
     char quote; /* of the string that the piece ends inside, if any */
 } piece;
 
-/* As much of a statement as fits in `room`, cut at the best place: after a blank or a comma,
- * else between tokens, else anywhere but inside a character or a doubled quote. */
+typedef enum { AFTER_WORD, AFTER_BRACKET, ANYWHERE, CUT_KINDS } cut_kind;
+
+static cut_kind cut_after(char last, char quote)
+{
+    if (quote || !strchr(" ,()", last))
+        return ANYWHERE;
+    return strchr(" ,", last) ? AFTER_WORD : AFTER_BRACKET;
+}
+
+/* As much of a statement as fits in `room`, cut at the best kind of place that is not too early,
+ * and never inside a character, a doubled quote or a comment. */
 static piece next_piece(const char *text, char quote, int room)
 {
-    piece best[3] = {{0}};
+    piece best[CUT_KINDS] = {[ANYWHERE] = {room, quote}};
     for (int i = 0; i < room; i++) {
         if (!text[i] || !text[i + 1] || (!quote && text[i] == '!'))
             return (piece){(int)strlen(text), 0};
-        if (text[i] == quote)
+        const bool closes = text[i] == quote;
+        if (closes)
             quote = 0;
-        else if (!quote && (text[i] == '\'' || text[i] == '"'))
+        else if (!quote && strchr("'\"", text[i]))
             quote = text[i];
-        const bool doubled = !quote && text[i] == text[i + 1] && strchr("'\"", text[i]);
-        if (doubled || (text[i + 1] & 0xC0) == 0x80)
-            continue;
-        const int rank = quote ? 2 : strchr(" ,", text[i]) ? 0 : strchr("()", text[i]) ? 1 : 2;
-        best[rank] = (piece){i + 1, quote};
+        if (!(closes && text[i + 1] == text[i]) && (text[i + 1] & 0xC0) != 0x80)
+            best[cut_after(text[i], quote)] = (piece){i + 1, quote};
     }
-    for (int rank = 0; rank < 3; rank++)
-        if (best[rank].length > (rank < 2 ? room / 4 : 0))
-            return best[rank];
-    return (piece){room, quote};
+    cut_kind kind = AFTER_WORD;
+    while (kind < ANYWHERE && best[kind].length <= room / 4)
+        kind++;
+    return best[kind];
 }
 
 /* The length of a label or a sentinel at the start of a line. */
@@ -67,39 +74,45 @@ static int head_length(const char *text)
     return (int)(text[0] == '!' ? strcspn(text, " ") : strspn(text, "0123456789"));
 }
 
+/* Ends a line of `text` and starts the next. Returns the columns that this has filled. */
+static int continue_line(spki_page *page, const char *text, int indent)
+{
+    const int sentinel = text[0] == '!' ? head_length(text) : 0;
+    if (page->source->language == LANGUAGE_FIXED_FORM) {
+        spki_page_end_line(page);
+        return fprintf(page->out, "%-*.*s&%*s", LABEL_COLUMNS, sentinel, text, indent + 4, "");
+    }
+    fputc('&', page->out);
+    spki_page_end_line(page);
+    if (sentinel > 0)
+        return fprintf(page->out, "%*s%.*s &", indent, "", sentinel, text);
+    return fprintf(page->out, "%*s&", indent + 4, "");
+}
+
 /* A long string becomes a concatenation. Continuing it instead would rely on the compiler's line
  * length in fixed form, and would show its second half to the preprocessor as code. */
 static void put_folded(spki_page *page, const char *text, int indent)
 {
+    enum { LEAST_ROOM = 8 };
     const bool fixed = page->source->language == LANGUAGE_FIXED_FORM;
+    const int columns = (fixed ? FIXED_COLUMNS : FREE_COLUMNS) - (int)strlen("'//&");
     const int head = head_length(text);
-    const int sentinel = text[0] == '!' ? head : 0;
     FILE *out = page->out;
     int column = fixed ? fprintf(out, "%-*.*s %*s", LABEL_COLUMNS, head, text, indent, "")
-                       : fprintf(out, "%*s%.*s%s", indent, "", head, text, head ? " " : "");
+                       : fprintf(out, "%*s%.*s%*s", indent, "", head, text, head > 0, "");
     const char *rest = text + head + strspn(text + head, " ");
-    for (char quote = 0;;) {
-        const int room = (fixed ? FIXED_COLUMNS : FREE_COLUMNS) - column - (int)strlen("'//&");
-        const piece next = next_piece(rest, quote, room > 8 ? room : 8);
-        const bool hangs = fixed && !next.quote && rest[next.length - (next.length > 0)] == ' ';
-        fwrite(rest, 1, (size_t)(next.length - hangs), out);
-        const bool between_tokens = next.length > 0 && strchr(" ,()", rest[next.length - 1]);
+    for (piece next = {0};;) {
+        const int room = columns - column;
+        next = next_piece(rest, next.quote, room > LEAST_ROOM ? room : LEAST_ROOM);
+        fwrite(rest, 1, (size_t)next.length, out);
         rest += next.length;
         if (!*rest)
             return;
-        quote = next.quote;
-        if (quote)
-            fprintf(out, "%c//", quote);
-        fputs(fixed ? "" : "&", out);
-        spki_page_end_line(page);
-        if (fixed)
-            column = fprintf(out, "%-*.*s&%*s", LABEL_COLUMNS, sentinel, text,
-                             quote || between_tokens ? indent + 4 : 0, "");
-        else
-            column = fprintf(out, "%*s%.*s%s", indent + (sentinel ? 0 : 4), "", sentinel, text,
-                             sentinel == 2 ? " &" : "&");
-        if (quote)
-            column += fprintf(out, "%c", quote);
+        if (next.quote)
+            fprintf(out, "%c//", next.quote);
+        column = continue_line(page, text, indent);
+        if (next.quote)
+            column += fprintf(out, "%c", next.quote);
     }
 }
 
@@ -107,14 +120,12 @@ static void put_line(spki_page *page, const char *text, int indent)
 {
     const spki_language language = page->source->language;
     const int margin = language == LANGUAGE_FIXED_FORM ? LABEL_COLUMNS + 1 : 0;
-    if (language != LANGUAGE_C && indent > MAX_FORTRAN_INDENT)
-        indent = MAX_FORTRAN_INDENT;
-    if (text[0] == '#' || text[0] == '\0')
+    const bool is_statement = language != LANGUAGE_C && (text[0] != '!' || text[1] == '$');
+    const bool has_sentinel = memchr(text, '$', (size_t)head_length(text)) != NULL;
+    if (text[0] == '#' || text[0] == '\0' || (margin && has_sentinel && !is_statement))
         fputs(text, page->out);
-    else if (language != LANGUAGE_C && (text[0] != '!' || text[1] == '$'))
-        put_folded(page, text, indent);
-    else if (margin && memchr(text, '$', (size_t)head_length(text))) /* such as !GCC$ */
-        fputs(text, page->out);
+    else if (is_statement)
+        put_folded(page, text, indent < MAX_FORTRAN_INDENT ? indent : MAX_FORTRAN_INDENT);
     else
         fprintf(page->out, "%*s%s", margin + indent, "", text);
     spki_page_end_line(page);
