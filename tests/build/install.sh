@@ -27,7 +27,7 @@ cd "$work"
 ldd "$prefix/bin/spk" | grep -q "libspkernels.so.0 => $prefix/" || fail 'spk loads another library'
 ! ldd "$lib/libspkernels.so" | grep fortran || fail 'C programs would need a Fortran runtime'
 ! nm -D --defined-only "$lib/libspkernels.so" |
-    grep -vE ' (SPKERNELS_|(spk_|iccg_|__spkernels_MOD_).*@SPKERNELS_0|spki_.*@SPKERNELS_PRIVATE)' ||
+    grep -vE ' (SPKERNELS_|(spk_|iccg_|OAT_|oat_|__spkernels_MOD_).*@SPKERNELS_0|spki_.*@SPKERNELS_PRIVATE)' ||
     fail 'internal names are exported'
 
 echo '-lspkernels alone'
