@@ -30,7 +30,7 @@ MARKED := $(BUILD)/bin/examples/directives
 MARKED_PROGRAMS := $(foreach kind,plain tuned,$(MARKED_SOURCES:examples/directives/%=$(MARKED)/%.$(kind)))
 build_marked = $(if $(filter %.c,$<), \
                  $(call step,CC) $(CC) -Iinclude -O2 $(CPPFLAGS) $(CFLAGS) $(AS_USER) -lm $1, \
-                 $(call step,FC) mkdir -p $@.mod && $(FC) -I$(MOD_DIR) -J$@.mod -O2 $(FCFLAGS) $(AS_USER)) \
+                 $(call step,FC) mkdir -p $@.mod && $(FC) -Iinclude -I$(MOD_DIR) -J$@.mod -O2 $(FCFLAGS) $(AS_USER)) \
                -fopenmp -Werror
 
 .PRECIOUS: $(MARKED)/translated/%
