@@ -111,6 +111,33 @@ void unused(int b, double *x) {
 #pragma oat static variable (b) region end
 }
 
+static int depth(int levels) {
+    int found;
+#pragma oat dynamic select region start
+#pragma oat select sub region start
+    found = levels ? depth(levels - 1) + 1 : 0;
+#pragma oat select sub region end
+#pragma oat select sub region start
+    found = levels < 2 ? levels : depth(levels - 2) + 2;
+#pragma oat select sub region end
+#pragma oat dynamic select region end
+    return found;
+}
+
+static int in_a_team(void) {
+    int wrong = depth(20) != 20;
+#pragma omp parallel num_threads(2) reduction(+ : wrong)
+    for (int call = 0; call < 20; call++) {
+        double own[60] = {0};
+#pragma oat dynamic variable (step) region start
+#pragma oat varied (step) from 1 to 2
+        stride(own, 60);
+#pragma oat dynamic variable (step) region end
+        wrong += own[59] != 1 || step != 7;
+    }
+    return wrong;
+}
+
 int main(int argc, char **argv) {
     static double x[4][60];
     int at[60], count = 0;
@@ -126,6 +153,7 @@ int main(int argc, char **argv) {
     for (int i = 0; i < 5; i++) with_calls(60, x[1], x[2], x[3]);
     for (int i = 0; i < 60; i++) CHECK(x[0][i] == (i % 2 ? 0 : 2) && x[1][i] == 5 && x[2][i] == 5 && x[3][i] == 5);
     CHECK(calls == 6 && step == 7);
+    CHECK(argc == 1 || in_a_team() == 0);
     const int large = by_size(60);
     printf("chose %d %d %d\n", by_size(20), by_size(21), large);
 }
@@ -143,6 +171,7 @@ has err 'Scatter size=20 b=1 cost='
 has err 'Scatter size=60 b=4 cost='
 lacks err 'size=80'
 has err 'region Wrong: select=2 is rejected'
+has err 'not tuned inside a parallel region'
 has err 'static region Unused was not tuned'
 run
 has out 'chose 1 2 2'
@@ -189,11 +218,14 @@ cat >user.f <<'END'
 !OAT$ install unroll (j) region end
 !OAT$ install variable (MB) region start
 !OAT$ varied (MB) from 1 to 3
+      mark = 1
       do j = 1, n, MB
-         s = s + sum(a(:, j:min(j + MB - 1, n)))
-         a(:, j:min(j + MB - 1, n)) = 2 * a(:, j:min(j + MB - 1, n))
+         last = min(j + MB - 1, n)
+         s = s + sum(a(:, j:last))
+         a(:, j:last) = 2 * a(:, j:last)
       end do
 !OAT$ install variable (MB) region end
+      if (mark .ne. 1) stop 3
 !OAT$ install select region start
 !OAT$ parameter (out b(n),
 !OAT$&           bp n)

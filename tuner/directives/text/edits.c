@@ -6,7 +6,14 @@
 #include "tuner/directives/text/lexer.h"
 #include "tuner/directives/text/page.h"
 
-enum { TAB_WIDTH = 8, FIXED_MARGIN = 6, MAX_INDENT = 80, MAX_PADDING = 256, NEARBY_LINES = 40 };
+enum {
+    USUAL_STEP = 4,
+    TAB_WIDTH = 8,
+    FIXED_MARGIN = 6,
+    MAX_INDENT = 80,
+    MAX_PADDING = 256,
+    NEARBY_LINES = 40
+};
 
 struct spki_edit {
     spki_code code;
@@ -109,9 +116,11 @@ static int indent_at(const spki_source *source, int offset)
         indent = indent_of(source, line, &closes);
     if (indent >= 0 && (!closes || line == here + 1))
         return indent;
+    const int most = indent >= 0 ? indent + USUAL_STEP : MAX_INDENT;
     indent = -1;
     for (line = here - 1; indent < 0 && line > 0 && line > here - NEARBY_LINES; line--)
         indent = indent_of(source, line, &closes);
+    indent = indent < most ? indent : most;
     return indent > 0 ? indent : 0;
 }
 

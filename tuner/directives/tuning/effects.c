@@ -338,6 +338,8 @@ static spki_saving saving_of(const walker *w, const spki_scalar *s, spki_span pr
 {
     const bool may_be_absent =
         !spki_is_c(w->source) && spki_count_name(w->source, w->span, "present") > 0;
+    if (s->declared.is_local && s->declared.kind == NAME_POINTER && s->is_exposed)
+        return SCALAR_BY_VALUE;
     if (!s->declared.is_local || s->declared.may_alias || may_be_absent)
         return SCALAR_BY_ADDRESS;
     if (s->is_exposed)

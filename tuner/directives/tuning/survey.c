@@ -48,7 +48,11 @@ static bool is_compared(const surveyor *s, const char *base)
     if (!base || (names_results(s->region) && !(datum && datum->written)))
         return false;
     const spki_name name = declaration_of(s->source, s->region, base);
-    return is_real(name) && name.kind != NAME_SCALAR;
+    const bool is_scratch =
+        name.is_local && name.kind == NAME_ARRAY &&
+        spki_count_name(s->source, s->region->procedure, base) <=
+            1 + spki_count_name(s->source, spki_inside(&s->region->whole), base);
+    return is_real(name) && name.kind != NAME_SCALAR && !is_scratch;
 }
 
 static bool has_known_extent(spki_source *source, const spki_marked *region,

@@ -1,5 +1,6 @@
 /* The code around a region's own statements. spkernels/site.h shows its outline. */
-#include "tuner/directives/syntax/build.h"
+#include <string.h>
+
 #include "tuner/directives/tuning/dialect.h"
 #include "tuner/directives/tuning/plan.h"
 
@@ -175,8 +176,8 @@ static void emit_surveys(writer *w)
         spki_write_survey(&w->code, plan->region, &plan->effects, plan->body, plan->visit);
     if (runs)
         spki_close_local(&w->code);
-    copy_scalars(w, true);
     spki_emit_next(&w->code, plan->visit);
+    copy_scalars(w, true);
     spki_close_repeat(&w->code);
 }
 
@@ -226,11 +227,43 @@ static void emit_loop_candidates(writer *w)
     spki_open_case(&w->code, -1);
 }
 
+static const char *with_kind(const writer *w, const char *sum, const char *name)
+{
+    spki_source *source = w->code.source;
+    const spki_span before = {w->plan->region->procedure.begin, w->plan->span.begin};
+    const spki_name found = spki_look_up(source, before.end, name);
+    const char *term = spki_printed(source, " + kind(%s)", name);
+    const bool is_implicit =
+        found.kind == NAME_SCALAR && found.is_local && spki_count_name(source, before, name) == 0;
+    return is_implicit && !strcasestr(sum, term) ? spki_printed(source, "%s%s", sum, term) : sum;
+}
+
+/* gfortran confines an implicitly typed variable to the block that first has it, so the region's
+ * are mentioned ahead of any block. */
+static void mention_implicit(writer *w)
+{
+    const spki_plan *plan = w->plan;
+    const char *sum = "";
+    for (int i = 0; i < plan->effects.scalar_count; i++)
+        sum = with_kind(w, sum, plan->effects.scalars[i].name);
+    bool reading = false;
+    for (const spki_token *t = plan->span.begin; t < plan->span.end; t = spki_step_over(t)) {
+        if (reading && t->kind == TOKEN_NAME && !spki_token_among(t + 1, "( = % ") &&
+            !spki_token_is(t - 1, "%"))
+            sum = with_kind(w, sum, t->text);
+        reading = t->kind != TOKEN_BREAK && (reading || spki_token_among(t, "read inquire open "));
+    }
+    if (*sum)
+        spki_emit(&w->code, "if (%s < 0) continue", sum + strlen(" + "));
+}
+
 static void emit_head(writer *w, const char *description)
 {
     spki_source *source = w->code.source;
     const spki_plan *plan = w->plan;
     const char *site = spki_fresh_name(source, "oat_site");
+    if (!spki_is_c(source))
+        mention_implicit(w);
     spki_declare_site(&w->code, site, plan->visit);
     if (plan->loops.safe)
         spki_emit_declaration(&w->code, spki_is_c(source) ? "int" : "logical", plan->loops.safe);
