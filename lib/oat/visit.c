@@ -91,7 +91,7 @@ static bool can_rehearse(const spki_site *site)
             pthread_equal(site->order.thread, pthread_self()));
 }
 
-__attribute__((noinline)) static void obey_order(spki_site *site, int64_t size, spk_visit *visit)
+static void obey_order(spki_site *site, int64_t size, spk_visit *visit)
 {
     if (visit->in_team && !is_pinned(site->serving))
         tell_of_team(site);
@@ -114,37 +114,45 @@ __attribute__((noinline)) static void obey_order(spki_site *site, int64_t size, 
     site->busy = false;
 }
 
-__attribute__((noinline)) static void enter_without_site(const char *text, int64_t size,
-                                                         spk_visit *visit)
+static bool has_work(const spki_site *site, int64_t size)
 {
-    spki_description description;
-    (void)spki_read_description(text, &description);
-    run_first(&description, size, visit);
-    visit->candidate = spki_candidate_of(&description, visit->run.value);
+    return size >= site->wake_size ||
+           site->order_seen != spki_latest_order[site->description.moment];
+}
+
+__attribute__((noinline)) static void enter_unsettled(spki_site *site, const char *text,
+                                                      int64_t size, int safe, spk_visit *visit)
+{
+    spki_description read;
+    if (!site)
+        (void)spki_read_description(text, &read);
+    const spki_description *description = site ? &site->description : &read;
+    visit->site = site;
+    visit->region = visit->rehearsal = NULL;
+    visit->in_team = description->calls && omp_in_parallel();
+    if (!site || !site->serving || !safe || size < 0) {
+        run_first(description, size, visit);
+    } else {
+        if (has_work(site, size))
+            obey_order(site, size, visit);
+        if (!visit->rehearsal)
+            begin_real_run(site, size, visit);
+    }
+    visit->candidate = spki_candidate_of(description, visit->run.value);
 }
 
 void spk_site_enter(spk_site *place, const char *description, int64_t size, int safe,
                     spk_visit *visit)
 {
     spki_site *site = __atomic_load_n(&place->address, __ATOMIC_ACQUIRE);
-    visit->site = site = site ? site : spki_site_at(place, description);
-    visit->region = visit->rehearsal = NULL;
+    spk_region *region = site ? site->serving : NULL;
     visit->surveying = 0;
-    visit->in_team = (!site || site->description.calls) && omp_in_parallel();
-    if (!site || !site->serving || !safe || size < 0) {
-        if (site)
-            run_first(&site->description, size, visit);
-        else
-            enter_without_site(description, size, visit);
-    } else {
-        if (size >= site->wake_size ||
-            site->order_seen != spki_latest_order[site->description.moment])
-            obey_order(site, size, visit);
-        if (!visit->rehearsal)
-            begin_real_run(site, size, visit);
-    }
-    if (site)
+    if (region && safe && !has_work(site, size) && spki_begin_settled(region, size, &visit->run)) {
         visit->candidate = spki_candidate_of(&site->description, visit->run.value);
+        visit->in_team = site->description.calls && omp_in_parallel();
+        return;
+    }
+    enter_unsettled(site ? site : spki_site_at(place, description), description, size, safe, visit);
 }
 
 __attribute__((noinline)) static int next_unsettled(spk_visit *visit)

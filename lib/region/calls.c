@@ -5,19 +5,6 @@
 #include "lib/region/handle.h"
 #include "lib/region/run.h"
 
-static bool find_settled(spk_region *region, int64_t size, spki_pick *pick)
-{
-    if (region->moment == SPK_MOMENT_DYNAMIC) {
-        const spki_pick word = region->settled[spki_class_of(size)];
-        *pick = word & ~SPKI_SETTLED;
-        return word != 0;
-    }
-    if (!region->ready || region->sweep || region->barred_count > 0)
-        return false;
-    *pick = spki_step_for(&region->stored, size)->pick;
-    return true;
-}
-
 static spk_status make_ready_for(spk_region *region, int64_t size)
 {
     if (size < 0)
@@ -89,12 +76,8 @@ __attribute__((noinline)) static spk_status begin_unsettled(spk_region *region, 
 
 spk_status spk_region_begin(spk_region *region, int64_t size, spk_run *run)
 {
-    spki_pick pick;
-    if (region && run && size >= 0 && find_settled(region, size, &pick)) {
-        spki_fill_run(run, &region->grid, pick, size);
-        if (spki_region_allows(region, run->value, size))
-            return SPK_OK;
-    }
+    if (region && run && spki_begin_settled(region, size, run))
+        return SPK_OK;
     return begin_unsettled(region, size, run);
 }
 

@@ -26,6 +26,29 @@ static inline spki_pick spki_pick_of(const spk_run *run)
     return (spki_pick)run->reserved[SPKI_RUN_PICK];
 }
 
+static inline bool spki_find_settled(spk_region *region, int64_t size, spki_pick *pick)
+{
+    if (region->moment == SPK_MOMENT_DYNAMIC) {
+        const spki_pick word = region->settled[spki_class_of(size)];
+        *pick = word & ~SPKI_SETTLED;
+        return word != 0;
+    }
+    if (!region->ready || region->sweep || region->barred_count > 0)
+        return false;
+    *pick = spki_step_for(&region->stored, size)->pick;
+    return true;
+}
+
+/* Fills in the run if that needs no lock. */
+static inline bool spki_begin_settled(spk_region *region, int64_t size, spk_run *run)
+{
+    spki_pick pick;
+    if (size < 0 || !spki_find_settled(region, size, &pick))
+        return false;
+    spki_fill_run(run, &region->grid, pick, size);
+    return spki_region_allows(region, run->value, size);
+}
+
 static inline void spki_start_clock(const spk_region *region, spk_run *run)
 {
     const double start = region->clock(NULL);

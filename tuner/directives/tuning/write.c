@@ -1,5 +1,6 @@
 /* The code around a region's own statements. spkernels/site.h shows its outline. */
 #include <string.h>
+#include <strings.h>
 
 #include "tuner/directives/tuning/dialect.h"
 #include "tuner/directives/tuning/plan.h"
@@ -103,6 +104,17 @@ static bool hides_variable(const writer *w, int i, bool for_estimate)
             spki_estimates_use(w->code.source, region, region->varied[i].name->text));
 }
 
+static const char *size_of_run(const writer *w)
+{
+    spki_source *source = w->code.source;
+    const char *type = type_of(w, w->plan->size), *size = member(w, "run.size");
+    if (spki_is_c(source))
+        return spki_printed(source, "(%s)%s", type, size);
+    if (strcasecmp(type, "integer") == 0)
+        return spki_printed(source, "int(%s)", size);
+    return spki_printed(source, "int(%s, kind(%s))", size, w->plan->size);
+}
+
 /* A scope in which the size and the variables have this run's values. */
 static void open_run(writer *w, bool for_estimate)
 {
@@ -122,11 +134,7 @@ static void open_run(writer *w, bool for_estimate)
                                   name);
     }
     if (hides_size)
-        spki_emit_assignment(
-            &w->code, plan->size,
-            spki_is_c(source)
-                ? spki_printed(source, "(%s)%s", type_of(w, plan->size), member(w, "run.size"))
-                : spki_printed(source, "int(%s, kind(%s))", member(w, "run.size"), plan->size));
+        spki_emit_assignment(&w->code, plan->size, size_of_run(w));
     for (int i = 0; i < variable_count(plan); i++)
         if (hides_variable(w, i, for_estimate))
             spki_emit_assignment(&w->code, plan->region->varied[i].name->text, value_of(w, i));
