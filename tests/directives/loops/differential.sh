@@ -1,6 +1,7 @@
 #!/bin/sh
 # Random nests, with every candidate forced in turn, must leave the bits that the untranslated
-# program leaves. SEEDS lists the seeds, and NESTS is the number in each program.
+# program leaves. SEEDS lists the seeds, NESTS is the number in each program, and OPTIMISE
+# replaces -O0.
 here=$(cd "$(dirname "$0")" && pwd)
 root=$here/../../..
 modules=$(cd "$BUILD" && pwd)/mod
@@ -47,7 +48,8 @@ pins() {
 
 compare() {
     source=nests.$1
-    awk -v form="$1" -v seed="$2" -v wild="$3" -v count="${NESTS:-10}" -f "$here/nests.awk" >"$source"
+    awk -v form="$1" -v seed="$2" -v wild="$3" -v count="${NESTS:-10}" \
+        -v optimised="${OPTIMISE:-}" -f "$here/nests.awk" >"$source"
     spk 0 translate "$source" -o "translated.$1"
     last="translate, form $1, seed $2, wild $3"
     [ "$3" = 1 ] || [ ! -s err ] || fail "a safe nest lost candidates"

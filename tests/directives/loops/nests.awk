@@ -1,6 +1,7 @@
 # Writes a program of random loop nests, which prints a hash of all that each leaves behind.
 #
 #   -v form=c|f90|f  -v seed=N  -v count=N
+#   -v optimised=FLAGS, if the compiler may then assume that Fortran's arguments are apart
 #   -v wild=0   nests that allow every candidate; wild=1 adds dependences, jumps and odd bounds
 
 function random(n) { seed = seed * 16807 % 2147483647; return int(seed / 7) % n }
@@ -102,7 +103,7 @@ function work(level, name,    kind) {
 # Indices stay between 2 and 9.
 function open_loop(level,    name, size, step, falls) {
     name = index_name[level]
-    size = level > 1 && risk(10) ? any_index(level - 1) " - 1" : size_name[level]
+    size = level > 1 && risk(15) ? any_index(level - 1) " - 1" : size_name[level]
     step = pick("1|1|1|1|2|by")
     falls = chance(25) && step != "by"
     if (!is_c)
@@ -244,7 +245,7 @@ function kernel(number,    name) {
     put(either("}", "end subroutine"))
 
     # Calls may overlap their arrays, unless that is a race, or forbidden and beyond the check.
-    overlaps = threaded || layout == "restrict" || (!is_c && unchecked && layout != "target") ? 1 : 5
+    overlaps = threaded || layout == "restrict" || (!is_c && (unchecked || optimised) && layout != "target") ? 1 : 5
     overlaps += overlaps > 1 && (layout == "flat" || layout == "rows")
     calls[number] = either("RUN(" name ", " overlaps ", " (layout == "restrict" ? "flat" : layout) ");",
                            "call run(" name ", " number ", " overlaps ")")

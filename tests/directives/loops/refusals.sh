@@ -86,6 +86,8 @@ fortran 'unroll (j)' 'do j = 1, n; do i = 1, n' 'a(i, j) = sum(a)' 'end do; end 
 
 c LoopFusion "$i for (j = 0; j < i; j++) a[i][j] = 0;"
 says "collapse_2 is left out: the bounds of 'j' depend on 'i'"
+c LoopFusion "$i $j for (k = 0; k < j; k++) a[i][k] = 0;"
+says "collapse_all is left out: the bounds of 'k' depend on 'j'"
 c LoopFusion "$i { x[i] = 0; $j x[i] += a[i][j]; }" && says 'nothing is collapsed'
 c LoopFusion '#pragma omp parallel for private(j)' "$i $j x[i] += a[i][j];"
 says "of an earlier iteration of 'j'"

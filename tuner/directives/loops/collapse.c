@@ -77,7 +77,8 @@ spki_obstacle spki_collapse_obstacle(const spki_nest *nest, const spki_scope *ou
     const chain c = chain_of(nest, outer, count);
     spki_obstacle obstacle = spki_shape_obstacle(nest, outer);
     for (int level = 0; !obstacle.why && level < count; level++) {
-        obstacle = spki_bounds_obstacle(nest, c.loop[level], outer);
+        for (int around = 0; !obstacle.why && around <= level; around++)
+            obstacle = spki_bounds_obstacle(nest, c.loop[level], c.loop[around]);
         if (!obstacle.why)
             obstacle = spki_call_obstacle(nest, c.loop[level]);
         if (!obstacle.why && spki_bounds_may_alias(nest, c.loop[level])) {
