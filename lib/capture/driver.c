@@ -137,13 +137,10 @@ static void report(const request *r, const spki_captured *c)
             printf(shown++ > 0 ? ", {" : "{");
         (r->json ? put_comparison : print_comparison)(&c->arguments[i], &replay->of[i]);
     }
-    bool writes = false;
-    for (int i = 0; i < c->count; i++)
-        writes |= c->after[i] != NULL;
     if (r->json)
         printf("], ");
-    else if (!writes)
-        printf("no argument is marked W or RW, so no result is compared\n");
+    else if (!replay->has_outputs)
+        printf("NOT COMPARED: no argument is marked W or RW\n");
 }
 
 static spk_status apply_settings(const request *r, spki_captured *c, spk_replay_check check)

@@ -77,11 +77,17 @@ static long double magnitude(const spk_argument *a, const char *element)
     return most;
 }
 
+/* Of an argument in a block that is written. */
+static const char *before_of(const spki_captured *c, int i)
+{
+    return c->blocks[c->rows[i].owner].before + c->rows[i].offset;
+}
+
 /* What the captured call did not write may be rubbish, of any size, so it sets no scale. */
 static void survey(const spki_captured *c, int i, spki_comparison *result)
 {
     const spk_argument *a = &c->arguments[i];
-    const char *before = c->blocks[c->rows[i].owner].before + c->rows[i].offset;
+    const char *before = before_of(c, i);
     for (int64_t at = 0; at < a->count * a->size; at += a->size) {
         if (memcmp(before + at, c->after[i] + at, (size_t)a->size) != 0) {
             result->changed++;
@@ -130,18 +136,34 @@ static void compare(const spk_argument *a, const char *after, double tolerance, 
     }
 }
 
-/* Inputs have no second copy, so a change to one shows only in its checksum. */
-static void judge(const spki_captured *c, bool inputs_too, spki_replay *replay)
+static void judge_outputs(const spki_captured *c, spki_replay *replay)
 {
     for (int i = 0; i < c->count; i++) {
-        const spki_captured_block *b = &c->blocks[i];
-        spki_comparison *result = &replay->of[i];
-        if (c->after[i] && result->wrong == 0)
-            compare(&c->arguments[i], c->after[i], replay->tolerance, result);
-        if (inputs_too && b->start && !b->before)
-            result->overwritten |= spki_checksum(0, b->start, b->bytes) != b->checksum;
-        replay->matches &= result->wrong == 0 && !result->overwritten;
+        if (c->after[i] && replay->of[i].wrong == 0)
+            compare(&c->arguments[i], c->after[i], replay->tolerance, &replay->of[i]);
+        replay->matches &= replay->of[i].wrong == 0;
     }
+}
+
+/* Most inputs have no second copy, so a change shows only in a checksum. One that shares a block
+ * with an output has, and must equal it once the outputs are put back. */
+static bool inputs_are_intact(const spki_captured *c, spki_replay *replay)
+{
+    for (int i = 0; i < c->count; i++)
+        if (c->after[i])
+            memcpy(c->arguments[i].data, before_of(c, i), (size_t)spki_row_bytes(&c->rows[i]));
+    bool are_intact = true;
+    for (int i = 0; i < c->count; i++) {
+        const spki_captured_block *b = &c->blocks[c->rows[i].owner];
+        bool *overwritten = &replay->of[i].overwritten;
+        if (b->before && !c->after[i])
+            *overwritten = memcmp(c->arguments[i].data, before_of(c, i),
+                                  (size_t)spki_row_bytes(&c->rows[i])) != 0;
+        else if (!b->before && c->rows[i].owner == i)
+            *overwritten = spki_checksum(0, b->start, b->bytes) != b->checksum;
+        are_intact &= !*overwritten;
+    }
+    return are_intact;
 }
 
 /* Runs are timed one by one, and not in the tuner's batches, as each needs its inputs put back. */
@@ -150,10 +172,12 @@ spk_status spki_run_replay(const spki_captured *c, spk_replay_kernel kernel, spk
     double *seconds = spki_alloc(replay->repeat, sizeof *seconds);
     if (!seconds)
         return SPK_OUT_OF_MEMORY;
-    for (int i = 0; i < c->count; i++)
+    for (int i = 0; i < c->count; i++) {
+        replay->has_outputs |= c->after[i] != NULL;
         if (c->after[i])
             survey(c, i, &replay->of[i]);
-    replay->matches = true;
+    }
+    replay->matches = replay->has_outputs;
     for (int run = 0; run < replay->repeat; run++) {
         for (const spki_captured_block *b = c->blocks; b < c->blocks + c->count; b++)
             if (b->before)
@@ -161,7 +185,11 @@ spk_status spki_run_replay(const spki_captured *c, spk_replay_kernel kernel, spk
         const int64_t start = spki_nanoseconds();
         kernel(c->arguments);
         seconds[run] = 1e-9 * (double)(spki_nanoseconds() - start);
-        judge(c, run == 0 || run == replay->repeat - 1, replay);
+        judge_outputs(c, replay);
+        if ((run == 0 || run == replay->repeat - 1) && !inputs_are_intact(c, replay)) {
+            replay->matches = false;
+            replay->repeat = run + 1; /* a spoilt length or index could make the next one crash */
+        }
     }
     replay->median = spki_median(replay->repeat, seconds);
     replay->least = seconds[0];

@@ -17,8 +17,8 @@ typedef struct {
 typedef struct {
     int repeat;
     double tolerance;
-    bool matches;
-    double least, median; /* seconds */
+    bool has_outputs, matches; /* with no output, there is no match */
+    double least, median;      /* seconds */
     spki_comparison of[SPK_CAPTURE_MAX_ARGUMENTS];
 } spki_replay;
 

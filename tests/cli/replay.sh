@@ -137,6 +137,67 @@ spk 0 replay whole.cap whole
 spk 1 replay whole.cap whole -- --set shift=5
 spk 3 replay bare.cap whole
 
+cat >results.c <<'END'
+static double sum(int n, const double *x) { return n > 0 ? x[n - 1] + sum(n - 1, x) : 0; }
+static void step(int spoil, int *n, double *all, double *tail)
+{
+    *n += spoil == 1;
+    all[0] += spoil == 2;
+    tail[0] += all[1];
+}
+int main(void)
+{
+    double x[3] = {1, 2, 3}, *tail = x + 2;
+    int n = 3, spoil = 0;
+#pragma exexec begin declared declared.cap
+#pragma exexec args array double n x R
+#pragma exexec kernel double s = sum(n, x)
+    const double s = sum(n, x);
+#pragma exexec end declared
+#pragma exexec begin lost lost.cap
+#pragma exexec args array double n x R
+#pragma exexec kernel sum(n, x)
+    x[0] = s - sum(n, x);
+#pragma exexec end lost
+#ifdef CAPTURE
+#pragma exexec begin step step.cap
+#pragma exexec args array double n x R
+#pragma exexec args array double 1 tail RW
+#pragma exexec kernel step(spoil, &n, x, tail)
+#pragma exexec end step
+#endif
+    step(spoil, &n, x, tail);
+    return x[2] != 5 || __LINE__ != 30;
+}
+END
+spk 0 translate results.c -o r.c
+has err 'results.c:20:16: warning: the value of sum will not be compared'
+build results r.c
+./results
+[ ! -e step.cap ] || fail "the #ifdef did not turn the capture off"
+build results r.c -DCAPTURE
+./results
+for name in declared lost step; do
+    build $name r_replay_$name.c
+done
+spk 0 replay declared.cap declared
+spk 1 replay declared.cap declared -- --set n=2
+has out '3 for 6'
+spk 1 replay lost.cap lost
+has out 'NOT COMPARED'
+spk 0 replay step.cap step
+spk 1 replay step.cap step -- --set spoil=1
+has out 'n: MISMATCH: it is marked R'
+has out 'of 1 runs'
+spk 1 replay step.cap step -- --set spoil=2
+has out 'x: MISMATCH: it is marked R'
+
+printf '%s\n' 'void f(int m, int n) {' '@begin a a.cap' '@args variable int m R' \
+    '@args variable int n R' '@kernel g' 'g(n, m);' '@end a' '}' | sed 's/^@/#pragma exexec /' >odd.c
+spk 0 translate odd.c -o odd_out.c
+has err 'odd.c:6:3: warning: the driver will pass m here'
+has err 'nothing to compare'
+
 # refused MESSAGE LINE... translates the lines as a function's body, with @ for "#pragma ex".
 refused() {
     message=$1
@@ -158,6 +219,7 @@ refused 'put it in braces' 'if (n)' '@prof getval a n calls' 'n++;'
 refused 'would apply to this one' '#pragma omp parallel' '@prof begin a' 'n++;' '@prof end a'
 refused 'one comparison' '@prof alert a time 5'
 refused 'already has a default' '@prof exec default' 'n++;' '@prof exec default' 'n--;'
+refused 'after the whole choice' '#if A' '@prof exec if (n)' '#endif' 'n++;'
 refused 'no kernel directive' '@exec begin a a.cap' 'g(n);' '@exec end a'
 refused 'R, W or RW' '@exec args array double n x'
 refused 'holds pointers' '@exec args array double n rows R'

@@ -100,18 +100,53 @@ static spki_item *add_scalar(spki_kernel *k, spki_span text, const char *type, b
 /* In s = f(...), the variable is among the results, whether or not it is described. */
 static void note_assignment(spki_kernel *k)
 {
-    const spki_token *first = k->statement.begin, *sign = k->function - 1;
-    if (k->declares || first >= sign || !spki_is_among(sign, "= += -= *= /=") ||
+    const spki_token *sign = k->function - 1;
+    if (k->statement.begin >= sign || !spki_is_among(sign, "= += -= *= /=") ||
         spki_closing_bracket(k->function + 1) + 2 != k->statement.end)
         return;
+    const spki_token *first = k->declares ? sign - 1 : k->statement.begin;
     spki_item *result = spki_item_at(k, first + spki_is_among(first, "*"), sign);
-    const spki_name known = spki_look_up(k->source, first, first->text);
+    const spki_name known = spki_look_up(k->source, k->statement.end, first->text);
     if (!result && sign == first + 1 && known.kind == NAME_SCALAR && known.type)
         result = add_scalar(k, (spki_span){first, sign}, known.type, known.is_integer);
-    if (result) {
-        result->access |= SPK_ACCESS_W;
-        k->assignment = (spki_span){first, k->function};
+    if (!result)
+        return;
+    result->access |= SPK_ACCESS_W;
+    k->assignment = (spki_span){first, k->function};
+    if (k->declares) {
+        result->access = SPK_ACCESS_W;
+        result->declared = known;
+        result->stand_in = spki_fresh_name(k->source, "spk_result");
     }
+}
+
+static void warn_of_unchecked(const spki_kernel *k)
+{
+    const bool is_discarded =
+        k->statement.begin == k->function || spki_is_among(k->function - 2, "void");
+    const bool is_kept = k->assignment.begin || function_of(k) != k->kernel.begin;
+    bool writes = false;
+    for (int i = 0; i < k->count; i++)
+        writes |= k->items[i].access & SPK_ACCESS_W;
+    if (!is_discarded && !is_kept)
+        spki_warning_at(k->source, k->function,
+                        "the value of %s will not be compared; assign it alone to a variable "
+                        "that this file declares, or that a directive describes",
+                        k->function->text);
+    else if (!writes)
+        spki_warning_at(k->source, k->begin,
+                        "nothing is marked W or RW, so a replay will have nothing to compare");
+}
+
+/* Args in the wrong order would have the driver make another call. An alias would not. */
+static void warn_of_other_name(const spki_kernel *k, spki_span actual, spki_span described)
+{
+    actual.begin += spki_is_among(actual.begin, "&");
+    if (length_of(actual) == 1 && actual.begin->kind == TOKEN_NAME &&
+        described.begin->kind == TOKEN_NAME && !starts_with(actual.begin, actual.end, described))
+        spki_warning_at(k->source, actual.begin,
+                        "the driver will pass %s here, as the args directive on line %d says",
+                        spki_span_text(k->source, described), described.begin->line);
 }
 
 /* The call itself shows which variables go by address, and whether one is only its result. */
@@ -119,11 +154,11 @@ static void match_arguments(spki_kernel *k)
 {
     spki_cursor cursor = {k->source, k->function + 2};
     int count = 0;
-    k->by_address = spki_new(k->source, (size_t)k->passed_count + 1, sizeof *k->by_address);
+    k->actual = spki_new(k->source, (size_t)k->passed_count + 1, sizeof *k->actual);
     for (bool more = !spki_is_among(cursor.at, ")"); more; more = spki_accept(&cursor, ",")) {
+        const spki_span actual = spki_take_until(&cursor, ",");
         if (count < k->passed_count)
-            k->by_address[count] = spki_is_among(cursor.at, "&");
-        (void)spki_take_until(&cursor, ",");
+            k->actual[count] = actual;
         count++;
     }
     for (int i = 0; count == k->passed_count - 1 && i < k->passed_count; i++) {
@@ -137,6 +172,8 @@ static void match_arguments(spki_kernel *k)
         spki_error_at(k->source, k->function,
                       "this call has %d arguments, but the args directives describe %d", count,
                       k->passed_count);
+    for (int i = 0; i < count; i++)
+        warn_of_other_name(k, k->actual[i], k->passed[i]);
 }
 
 /* A value that the whole call lacks is dropped, or setting it would do nothing. */
@@ -216,19 +253,21 @@ void spki_find_call(spki_kernel *k)
     k->function = only_call(k, region, name);
     find_statement(k, region);
     note_assignment(k);
-    if (name != k->kernel.begin)
-        k->assignment = (spki_span){0};
+    if (k->assignment.begin)
+        k->kernel.begin = name; /* past the directive's own copy of the assignment */
     if (k->is_bare)
         match_arguments(k);
     else
         place_values(k);
-    supply_names(k, k->assignment, false);
+    if (k->assignment.begin)
+        supply_names(k, k->assignment, false);
     supply_names(k, k->kernel, false);
     for (int i = 0; i < k->count; i++)
         supply_names(k, k->items[i].length_text, true);
     if (k->count == 0)
         spki_error_at(k->source, k->begin, "the capture \"%s\" has no arguments", k->name);
     name_items(k);
+    warn_of_unchecked(k);
 }
 
 const char *spki_driver_text(const spki_kernel *k, spki_span span, bool used[])
@@ -262,9 +301,10 @@ const char *spki_call_text(const spki_kernel *k, bool used[])
     text = spki_printed(source, "%s(", text);
     for (int i = 0; i < k->passed_count; i++) {
         const spki_item *item = spki_item_at(k, k->passed[i].begin, k->passed[i].end);
-        text = spki_printed(source, "%s%s%s%s", text, i > 0 ? ", " : "",
-                            k->by_address[i] && item && !item->length ? "&" : "",
-                            spki_driver_text(k, k->passed[i], used));
+        text =
+            spki_printed(source, "%s%s%s%s", text, i > 0 ? ", " : "",
+                         spki_is_among(k->actual[i].begin, "&") && item && !item->length ? "&" : "",
+                         spki_driver_text(k, k->passed[i], used));
     }
     return spki_printed(source, "%s)", text);
 }

@@ -20,6 +20,8 @@ static const char *emit_address(spki_code *code, const spki_item *item)
     const char *text = spki_span_text(code->source, item->text);
     const bool is_reachable =
         d->kind == NAME_SCALAR && d->may_alias && d->type && strcmp(d->type, item->type) == 0;
+    if (item->stand_in)
+        return spki_printed(code->source, "&%s", item->stand_in);
     if (item->length || item->access != SPK_ACCESS_R || is_reachable)
         return spki_printed(code->source, "(void *)%s%s", item->length ? "" : "&", text);
     const char *copy = spki_fresh_name(code->source, "spk_scalar");
@@ -52,6 +54,32 @@ static void emit_begin(const spki_kernel *k, const char *capture, spki_code *cod
     spki_emit_close(code, "}");
 }
 
+/* The preprocessor may skip the directives and keep the call. Then begin leaves a macro in its
+ * place, on which the added code depends. Returns its name, or NULL if none is needed. */
+static const char *replace_begin(const spki_kernel *k)
+{
+    spki_code code = {.source = k->source, .origin = k->begin->line};
+    const char *macro = NULL;
+    for (const spki_token *t = k->begin; t < k->statement.begin && !macro; t++)
+        if (spki_ends_group(t))
+            macro = spki_fresh_name(k->source, "SPK_CAPTURE_IS_ON");
+    if (macro)
+        spki_emit(&code, "#define %s", macro);
+    spki_replace(&code, k->begin->begin, spki_directive_end(k->begin)->end);
+    return macro;
+}
+
+static void insert(const spki_code *code, const char *macro, int offset)
+{
+    spki_code guarded = {.source = code->source, .origin = code->origin};
+    if (macro)
+        spki_emit(&guarded, "#ifdef %s", macro);
+    spki_emit_code(&guarded, code);
+    if (macro)
+        spki_emit(&guarded, "#endif");
+    spki_replace(&guarded, offset, offset);
+}
+
 /* Braces make it one statement again, wherever it stands, but would hide a declaration. */
 static void instrument(const spki_kernel *k)
 {
@@ -60,13 +88,20 @@ static void instrument(const spki_kernel *k)
     spki_code after = {.source = k->source, .origin = k->end->line};
     if (!k->declares)
         spki_emit(&before, "{");
+    for (const spki_item *item = k->items; item < k->items + k->count; item++) {
+        if (!item->stand_in)
+            continue;
+        spki_emit(&before, "static %s %s;", item->type, item->stand_in);
+        spki_emit(&after, "if (%s) { %s = %s; }", capture, item->stand_in, item->name);
+    }
     emit_begin(k, capture, &before);
     spki_emit(&after, "spk_capture_end(%s);", capture);
     if (!k->declares)
         spki_emit(&after, "}");
     spki_require(k->source, "#include <spkernels/capture.h>");
-    spki_replace(&before, k->statement.begin->begin, k->statement.begin->begin);
-    spki_replace(&after, k->statement.end[-1].end, k->statement.end[-1].end);
+    const char *macro = replace_begin(k);
+    insert(&before, macro, k->statement.begin->begin);
+    insert(&after, macro, k->statement.end[-1].end);
 }
 
 static _Noreturn void expected_end(const spki_kernel *k, const spki_token *at)
@@ -124,8 +159,9 @@ static void read_directive(spki_kernel *k, const spki_directive_walk *walk)
     else
         spki_read_kernel_part(k, &cursor);
     spki_expect_break(&cursor);
-    spki_replace(&(spki_code){.source = k->source, .origin = at->line}, at->begin,
-                 spki_directive_end(at)->end);
+    if (at != k->begin)
+        spki_replace(&(spki_code){.source = k->source, .origin = at->line}, at->begin,
+                     spki_directive_end(at)->end);
 }
 
 int spki_translate_captures(spki_source *source, const char *output, spki_driver **drivers)

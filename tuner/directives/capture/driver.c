@@ -76,7 +76,15 @@ static void emit_local(spki_code *code, const spki_item *item, int i, const char
                   item->type, i);
 }
 
-/* The kernel may read the file's own variables directly, so those are set too. An array of the
+/* A copy of any other type may differ in its padding. */
+static bool copies_exactly(const spki_item *item)
+{
+    return item->is_integer || item->declared.is_integer || strcmp(item->type, "double") == 0 ||
+           strcmp(item->type, "float") == 0;
+}
+
+/* Input scalars are stored back too, so that the comparison sees a change to one.
+ * The kernel may read the file's own variables directly, so those are set too. An array of the
  * file's that the call does not name has to be copied in and out. */
 static void emit_item(const spki_item *item, int i, bool is_used, spki_code *code, spki_code *after)
 {
@@ -95,7 +103,7 @@ static void emit_item(const spki_item *item, int i, bool is_used, spki_code *cod
     } else if (is_used || (is_written && !item->length)) {
         emit_local(code, item, i, item->type);
     }
-    if (is_written && !item->length)
+    if (!item->length && (is_written || ((is_used || item->is_global) && copies_exactly(item))))
         spki_emit(after, "*(%s *)%s = %s;", item->type, data, item->local);
 }
 

@@ -15,6 +15,7 @@ typedef struct {
     spki_span length_text;
     spk_access access;
     bool is_value, is_integer;
+    const char *stand_in;      /* a variable, if the call's own statement declares the item */
     const spki_token *in_call; /* where a whole call has this value */
     spki_name declared;        /* all zero, unless the text is one name */
     bool is_global;
@@ -37,7 +38,7 @@ typedef struct {
     bool declares, is_bare;
     const spki_token *function;
     spki_span assignment; /* "s =", if the result goes to an item */
-    bool *by_address;     /* of each that is passed */
+    spki_span *actual;    /* the call's own text for each that is passed */
 } spki_kernel;
 
 /* Reads a variable, args, kernel or call directive. */

@@ -34,9 +34,10 @@ static branch read_branch(spki_source *source, const spki_token *directive)
     for (const spki_token *t = directive + 1; t < first; t++)
         if (t->kind >= TOKEN_OAT && t->kind != TOKEN_OPENMP && t->kind != TOKEN_PRAGMA)
             spki_error_at(source, t,
-                          "expected the statement that the exec on line %d chooses; put "
-                          "directives inside its braces",
-                          directive->line);
+                          "expected the statement that the exec on line %d chooses; put this line "
+                          "%s",
+                          directive->line,
+                          spki_ends_group(t) ? "after the whole choice" : "inside its braces");
     b.last = spki_last_of_statement(source, first);
     return b;
 }
