@@ -10,7 +10,7 @@
 enum { LEAST_RUNS = 4 };
 static const double LEAST_SECONDS = 0.1;
 
-void bench_lap_(void)
+int bench_lap_(void)
 {
     static double previous, total, best = INFINITY;
     static int runs = -2;
@@ -24,4 +24,5 @@ void bench_lap_(void)
         exit(EXIT_SUCCESS);
     }
     previous = omp_get_wtime();
+    return 1;
 }

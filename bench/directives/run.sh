@@ -16,9 +16,11 @@ repeated() {
     awk -v c="$(case $1 in *.c) echo 1 ;; esac)" '
         NR == 1 && c { print "#include \"bench/directives/clock.h\"" }
         { outer = tolower($0) ~ /(install|static|dynamic) .*region/ }
-        outer && /start/ && !seen++ { print c ? "for (;;) { bench_lap_();" : "      do\n      call bench_lap" }
+        outer && /start/ && !seen++ {
+            print c ? "while (bench_lap_()) {" : "      block\n      integer, external :: bench_lap\n      do while (bench_lap() /= 0)"
+        }
         { print }
-        outer && /region end/ && !closed++ { print c ? "}" : "      end do" }' "$1"
+        outer && /region end/ && !closed++ { print c ? "}" : "      end do\n      end block" }' "$1"
 }
 
 # shellcheck disable=SC2086 # the compilers and flags are lists

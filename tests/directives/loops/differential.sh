@@ -65,7 +65,6 @@ compare() {
         done
         shift
     done; done
-    grep -qx apart log || fail "no check passed"
     cat log >>verdicts
 }
 
@@ -75,4 +74,5 @@ for seed in ${SEEDS:-1}; do
         compare "$form" "$seed" 1
     done
 done
+has verdicts apart
 has verdicts overlapping

@@ -42,6 +42,11 @@ static bool must_note(const spki_nest *nest, const spki_event *event)
     return must;
 }
 
+static bool may_be_passed(const spki_nest *nest, const spki_variable *array)
+{
+    return is_loose(nest, array) || (!spki_is_c(nest->source) && array->declared.is_local);
+}
+
 /* Fortran forbids a call that passes one array twice, yet programs make them. In C, a plain pointer
  * may have come from a restricted one. Both are looked for where that is cheap. */
 static bool should_note(const spki_nest *nest, const spki_event *event)
@@ -52,7 +57,7 @@ static bool should_note(const spki_nest *nest, const spki_event *event)
         const spki_variable *other = nest->variables[v];
         should |= other != variable && other->is_array &&
                   (variable->is_written || other->is_written) &&
-                  (!spki_is_c(nest->source) || is_loose(nest, variable) || is_loose(nest, other));
+                  (may_be_passed(nest, variable) || may_be_passed(nest, other));
     }
     for (int i = 0; i < event->rank; i++)
         should &= event->affine[i] != NULL;
