@@ -30,7 +30,7 @@ typedef struct {
     spki_product *product;
 } spki_products;
 
-/* Translates `bytes`, and touches no file. The products last until the source is released, which
+/* Translates `bytes`, and writes no file. The products last until the source is released, which
  * the caller does after a failure too. */
 spk_status spki_translate(spki_source *source, const char *bytes, size_t count, const char *output,
                           spki_products *products);

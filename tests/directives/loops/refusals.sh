@@ -75,11 +75,13 @@ c 'unroll (i)' '#pragma omp parallel for firstprivate(p)' "$i x[i] = p++;" && sa
 c 'unroll (i)' '#pragma acc parallel loop' "$i x[i] = 0;" && says 'an OpenACC directive'
 c 'unroll (i)' "$i {" '#pragma omp simd' "$j a[i][j] = a[i - 1][j - 1]; }" && says 'of an earlier iteration'
 c 'unroll (k)' "$i x[i] = 0;" && says "error: no loop in this region has the index 'k'"
+c 'unroll (j)' "k = j; $j $i a[k][i] = a[k][i + 1];" && says "of an earlier iteration of 'j'"
 depth=65 c 'unroll (i)' "$i x[i] = 0;" && says 'to at most 64'
 depth=64 c 'unroll (i, j)' "$i $j a[i][j] = 0;" && says 'the limits are 4096 and 150000'
 depth=2
 
 fortran 'unroll (j)' 'do j = 1, n; do i = 1, n' 'a(i, j) = table(i) * scale' 'end do; end do' && passes
+says "taken to be arrays from another file: 'table';"
 fortran 'unroll (j)' 'do j = 1, n; u = 0; do i = 1, n' 'u = u + a(i, j)' 'end do; x(j) = u; end do'
 says "the type of 'u' is not declared in this file"
 fortran 'unroll (j)' 'do j = 1, n; do i = 1, n' 'a(i, j) = sum(a)' 'end do; end do' && says 'may be'

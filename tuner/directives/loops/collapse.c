@@ -193,6 +193,22 @@ static void leave_index(const chain *c, const ranges *r, int level, spki_body *b
                                  index_at(c, level, r->first[level], r->trips[level])));
 }
 
+/* A limit such as 6.5 allows one more than integer arithmetic finds. */
+static spki_body count_trips(const chain *c, const ranges *r, int level)
+{
+    spki_source *source = c->source;
+    const spki_stmt *loop = c->loop[level]->loop;
+    const spki_expr *first = r->first[level], *trips = r->trips[level];
+    spki_body body =
+        spki_body_of(source, spki_assign_stmt(source, trips, spki_trips_from(source, loop, first)));
+    if (spki_may_be_real(source, loop->limit)) {
+        const spki_expr *runs_on = spki_runs_at(source, loop, index_at(c, level, first, trips));
+        spki_append(source, &body,
+                    spki_assign_stmt(source, trips, spki_binary_expr(source, trips, "+", runs_on)));
+    }
+    return body;
+}
+
 /* A loop's bounds are read only if the loops around it run, as in the original. */
 const spki_stmt *spki_collapse(const spki_nest *nest, const spki_scope *outer, int count)
 {
@@ -203,8 +219,7 @@ const spki_stmt *spki_collapse(const spki_nest *nest, const spki_scope *outer, i
     for (int level = count - 1; level >= 0; level--) {
         const spki_stmt *loop = c.loop[level]->loop;
         const spki_expr *first = r.first[level], *trips = r.trips[level];
-        spki_body entered = spki_body_of(
-            source, spki_assign_stmt(source, trips, spki_trips_from(source, loop, first)));
+        spki_body entered = count_trips(&c, &r, level);
         spki_append_body(source, &entered, inside);
         inside =
             spki_body_of(source, declared(&c, spki_index_type(source, loop), first, loop->first));

@@ -107,7 +107,7 @@ static bool note_whole_array(const spki_expr *expr, void *context)
 bool spki_is_one_element(const spki_nest *nest, const spki_event *event)
 {
     const spki_nest *unless_found = nest;
-    for (int i = 0; i < event->rank; i++)
+    for (int i = 0; !spki_is_c(nest->source) && i < event->rank; i++)
         spki_visit_expr(event->subscript[i], note_whole_array, (void *)&unless_found);
     return event->rank > 0 && unless_found;
 }

@@ -175,6 +175,21 @@ bool spki_is_integer(spki_source *source, const spki_expr *expr)
     return s.integer;
 }
 
+static bool visit_for_known_types(const spki_expr *expr, void *context)
+{
+    integrality *s = context;
+    s->integer &= expr->kind != EXPR_MEMBER &&
+                  (expr->kind != EXPR_NAME || spki_look_up(s->source, expr->at, expr->text).type);
+    return expr->kind != EXPR_CAST;
+}
+
+bool spki_may_be_real(spki_source *source, const spki_expr *expr)
+{
+    integrality s = {source, true};
+    spki_visit_expr(expr, visit_for_known_types, &s);
+    return spki_is_c(source) && !s.integer;
+}
+
 static bool note_loop(const spki_stmt *stmt, void *context)
 {
     *(bool *)context |= stmt->kind == STMT_LOOP;

@@ -116,6 +116,7 @@ bool spki_is_steady(const spki_nest *nest, const spki_expr *expr, const spki_sco
 
 /* What headers and modules declare is not known, and passes for an integer. */
 bool spki_is_integer(spki_source *source, const spki_expr *expr);
+bool spki_may_be_real(spki_source *source, const spki_expr *expr); /* though it passes */
 bool spki_is_wide_integer_type(const char *type);
 
 /* Whether it is a Fortran function that asks about an array without reading it, such as size. */

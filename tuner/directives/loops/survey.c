@@ -112,11 +112,17 @@ static bool forget_index(const spki_stmt *stmt, void *context)
     return true;
 }
 
-/* What a loop assigns has no one value at the start of an iteration. */
+/* What a loop assigns has no one value at the start of an iteration, and an earlier value of its
+ * index must not be taken for the current one. */
 static void forget_what_repeats(spki_surveyor *s, const spki_stmt *loop)
 {
     spki_visit_exprs(spki_body_of(s->source, loop), forget_target, s->nest);
     spki_visit_stmts(spki_body_of(s->source, loop), forget_index, s->nest);
+    for (int v = 0; v < s->nest->variable_count; v++) {
+        spki_variable *variable = s->nest->variables[v];
+        if (variable->value && spki_mentions(s->source, variable->value, loop->name))
+            variable->value = NULL;
+    }
 }
 
 static void survey_header(spki_surveyor *s, const spki_stmt *loop)

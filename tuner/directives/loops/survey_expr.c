@@ -53,6 +53,8 @@ static const spki_expr *remembered(spki_surveyor *s, const spki_name *target,
     spki_visit_expr(value, weigh, &nodes);
     if (nodes >= MAX_VALUE_NODES || !keeps_its_value(s, target, value))
         return NULL;
+    if (target->kind == NAME_SCALAR && spki_may_be_real(s->source, value))
+        return spki_cast_expr(s->source, target->type, value);
     return spki_expr_of(s->source, value->at, EXPR_GROUP, NULL, 1, &value);
 }
 

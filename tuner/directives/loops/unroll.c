@@ -1,5 +1,6 @@
 /* Which loops of a nest may be unrolled, and every combination of their depths. */
 #include "spkernels/region.h"
+#include "tuner/directives/loops/assumptions.h"
 #include "tuner/directives/loops/check.h"
 #include "tuner/directives/loops/copies.h"
 #include "tuner/directives/loops/dependence.h"
@@ -222,7 +223,9 @@ spki_candidates spki_unrollings(spki_source *source, const spki_token *at, spki_
         all.candidate[all.count] = combination(&r, number);
         all.count += !all.candidate[all.count].as_written;
     }
-    if (all.count > 1)
+    if (all.count > 1) {
         add_body(&r, &all);
+        spki_warn_of_assumptions(r.nest);
+    }
     return all;
 }

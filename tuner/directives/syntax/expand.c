@@ -80,6 +80,8 @@ static void expand_call(expander *e, const spki_macro *macro, spki_span call, co
                         token_list *out)
 {
     spki_check_nesting(e->index->source, e->call, ++e->depth);
+    if (macro->included && e->index->tokens) /* not while the index is being made */
+        spki_restate(e->index, macro);
     token_list body = {0};
     for (const spki_token *token = macro->body.begin; token < macro->body.end; token++) {
         int number = spki_parameter_number(macro, token);

@@ -123,3 +123,9 @@ spki_name spki_fortran_name(spki_index *index, spki_scope *scope, const char *na
     result.is_volatile = s.is_volatile;
     return result;
 }
+
+bool spki_may_be_foreign_function(spki_index *index, spki_scope *scope, const char *name)
+{
+    const search s = search_from(index, scope, name);
+    return s.is_foreign && !s.symbol && !s.is_variable;
+}

@@ -6,6 +6,8 @@
 
 #include "tuner/directives/syntax/macros.h"
 
+enum { SLOTS_FOR_HEADERS = 1024 };
+
 struct spki_slot {
     const void *table;
     const char *name;
@@ -91,7 +93,7 @@ spki_index *spki_index_of(spki_source *source)
     spki_index *index = source->index = spki_new(source, 1, sizeof *index);
     index->source = source;
     const spki_token *end = source->tokens + source->token_count - 1;
-    index->slot_count = (size_t)source->token_count;
+    index->slot_count = (size_t)source->token_count + SLOTS_FOR_HEADERS;
     index->slots = spki_new(source, index->slot_count, sizeof(spki_slot *));
     for (const spki_token *token = source->tokens; token < end; token++)
         if (token->kind == TOKEN_NAME)
@@ -120,6 +122,20 @@ spki_name spki_look_up(spki_source *source, const spki_token *at, const char *na
     if (!symbol && spki_is_standard_constant(source, name))
         return (spki_name){.kind = NAME_CONSTANT, .is_read_only = true};
     return symbol && !symbol->is_type ? symbol->name : (spki_name){.may_alias = true};
+}
+
+bool spki_may_hide_code(spki_source *source, const spki_token *at, const char *name)
+{
+    spki_index *index = spki_index_of(source);
+    if (spki_look_up(source, at, name).kind != NAME_UNKNOWN)
+        return false;
+    return spki_is_c(source) ? index->unread_header && !spki_c_symbol(index, at, name)
+                             : spki_may_be_foreign_function(index, spki_scope_at(index, at), name);
+}
+
+const char *spki_unread_header(spki_source *source)
+{
+    return spki_index_of(source)->unread_header;
 }
 
 const char *spki_fresh_name(spki_source *source, const char *stem)

@@ -61,7 +61,9 @@ struct spki_index {
     int mark_count;
     spki_scope *scope; /* the one being read */
     long visits;
-    char words, stems, macros, modules, bindings; /* their addresses name tables */
+    const char *unread_header; /* the first */
+    char words, stems, macros, modules, bindings, headers,
+        restated; /* their addresses name tables */
 };
 
 spki_index *spki_index_of(spki_source *source);
@@ -85,5 +87,6 @@ void spki_index_fortran(spki_index *index);
 
 spki_symbol *spki_c_symbol(const spki_index *index, const spki_token *at, const char *name);
 spki_name spki_fortran_name(spki_index *index, spki_scope *scope, const char *name);
+bool spki_may_be_foreign_function(spki_index *index, spki_scope *scope, const char *name);
 
 #endif

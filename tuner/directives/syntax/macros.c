@@ -4,6 +4,9 @@
 #include <string.h>
 
 #include "tuner/directives/syntax/c_types.h"
+#include "tuner/directives/syntax/headers.h"
+#include "tuner/directives/text/code.h"
+#include "tuner/directives/text/lexer.h"
 
 /* A #define, or an #undef. It is certain up to the end of its branch of an #if; after that, all
  * that is known is what it has in common with the earlier definitions. */
@@ -73,7 +76,8 @@ static bool only_computes(const spki_index *index, const spki_macro *macro, cons
         *is_int &= is_plain_integer(token);
         return true;
     }
-    const spki_macro *inner = spki_macro_at(index, token, token->text);
+    const spki_macro *inner =
+        spki_macro_at(index, macro->included ? macro->included + 1 : token, token->text);
     *is_int &= inner && inner->kind == MACRO_CONSTANT && inner->name.is_integer;
     if (spki_parameter_number(macro, token) >= 0)
         return !spki_is_symbol(token + 1, "(");
@@ -96,14 +100,16 @@ static bool is_bare_parameter(const spki_source *source, const spki_macro *macro
 static void classify(const spki_index *index, spki_macro *macro)
 {
     const spki_source *source = index->source;
-    bool computes = is_one_operand(source, macro->body), is_int = true;
+    bool computes = is_one_operand(source, macro->body), is_int = true, is_real = false;
     bool is_type = !macro->has_parameters && macro->body.begin < macro->body.end;
     for (const spki_token *token = macro->body.begin; token < macro->body.end; token++) {
         computes = computes && only_computes(index, macro, token, &is_int) &&
                    !is_bare_parameter(source, macro, token);
         is_type &= spki_is_type_keyword(source, token);
+        is_real |= token->kind == TOKEN_NUMBER && strchr(token->text, '.');
     }
     const char *integer = source->language == LANGUAGE_C ? "int" : "integer";
+    const char *other = is_real && spki_is_c(source) ? "double" : NULL;
     if (is_type) {
         macro->kind = MACRO_TYPE;
         spki_describe_keywords(source, macro->body, &macro->name);
@@ -114,7 +120,7 @@ static void classify(const spki_index *index, spki_macro *macro)
         macro->name.kind = NAME_PURE_FUNCTION;
     } else
         macro->name = (spki_name){.kind = NAME_CONSTANT,
-                                  .type = is_int ? integer : NULL,
+                                  .type = is_int ? integer : other,
                                   .is_integer = is_int,
                                   .is_read_only = true};
 }
@@ -138,13 +144,15 @@ static void allow_for(spki_macro *macro, const spki_macro *other)
         macro->name.type = NULL;
 }
 
-static void define(spki_index *index, const spki_token *line, const int *until)
+static void define(spki_index *index, const spki_token *line, const int *until,
+                   const spki_token *included)
 {
     spki_source *source = index->source;
     const spki_token *name = line + 2, *end = spki_after_line(line) - 1;
     history *known = spki_enter(index, &index->macros, name->text, sizeof *known);
     const spki_macro *before = known->count ? known->all[known->count - 1].possible : NULL;
-    definition now = {end->begin, until, NULL, *until == INT_MAX ? NULL : before};
+    definition now = {(included ? included : end)->begin, until, NULL,
+                      *until == INT_MAX ? NULL : before};
     if (spki_token_is(line + 1, "define")) {
         spki_macro *macro = spki_new(source, 2, sizeof *macro);
         macro->has_parameters = spki_is_symbol(name + 1, "(") && name[1].begin == name->end;
@@ -152,6 +160,7 @@ static void define(spki_index *index, const spki_token *line, const int *until)
         macro->parameters.end =
             macro->has_parameters ? spki_after_group(source, name + 1) : name + 1;
         macro->body = (spki_span){macro->parameters.end, end};
+        macro->included = included;
         classify(index, macro);
         macro[1] = macro[0];
         if (now.possible)
@@ -165,23 +174,81 @@ static void define(spki_index *index, const spki_token *line, const int *until)
     known->all[known->count++] = now;
 }
 
-void spki_index_macros(spki_index *index)
+void spki_restate(spki_index *index, const spki_macro *macro)
 {
-    static const int never = INT_MAX;
+    spki_source *source = index->source;
+    const char *text =
+        spki_span_text(source, (spki_span){macro->parameters.begin - 1, macro->body.end});
+    if (spki_find(index, &index->restated, text))
+        return;
+    spki_enter(index, &index->restated, text, 1);
+    spki_code code = {.source = source, .origin = macro->included->line};
+    spki_emit(&code, "#define %s", text);
+    spki_replace(&code, macro->included->end + 1, macro->included->end + 1);
+}
+
+/* Where lines come from. A header's take effect at the file's own #include. */
+typedef struct {
+    const char *path;
+    const spki_token *included;
+    const int *until;
+    int depth; /* of headers */
+} origin;
+
+static void index_lines(spki_index *index, spki_span lines, origin from);
+
+/* NOLINTBEGIN(misc-no-recursion): spki_check_nesting limits the depth. */
+
+static void include(spki_index *index, const spki_token *line, const char *name, origin from)
+{
+    const spki_source *header = spki_read_header_once(index, from.path, name);
+    if (!header)
+        return;
+    from.path = header->path;
+    from.included = from.included ? from.included : spki_after_line(line) - 1;
+    spki_check_nesting(index->source, from.included, ++from.depth);
+    for (const spki_token *token = header->tokens; token->kind != TOKEN_END; token++)
+        if (token->kind == TOKEN_NAME)
+            spki_enter(index, &index->words, token->text, 1);
+    index_lines(index, spki_guarded_lines(header), from);
+}
+
+static void index_lines(spki_index *index, spki_span lines, origin from)
+{
     spki_source *source = index->source;
     int *branch_end[SPKI_MAX_NESTING + 1];
     int depth = 0;
-    for (const spki_token *line = source->tokens; line->kind != TOKEN_END; line++) {
+    bool is_past_directive = false; /* where an #include may lie in text that will be replaced */
+    for (const spki_token *line = lines.begin; line < lines.end; line++) {
+        const spki_token *place = from.included ? from.included : line;
         bool ends_branch = depth > 0 && spki_ends_group(line);
         if (ends_branch)
-            *branch_end[--depth] = line->begin;
+            *branch_end[--depth] = place->begin;
         if (spki_conditional_nesting(line) + ends_branch > 0) {
-            spki_check_nesting(source, line, depth + 1);
+            spki_check_nesting(source, place, depth + 1);
             branch_end[depth] = spki_new(source, 1, sizeof(int));
             *branch_end[depth++] = INT_MAX - 1;
         }
-        if (line->kind == TOKEN_PREPROCESSOR && spki_among(source, line + 1, "define undef") &&
-            line[2].kind == TOKEN_NAME)
-            define(index, line, depth > 0 ? branch_end[depth - 1] : &never);
+        origin here = from;
+        here.until = depth > 0 ? branch_end[depth - 1] : from.until;
+        is_past_directive |= !from.included && spki_is_own_directive(line->kind);
+        const char *header = spki_quoted_include(source, line);
+        if (header && !is_past_directive)
+            include(index, line, header, here);
+        else if (header && !index->unread_header)
+            index->unread_header = header;
+        else if (line->kind == TOKEN_PREPROCESSOR && spki_among(source, line + 1, "define undef") &&
+                 line[2].kind == TOKEN_NAME)
+            define(index, line, here.until, from.included);
     }
+}
+
+/* NOLINTEND(misc-no-recursion) */
+
+void spki_index_macros(spki_index *index)
+{
+    static const int never = INT_MAX;
+    const spki_source *source = index->source;
+    index_lines(index, (spki_span){source->tokens, source->tokens + source->token_count - 1},
+                (origin){.path = source->path, .until = &never});
 }

@@ -1,4 +1,4 @@
-/* The macros that the file itself defines. */
+/* The macros that the file and its quoted headers define. */
 #ifndef SPKI_DIRECTIVES_MACROS_H
 #define SPKI_DIRECTIVES_MACROS_H
 
@@ -18,6 +18,7 @@ typedef struct {
     spki_name name; /* of a constant or a pure one; `is_integer` and the like of a type too */
     bool has_parameters;
     spki_span parameters, body;
+    const spki_token *included; /* the end of the file's #include that brought it in, or NULL */
 } spki_macro;
 
 /* Tokens from a macro's body take the place in the file of the whole call. */
@@ -32,6 +33,10 @@ const spki_macro *spki_macro_at(const spki_index *index, const spki_token *at, c
 
 /* Directives within the span are copied as they are. */
 spki_expansion spki_expand(spki_index *index, spki_span span);
+
+/* Repeats a header's definition after its #include, once, so that the compiler objects if the
+ * header has changed since the translation, or if it finds another. */
+void spki_restate(spki_index *index, const spki_macro *macro);
 
 /* Which parameter the token names, or -1. */
 int spki_parameter_number(const spki_macro *macro, const spki_token *token);

@@ -1,5 +1,5 @@
-/* What the file says of a name: its declaration in scope, or Fortran's implicit rules. Headers and
- * other files' modules are not read, so a name may be unknown. */
+/* What the file says of a name: its declaration in scope, or Fortran's implicit rules. Headers are
+ * read only for macros, and other files' modules not at all, so a name may be unknown. */
 #ifndef SPKI_DIRECTIVES_NAMES_H
 #define SPKI_DIRECTIVES_NAMES_H
 
@@ -32,6 +32,11 @@ typedef struct {
 } spki_name;
 
 spki_name spki_look_up(spki_source *source, const spki_token *at, const char *name);
+
+/* Whether a name may be a macro of a C header that was not read, or, given subscripts, a function
+ * of another Fortran file. */
+bool spki_may_hide_code(spki_source *source, const spki_token *at, const char *name);
+const char *spki_unread_header(spki_source *source);
 
 /* A name like `stem` that the file does not use, and that no earlier call gave. */
 const char *spki_fresh_name(spki_source *source, const char *stem);

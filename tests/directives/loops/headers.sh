@@ -1,0 +1,80 @@
+#!/bin/sh
+# Nests whose macros and structures come from headers must leave what the untranslated ones leave.
+root=$(cd "$(dirname "$0")/../../.." && pwd)
+# shellcheck source=tests/cli/common.sh
+. "$root/tests/cli/common.sh"
+
+mkdir -p source/parts
+cat >source/parts/grid.h <<'END'
+#ifndef GRID_H
+#define GRID_H
+#include "index.h"
+typedef struct { double *u, *v, width; int n; } grid;
+#define HERE AT(i, j)
+#endif
+END
+cat >source/parts/index.h <<'END'
+#include "grid.h"
+#define AT(i, j) ((i) * n + (j))
+END
+cat >source/nests.c <<'END'
+#include <stdio.h>
+#include "parts/grid.h"
+static double a[99], b[99];
+int main(void)
+{
+    int i, j, n = 7;
+    grid whole = {a, b, 6.5, n}, *g = &whole;
+    for (i = 0; i < 99; i++)
+        b[i] = i;
+#pragma oat dynamic unroll (i, j) region start
+#pragma oat varied (i, j) from 1 to 2
+    for (i = 0; i < n; i++)
+        for (j = 0; j < n; j++)
+            a[HERE] += b[AT(j, i)];
+#pragma oat dynamic unroll (i, j) region end
+#pragma oat dynamic unroll (i) region start
+#pragma oat varied (i) from 1 to 2
+    for (i = 0; i < g->n; i++) {
+        int row = i * g->width;
+        for (j = 0; j < 5; j++)
+            g->u[i * g->n + j] += g->v[row + j];
+    }
+#pragma oat dynamic unroll (i) region end
+#pragma oat dynamic LoopFusion region start
+    for (i = 0; i < n; i++)
+        for (j = 0; j < g->width; j++)
+            a[HERE] += 1;
+#pragma oat dynamic LoopFusion region end
+    for (i = 0; i < 99; i++)
+        printf("%g\n", a[i]);
+}
+END
+
+# shellcheck disable=SC2086 # the flags are lists
+build() {
+    $CC -Wall -Wextra -Werror -Wno-unknown-pragmas -Isource -I"$root/include" "$1" $SPK_LIBS \
+        -o "$2" 2>err
+}
+
+spk 0 translate source/nests.c -o translated.c
+[ ! -s err ] || fail "a safe nest drew a warning"
+build source/nests.c original || fail "the original does not compile cleanly"
+build translated.c translated || fail "the translation does not compile cleanly"
+./original >expected
+SPK_PIN=region1.i=2,region1.j=2,region2.i=2,region3.loops=collapse_2 ./translated >result 2>err
+[ ! -s err ] || fail "a pin was refused"
+diff expected result >out || fail "the answer changed"
+
+echo '#define AT(i, j) ((j) * n + (i))' >source/parts/index.h
+! build translated.c translated || fail "a changed header went unnoticed"
+has err redefined
+
+echo '#define AT(i, j) 0' >source/parts/index.h
+printf '%s\n' '#ifdef WIDE' '#define HERE (2 * i)' '#else' '#define HERE i' '#endif' >source/parts/grid.h
+spk 0 translate source/nests.c -o translated.c
+has err "'i' is not unrolled"
+
+rm source/parts/grid.h
+spk 0 translate source/nests.c -o translated.c
+has err '"parts/grid.h" was not read'
