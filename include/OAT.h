@@ -17,6 +17,8 @@
 
       integer(kind(OAT_ALL)) OAT_STARTTUNESIZE, OAT_ENDTUNESIZE
       integer(kind(OAT_ALL)) OAT_SAMPDIST, OAT_DEBUG, OAT_NUMPROCS
-      integer(kind(OAT_ALL)) OAT_RESERVED(OAT_DynamicRoutines + 8)
+      integer(kind(OAT_ALL)) OAT_MAXSAMPITER, OAT_MYID, OAT_NPROCS
+      integer(kind(OAT_ALL)) OAT_RESERVED(OAT_DynamicRoutines + 5)
       common /spk_oat/ OAT_STARTTUNESIZE, OAT_ENDTUNESIZE, OAT_SAMPDIST
-      common /spk_oat/ OAT_DEBUG, OAT_NUMPROCS, OAT_RESERVED
+      common /spk_oat/ OAT_DEBUG, OAT_NUMPROCS, OAT_MAXSAMPITER
+      common /spk_oat/ OAT_MYID, OAT_NPROCS, OAT_RESERVED

@@ -287,7 +287,8 @@ module spkernels
     ! These share their storage with C's and OAT.h's.
     integer(c_int), bind(C, name='spk_oat_'), target :: spki_oat(16)
     integer(c_int), pointer :: OAT_STARTTUNESIZE => spki_oat(1), OAT_ENDTUNESIZE => spki_oat(2), &
-        OAT_SAMPDIST => spki_oat(3), OAT_DEBUG => spki_oat(4), OAT_NUMPROCS => spki_oat(5)
+        OAT_SAMPDIST => spki_oat(3), OAT_DEBUG => spki_oat(4), OAT_NUMPROCS => spki_oat(5), &
+        OAT_MAXSAMPITER => spki_oat(6), OAT_MYID => spki_oat(7), OAT_NPROCS => spki_oat(8)
     external :: OAT_ATexec, OAT_ATset, OAT_ATdel, OAT_BPset
 
     ! spkernels/site.h. Its strings end in a NUL: copying them would slow every call.

@@ -13,7 +13,7 @@ enum { OAT_AllRoutines = 0, OAT_InstallRoutines, OAT_StaticRoutines, OAT_Dynamic
 
 /* Fortran's common block /spk_oat/. */
 extern struct spk_oat_variables {
-    int first_size, last_size, size_step, debug, processes, reserved[11];
+    int first_size, last_size, size_step, debug, processes, iterations, reserved[10];
 } spk_oat_;
 
 #define OAT_STARTTUNESIZE (spk_oat_.first_size)
@@ -21,6 +21,7 @@ extern struct spk_oat_variables {
 #define OAT_SAMPDIST (spk_oat_.size_step)
 #define OAT_DEBUG (spk_oat_.debug)
 #define OAT_NUMPROCS (spk_oat_.processes)
+#define OAT_MAXSAMPITER (spk_oat_.iterations)
 
 /* Arms regions: each is tuned when the program next reaches it. Further arguments are ignored. */
 void OAT_ATexec(int moment, int list, ...);

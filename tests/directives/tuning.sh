@@ -185,11 +185,45 @@ build "$CC" edited.c
 run
 has out 'chose 1 1 1'
 
+cat >old.c <<'END'
+#include "OAT.h"
+struct { unsigned seen : 1; } flags;
+int main(void) {
+    int n = 40, b = 1, last = -1, once = 3, sum[1] = {0};
+    myid = 0;
+#pragma OAT call OAT_BPset("n")
+#pragma OAT OAT_STARTTUNESIZE = 10
+#pragma OAT OAT_ENDTUNESIZE = 10
+#pragma OAT OAT_SAMPDIST = 10
+#pragma OAT OAT_MAXSAMPITER = 10
+#pragma OAT call OAT_ATexec(OAT_INSTALL, OAT_InstallRoutines)
+#pragma OAT install variable (b) region start
+#pragma OAT varied (b) from 1 to 2
+    for (int i = 0; i < 30 - n; i++) last = b;
+#pragma OAT install variable (b) region end
+#pragma OAT install variable (b) region start
+#pragma OAT varied (b) from 1 to 2
+    flags.seen = b > 0;
+#pragma OAT install variable (b) region end
+#pragma OAT install variable (b) region start
+#pragma OAT varied (b) from 1 to 2
+#pragma OAT parameter (inout sum)
+    switch (b) { default: sum[0] += once; }
+    once = 100;
+#pragma OAT install variable (b) region end
+    printf("last %d seen %d sum %d\n", last, flags.seen + myid, sum[0]);
+}
+END
+build "$CC" old.c
+run
+has out 'last -1 seen 1 sum 3'
+
 [ -n "$FC" ] || exit 0
 cat >user.f <<'END'
       program main
       include 'OAT.h'
       real*8 a(40, 40), b(40), s
+      oat_myid = 0
       a = 1
       b = 1
       s = 0
@@ -248,4 +282,34 @@ build "$FC" user.f -std=legacy
 run
 has err 'Unrolled size=30 j=3 cost='
 lacks err spkernels:
+
+cat >implicit.f90 <<'END'
+module hosted
+contains
+  subroutine work(mb)
+    character :: digit = '1'
+!OAT$ dynamic variable (mb) region start
+!OAT$ varied (mb) from 1 to 2
+    read (digit, *, iostat=ios) first
+    select case (mb)
+    case default
+      second = 2
+    end select
+!OAT$ dynamic variable (mb) region end
+    if (nint(first + second) + ios /= 3) stop 1
+  end subroutine
+end module
+use hosted
+use iso_c_binding
+mb = 1
+call work(mb)
+!OAT$ dynamic variable (mb) region start
+!OAT$ varied (mb) from 1 to 2
+last = 3 + 0 * mb
+!OAT$ dynamic variable (mb) region end
+if (last /= 3) stop 2
+end
+END
+build "$FC" implicit.f90
+run
 echo 'translated programs tune themselves'

@@ -61,4 +61,21 @@ refuses_fortran "'exit' jumps" '' 'do' "$start" "$varied" 'if (mb > 1) exit' "$e
 refuses_fortran "'cycle' jumps" '' 'outer: do' "$start" "$varied" 'do i = 1, mb' 'cycle outer' 'end do' "$end" 'end do outer'
 refuses_fortran "'goto' jumps" '' "$start" "$varied" 'if (mb > 1) goto 10' "$end" '10 continue'
 refuses_fortran "'err' jumps" '' "$start" "$varied" 'read (*, *, err=10) x(mb)' "$end" '10 continue'
+
+# warns_fortran MESSAGE LINE...
+warns_fortran() {
+    message=$1
+    shift
+    printf '%s\n' 'subroutine f(n, mb, x, y, t)' 'real x(n), y(n, n)' "$@" 'end' | sed 's/^@/!OAT$ /' >in.f90
+    spk 0 translate in.f90 -o warned.f90
+    has err "$message"
+}
+
+warns_fortran 'whether t is in or out' "$start" "$varied" '@parameter (out x)' 'call g(x, mb, t)' "$end"
+warns_fortran 'whether t is in or out' "$start" "$varied" '@parameter (out x)' 'read *, x(mb), t' "$end"
+warns_fortran 'whether y is in or out' "$start" "$varied" '@parameter (out x)' 'where (y > mb) y = 0' "$end"
+warns_fortran 'keep their order' '@install LoopFusion region start' 'do j = 1, n' 'do i = 1, n' \
+    '@RotationOrder sub region start' 'y(i, j) = t' '@RotationOrder sub region end' 'end do' 'end do' \
+    '@install LoopFusion region end'
+has warned.f90 collapse
 echo 'the tuning directives give their errors'

@@ -258,6 +258,15 @@ static void pass_split_mark(spki_cursor *cursor, const spki_marked *region)
     (void)spki_take_until(cursor, NULL);
 }
 
+static void pass_rotation(spki_cursor *cursor, spki_marked *region)
+{
+    if (!region->asks_rotation)
+        spki_warning_at(cursor->source, cursor->at,
+                        "RotationOrder adds no candidates: the statements keep their order");
+    region->asks_rotation = true;
+    (void)spki_take_until(cursor, NULL);
+}
+
 bool spki_read_clause(spki_cursor *cursor, spki_marked *region, spki_part *part)
 {
     if (spki_accept(cursor, "name"))
@@ -278,7 +287,9 @@ bool spki_read_clause(spki_cursor *cursor, spki_marked *region, spki_part *part)
         region->trace = read_bracketed(cursor).begin != NULL;
     else if (spki_token_among(cursor->at, "SplitPoint SplitPointCopyDef SplitPointCopyInsert "))
         pass_split_mark(cursor, region);
-    else if (spki_token_among(cursor->at, "RotationOrder replace target GWV List "))
+    else if (spki_token_is(cursor->at, "RotationOrder"))
+        pass_rotation(cursor, region);
+    else if (spki_token_among(cursor->at, "replace target GWV List "))
         spki_error_at(cursor->source, cursor->at, "%s is not supported", cursor->at->text);
     else
         return false;

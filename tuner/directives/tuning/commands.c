@@ -10,13 +10,24 @@ typedef enum { PROCEDURE, VARIABLE, MOMENT, LIST } role;
 static const struct {
     const char *name;
     role role;
-} NAMES[] = {
-    {"OAT_ATexec", PROCEDURE},    {"OAT_ATset", PROCEDURE},        {"OAT_ATdel", PROCEDURE},
-    {"OAT_BPset", PROCEDURE},     {"OAT_STARTTUNESIZE", VARIABLE}, {"OAT_ENDTUNESIZE", VARIABLE},
-    {"OAT_SAMPDIST", VARIABLE},   {"OAT_DEBUG", VARIABLE},         {"OAT_NUMPROCS", VARIABLE},
-    {"OAT_ALL", MOMENT},          {"OAT_INSTALL", MOMENT},         {"OAT_STATIC", MOMENT},
-    {"OAT_DYNAMIC", MOMENT},      {"OAT_AllRoutines", LIST},       {"OAT_InstallRoutines", LIST},
-    {"OAT_StaticRoutines", LIST}, {"OAT_DynamicRoutines", LIST}};
+} NAMES[] = {{"OAT_ATexec", PROCEDURE},
+             {"OAT_ATset", PROCEDURE},
+             {"OAT_ATdel", PROCEDURE},
+             {"OAT_BPset", PROCEDURE},
+             {"OAT_STARTTUNESIZE", VARIABLE},
+             {"OAT_ENDTUNESIZE", VARIABLE},
+             {"OAT_SAMPDIST", VARIABLE},
+             {"OAT_DEBUG", VARIABLE},
+             {"OAT_NUMPROCS", VARIABLE},
+             {"OAT_MAXSAMPITER", VARIABLE},
+             {"OAT_ALL", MOMENT},
+             {"OAT_INSTALL", MOMENT},
+             {"OAT_STATIC", MOMENT},
+             {"OAT_DYNAMIC", MOMENT},
+             {"OAT_AllRoutines", LIST},
+             {"OAT_InstallRoutines", LIST},
+             {"OAT_StaticRoutines", LIST},
+             {"OAT_DynamicRoutines", LIST}};
 
 /* What follows OAT_, or ABCLibScript's ABCLib_; or NULL. */
 static const char *stem_of(const spki_token *token)
@@ -42,7 +53,8 @@ static const char *expect_known(spki_cursor *cursor, role wanted)
 {
     static const char *const choices[] = {
         "OAT_ATexec, OAT_ATset, OAT_ATdel or OAT_BPset",
-        "OAT_STARTTUNESIZE, OAT_ENDTUNESIZE, OAT_SAMPDIST, OAT_DEBUG or OAT_NUMPROCS",
+        "OAT_STARTTUNESIZE, OAT_ENDTUNESIZE, OAT_SAMPDIST, OAT_DEBUG, OAT_NUMPROCS or "
+        "OAT_MAXSAMPITER",
         "OAT_INSTALL, OAT_STATIC, OAT_DYNAMIC or OAT_ALL",
         "OAT_InstallRoutines, OAT_StaticRoutines, OAT_DynamicRoutines or OAT_AllRoutines"};
     const char *name = known(cursor->at, wanted);

@@ -8,6 +8,7 @@ enum { MOST_SCALARS = 1024 };
 
 typedef struct {
     spki_source *source;
+    const spki_marked *region;
     spki_span span;
     const char *size;
     spki_effects found;
@@ -104,53 +105,6 @@ static const spki_expr *base_of(const spki_expr *e)
     return e->kind == EXPR_NAME ? e : NULL;
 }
 
-static bool changes_operand(const spki_expr *e)
-{
-    return e->kind == EXPR_ASSIGN || e->kind == EXPR_POSTFIX ||
-           (e->kind == EXPR_PREFIX && (strcmp(e->text, "++") == 0 || strcmp(e->text, "--") == 0));
-}
-
-/* Evaluating these twice changes something, or gives the address of a copy. */
-static bool check_subscript(const spki_expr *e, void *context)
-{
-    walker *w = context;
-    const bool is_fortran = !spki_is_c(w->source);
-    if (changes_operand(e) || (is_fortran && e->kind == EXPR_LIST))
-        unseen(w, e->at);
-    for (int i = 1; is_fortran && e->kind == EXPR_ELEMENT && i < e->count; i++) {
-        const spki_expr *s = e->operand[i];
-        while (s->kind == EXPR_GROUP || s->kind == EXPR_BINARY)
-            s = s->operand[0];
-        bool is_vector = s->kind == EXPR_NAME && declaration_of(w, s->text).kind == NAME_ARRAY;
-        for (int j = 1; s->kind == EXPR_ELEMENT && j < s->count; j++)
-            is_vector |= s->operand[j]->kind == EXPR_SECTION;
-        if (is_vector)
-            unseen(w, s->at);
-    }
-    return true;
-}
-
-/* Assigning the whole of such a Fortran variable may allocate memory. */
-static bool may_allocate(const walker *w, const spki_expr *target, spki_name base)
-{
-    const spki_expr *whole = target->kind == EXPR_ELEMENT ? target->operand[0] : target;
-    if (whole->kind == EXPR_NAME && base.type &&
-        (strcasestr(base.type, "type") == base.type || strcasestr(base.type, "class") == base.type))
-        return true;
-    if (target->kind == EXPR_ELEMENT)
-        return false;
-    if (target->kind == EXPR_MEMBER || base.kind == NAME_UNKNOWN)
-        return true;
-    bool allocatable = false;
-    for (const spki_token *t = w->source->tokens; base.kind == NAME_ARRAY && t < w->span.begin;
-         t++) {
-        allocatable = t->kind != TOKEN_BREAK && (allocatable || spki_token_is(t, "allocatable"));
-        if (allocatable && spki_token_is(t, target->text))
-            return true;
-    }
-    return false;
-}
-
 /* Whether a store reached from one of the region's own variables stays inside that variable. */
 static bool stays_local(walker *w, const spki_expr *target, const spki_stmt *local)
 {
@@ -178,34 +132,74 @@ static void walk_change(walker *w, const spki_expr *e, bool at_top)
         walk_expr(w, target, false);
     const spki_stmt *local = base ? local_named(w, base->text) : NULL;
     const spki_name outer = base && !local ? declaration_of(w, base->text) : (spki_name){0};
-    if (!spki_is_c(w->source) && (!is_plain || (!local && may_allocate(w, target, outer))))
+    if (!spki_is_c(w->source) &&
+        (!is_plain || (!local && spki_may_allocate(w->source, w->span.begin, target, outer))))
         unseen(w, target->at);
     if (target->kind == EXPR_NAME && outer.kind != NAME_ARRAY) {
         write_scalar(w, target, at_top, false);
     } else if (!local || !stays_local(w, target, local)) {
-        spki_visit_expr(target, check_subscript, w);
-        if (!at_top || w->stmt->kind != STMT_EXPRESSION || outer.is_volatile)
+        if (!at_top || w->stmt->kind != STMT_EXPRESSION || outer.is_volatile ||
+            !spki_has_address(w->source, w->span.begin, target))
             unseen(w, target->at);
         add_store(w, target, base ? base->text : NULL, -1);
     }
 }
 
-static void note_passed(walker *w, const spki_expr *argument)
+/* Whether the tuner gives it a value for each run. */
+static bool is_tuners(const walker *w, const char *name)
+{
+    for (int i = 0; w->region->kind == KIND_VARIABLE && i < w->region->varied_count; i++)
+        if (spki_same_name(w->source, w->region->varied[i].name->text, name))
+            return true;
+    return w->size && spki_same_name(w->source, w->size, name);
+}
+
+static void add_passed(walker *w, const char *name)
+{
+    const spki_name found = declaration_of(w, name);
+    if (local_named(w, name) || is_tuners(w, name) || found.is_read_only ||
+        found.kind == NAME_CONSTANT || found.kind >= NAME_PURE_FUNCTION)
+        return;
+    spki_effects *f = &w->found;
+    f->passed =
+        (const char **)spki_extend(w->source, (void *)f->passed, f->passed_count, sizeof name);
+    f->passed[f->passed_count++] = name;
+}
+
+/* Fortran passes any variable by reference, and C only what is an address. */
+static void note_argument(walker *w, const spki_expr *argument)
 {
     const spki_expr *e = argument->kind == EXPR_KEYWORD ? argument->operand[0] : argument,
                     *base = base_of(e);
-    if (!base || local_named(w, base->text))
+    if (!base)
         return;
     const spki_name name = declaration_of(w, base->text);
-    const bool is_address = e->kind == EXPR_PREFIX && e->text[0] == '&';
-    const bool is_value = spki_is_c(w->source) && e->kind == EXPR_ELEMENT && e->count > name.rank;
-    if (name.is_read_only ||
-        (!is_address && (is_value || (name.kind != NAME_ARRAY && name.kind != NAME_POINTER))))
-        return;
-    spki_effects *f = &w->found;
-    f->passed = (const spki_expr **)spki_extend(w->source, (void *)f->passed, f->passed_count,
-                                                sizeof(spki_expr *));
-    f->passed[f->passed_count++] = base;
+    const bool is_c_value =
+        !(e->kind == EXPR_PREFIX && e->text[0] == '&') &&
+        (name.kind == NAME_SCALAR || (e->kind == EXPR_ELEMENT && e->count > name.rank));
+    if (spki_is_c(w->source)
+            ? !is_c_value
+            : e->kind == EXPR_NAME || e->kind == EXPR_ELEMENT || e->kind == EXPR_MEMBER)
+        add_passed(w, base->text);
+}
+
+/* Any array in it may be written, and any scalar that is assigned or read in. */
+static void note_opaque(walker *w, spki_span span)
+{
+    bool is_input = false;
+    for (const spki_token *t = span.begin; t < span.end; t = spki_step_over(t)) {
+        if (t->kind == TOKEN_NAME && !spki_token_among(t - 1, ". -> % ")) {
+            const spki_name_kind kind = declaration_of(w, t->text).kind;
+            const bool is_assigned =
+                spki_token_among(t + 1, "= => += -= *= /= %= |= &= ^= <<= >>= ++ -- ")
+                    ? spki_is_c(w->source) || !spki_token_among(t - 1, "( , ")
+                    : is_input || spki_token_among(t - 1, "++ -- & ");
+            if (kind == NAME_ARRAY || kind == NAME_POINTER || is_assigned)
+                add_passed(w, t->text);
+        }
+        is_input = t->kind != TOKEN_BREAK && !spki_is_c(w->source) &&
+                   (is_input || spki_token_is(t, "read"));
+    }
 }
 
 static void walk_call(walker *w, const spki_expr *e, bool is_statement)
@@ -220,7 +214,7 @@ static void walk_call(walker *w, const spki_expr *e, bool is_statement)
     for (int i = 1; i < e->count; i++) {
         walk_expr(w, e->operand[i], false);
         if (!is_pure)
-            note_passed(w, e->operand[i]);
+            note_argument(w, e->operand[i]);
     }
 }
 
@@ -237,7 +231,7 @@ static void walk_expr(walker *w, const spki_expr *e, bool at_top)
         return;
     if (e->kind == EXPR_NAME) {
         read_name(w, e, 0);
-    } else if (changes_operand(e)) {
+    } else if (spki_changes_operand(e)) {
         walk_change(w, e, at_top);
     } else if (e->kind == EXPR_CALL) {
         walk_call(w, e, at_top);
@@ -271,6 +265,32 @@ static void walk_either(walker *w, spki_body one, spki_body other, bool conditio
     w->conditional = was_conditional;
 }
 
+/* Whether it has the same value in every run. */
+static bool is_steady(walker *w, const spki_expr *e)
+{
+    if (e && e->kind == EXPR_NAME) {
+        const int i = local_named(w, e->text) ? -1 : scalar_named(w, e->text);
+        return i >= 0 && w->state[i] == NOT_YET && !is_tuners(w, e->text);
+    }
+    for (int i = 0; e && i < e->count; i++)
+        if (!is_steady(w, e->operand[i]))
+            return false;
+    return !e || (e->kind != EXPR_ELEMENT && e->kind != EXPR_CALL);
+}
+
+/* Whether the real run enters a loop if any rehearsal does, where the size can only be smaller. */
+static bool is_entered(walker *w, const spki_stmt *loop)
+{
+    if (loop->kind != STMT_LOOP || !is_steady(w, loop->first))
+        return false;
+    const spki_expr *e = loop->limit;
+    while (e->kind == EXPR_GROUP ||
+           (e->kind == EXPR_BINARY && strchr("+-", e->text[0]) && is_steady(w, e->operand[1])))
+        e = e->operand[0];
+    const bool rises = loop->relation && loop->relation[0] == '<';
+    return is_steady(w, e) || (rises && w->size && spki_is_name(w->source, e, w->size));
+}
+
 static void walk_loop(walker *w, const spki_stmt *loop)
 {
     const int local_count = w->local_count;
@@ -281,10 +301,7 @@ static void walk_loop(walker *w, const spki_stmt *loop)
         write_scalar(w, spki_name_expr(w->source, loop->span.begin, loop->name), true, true);
     walk_expr(w, loop->limit, false);
     walk_expr(w, loop->value, false);
-    /* A loop that starts at the size may be empty in the real run, and not in a rehearsal. */
-    walk_either(w, loop->body, (spki_body){0},
-                loop->kind == STMT_WHILE ||
-                    (w->size && spki_mentions(w->source, loop->first, w->size)));
+    walk_either(w, loop->body, (spki_body){0}, !is_entered(w, loop));
     w->stmt = loop;
     walk_expr(w, loop->step, false);
     w->local_count = local_count;
@@ -307,6 +324,8 @@ static void walk_stmt(walker *w, const spki_stmt *stmt)
     else if (stmt->kind == STMT_OPAQUE ||
              (stmt->kind == STMT_JUMP && stmt->name[0] != 'b' && stmt->name[0] != 'c'))
         unseen(w, stmt->span.begin);
+    if (stmt->kind == STMT_OPAQUE)
+        note_opaque(w, stmt->span);
     w->found.has_calls |=
         stmt->kind == STMT_OPAQUE || (stmt->kind == STMT_JUMP && stmt->name[0] == 'g');
 }
@@ -346,7 +365,8 @@ static spki_saving saving_of(const walker *w, const spki_scalar *s, spki_span pr
         return spki_is_c(w->source) || s->declared.type ? SCALAR_BY_VALUE : SCALAR_BY_ADDRESS;
     const int elsewhere = spki_count_name(w->source, procedure, s->name) -
                           spki_count_name(w->source, w->span, s->name);
-    return s->is_doubtful || (s->is_conditional && elsewhere > spki_is_c(w->source))
+    return s->is_doubtful || w->found.unseen ||
+                   (s->is_conditional && elsewhere > spki_is_c(w->source))
                ? SCALAR_BY_ADDRESS
                : SCALAR_LEFT;
 }
@@ -355,7 +375,7 @@ spki_effects spki_find_effects(spki_source *source, const spki_marked *region, s
                                spki_body body, const char *size)
 {
     walker *w = spki_new(source, 1, sizeof *w);
-    *w = (walker){.source = source, .span = span, .size = size};
+    *w = (walker){.source = source, .region = region, .span = span, .size = size};
     scan_words(w, region->holds_choices);
     walk_body(w, body);
     for (int i = 0; i < w->found.scalar_count; i++) {

@@ -79,6 +79,21 @@ static spki_body read_branches(spki_source *source, spki_plan *plan)
     return body;
 }
 
+static spki_body without_rotation(spki_source *source, spki_body body)
+{
+    spki_body plain = {0};
+    for (int i = 0; i < body.count; i++) {
+        if (body.stmt[i]->kind == STMT_DIRECTIVE &&
+            spki_token_is(body.stmt[i]->span.begin + 1, "RotationOrder"))
+            continue;
+        spki_stmt *copy = spki_copy_stmt(source, body.stmt[i]);
+        copy->body = without_rotation(source, copy->body);
+        copy->otherwise = without_rotation(source, copy->otherwise);
+        spki_append(source, &plain, copy);
+    }
+    return plain;
+}
+
 static spki_candidates loop_candidates(spki_source *source, const spki_marked *region,
                                        spki_body nest)
 {
@@ -207,7 +222,7 @@ static bool has_choice(spki_source *source, spki_plan *plan)
     if (region->kind == KIND_VARIABLE)
         return true;
     if (region->kind != KIND_SELECT)
-        plan->loops = loop_candidates(source, region, plan->body);
+        plan->loops = loop_candidates(source, region, without_rotation(source, plan->body));
     if (plan->loops.count > 1 || region->sub_count > 1)
         return true;
     spki_warning_at(source, region->whole.start.begin,

@@ -53,7 +53,7 @@ typedef struct {
     const spki_token *size; /* from `bp` */
     spki_span minimum, condition;
     const char *search; /* as a site's description has it, or NULL */
-    bool trace;
+    bool trace, asks_rotation;
 } spki_marked;
 
 /* A call or an assignment, outside any clause. */

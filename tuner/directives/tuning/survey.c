@@ -70,6 +70,16 @@ static bool has_known_extent(spki_source *source, const spki_marked *region,
            (name.kind == NAME_SCALAR || (name.kind == NAME_ARRAY && !name.assumed_size));
 }
 
+/* A scalar that the region assigns is; what a pointer leads to is not. */
+static bool is_put_back(const spki_source *source, const spki_effects *effects, const char *name)
+{
+    for (int i = 0; i < effects->scalar_count; i++)
+        if (spki_same_name(source, effects->scalars[i].name, name))
+            return effects->scalars[i].is_written &&
+                   effects->scalars[i].declared.kind == NAME_SCALAR;
+    return false;
+}
+
 /* What the `parameter` clause lacks, in words; or NULL. */
 static const char *gap_in_clause(spki_source *source, const spki_marked *region,
                                  const spki_effects *effects)
@@ -87,8 +97,9 @@ static const char *gap_in_clause(spki_source *source, const spki_marked *region,
                                 store->base ? store->base : "through a pointer");
     }
     for (int i = 0; i < effects->passed_count; i++)
-        if (!datum_named(source, region, effects->passed[i]->text))
-            return spki_printed(source, "whether %s is in or out", effects->passed[i]->text);
+        if (!datum_named(source, region, effects->passed[i]) &&
+            !is_put_back(source, effects, effects->passed[i]))
+            return spki_printed(source, "whether %s is in or out", effects->passed[i]);
     return NULL;
 }
 

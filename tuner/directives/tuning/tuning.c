@@ -1,4 +1,6 @@
 /* The pass over the tuning directives. */
+#include <string.h>
+
 #include "tuner/directives/translate.h"
 #include "tuner/directives/tuning/dialect.h"
 #include "tuner/directives/tuning/plan.h"
@@ -31,6 +33,29 @@ static bool translate_region(spki_source *source, const spki_markup *markup,
     return false;
 }
 
+/* The installed OAT.h is Fortran's. ppOpen-AT's for C also brings two system headers and `myid`. */
+static void replace_oat_header(spki_source *source)
+{
+    const spki_token *include = NULL, *rank = NULL;
+    for (const spki_token *t = source->tokens; t->kind != TOKEN_END; t = spki_step_over(t)) {
+        if (t->kind == TOKEN_PREPROCESSOR && spki_token_is(t + 1, "include") &&
+            t[2].kind == TOKEN_STRING && strncmp(t[2].text + 1, "OAT.h", strlen("OAT.h")) == 0)
+            include = t;
+        if (!rank && t->kind == TOKEN_NAME && strcmp(t->text, "myid") == 0)
+            rank = t;
+    }
+    if (!include)
+        return;
+    spki_code code = {.source = source, .origin = include->line};
+    spki_emit(&code, "#include <math.h>");
+    spki_emit(&code, "#include <stdio.h>");
+    spki_emit(&code, "#include <spkernels/oat.h>");
+    if (rank && rank[-1].kind != TOKEN_NAME &&
+        spki_look_up(source, rank + 1, "myid").kind == NAME_UNKNOWN)
+        spki_emit(&code, "__attribute__((weak)) int myid;");
+    spki_replace_directive(&code, (spki_span){include, spki_step_over(include)});
+}
+
 void spki_translate_tuning(spki_source *source)
 {
     const spki_markup markup = spki_read_markup(source);
@@ -42,6 +67,8 @@ void spki_translate_tuning(spki_source *source)
                                     spki_moment_name(region->moment), region->name);
     }
     spki_write_commands(source, &markup, expected);
+    if (spki_is_c(source))
+        replace_oat_header(source);
     if (spki_is_c(source) && (markup.names_oat || markup.command_count + markup.region_count > 0))
         spki_require(source, "#include <spkernels/site.h>");
 }

@@ -235,15 +235,18 @@ static void emit_loop_candidates(writer *w)
     spki_open_case(&w->code, -1);
 }
 
-static const char *with_kind(const writer *w, const char *sum, const char *name)
+/* An unknown name may be a procedure's, unless it is assigned. */
+static const char *with_mention(const writer *w, const char *sum, const char *name)
 {
     spki_source *source = w->code.source;
     const spki_span before = {w->plan->region->procedure.begin, w->plan->span.begin};
     const spki_name found = spki_look_up(source, before.end, name);
-    const char *term = spki_printed(source, " + kind(%s)", name);
-    const bool is_implicit =
-        found.kind == NAME_SCALAR && found.is_local && spki_count_name(source, before, name) == 0;
-    return is_implicit && !strcasestr(sum, term) ? spki_printed(source, "%s%s", sum, term) : sum;
+    const char *term = spki_printed(source, " + storage_size(%s)", name);
+    const bool is_variable =
+        found.kind == NAME_SCALAR ||
+        (found.kind == NAME_UNKNOWN && spki_assigns(source, &w->plan->effects, name));
+    const bool is_new = is_variable && spki_count_name(source, before, name) == 0;
+    return is_new && !strcasestr(sum, term) ? spki_printed(source, "%s%s", sum, term) : sum;
 }
 
 /* gfortran confines an implicitly typed variable to the block that first has it, so the region's
@@ -253,14 +256,13 @@ static void mention_implicit(writer *w)
     const spki_plan *plan = w->plan;
     const char *sum = "";
     for (int i = 0; i < plan->effects.scalar_count; i++)
-        sum = with_kind(w, sum, plan->effects.scalars[i].name);
-    bool reading = false;
-    for (const spki_token *t = plan->span.begin; t < plan->span.end; t = spki_step_over(t)) {
-        if (reading && t->kind == TOKEN_NAME && !spki_token_among(t + 1, "( = % ") &&
-            !spki_token_is(t - 1, "%"))
-            sum = with_kind(w, sum, t->text);
-        reading = t->kind != TOKEN_BREAK && (reading || spki_token_among(t, "read inquire open "));
-    }
+        sum = with_mention(w, sum, plan->effects.scalars[i].name);
+    for (int i = 0; i < plan->effects.passed_count; i++)
+        sum = with_mention(w, sum, plan->effects.passed[i]);
+    for (const spki_token *t = plan->span.begin; t < plan->span.end; t = spki_step_over(t))
+        if (spki_token_among(t, "stat iostat exist opened newunit number size ") &&
+            spki_token_is(t + 1, "=") && t[2].kind == TOKEN_NAME && spki_token_among(t + 3, ", ) "))
+            sum = with_mention(w, sum, t[2].text);
     if (*sum)
         spki_emit(&w->code, "if (%s < 0) continue", sum + strlen(" + "));
 }
