@@ -189,7 +189,7 @@ cat >old.c <<'END'
 #include "OAT.h"
 struct { unsigned seen : 1; } flags;
 int main(void) {
-    int n = 40, b = 1, last = -1, once = 3, sum[1] = {0};
+    int n = 40, b = 1, j = -1, last = -1, once = 3, sum[1] = {0};
     myid = 0;
 #pragma OAT call OAT_BPset("n")
 #pragma OAT OAT_STARTTUNESIZE = 10
@@ -199,7 +199,7 @@ int main(void) {
 #pragma OAT call OAT_ATexec(OAT_INSTALL, OAT_InstallRoutines)
 #pragma OAT install variable (b) region start
 #pragma OAT varied (b) from 1 to 2
-    for (int i = 0; i < 30 - n; i++) last = b;
+    for (int i = 0; i < 30 - n; i++) for (j = 0; j < 2; j++) last = b;
 #pragma OAT install variable (b) region end
 #pragma OAT install variable (b) region start
 #pragma OAT varied (b) from 1 to 2
@@ -211,12 +211,12 @@ int main(void) {
     switch (b) { default: sum[0] += once; }
     once = 100;
 #pragma OAT install variable (b) region end
-    printf("last %d seen %d sum %d\n", last, flags.seen + myid, sum[0]);
+    printf("j %d last %d seen %d sum %d\n", j, last, flags.seen + myid, sum[0]);
 }
 END
 build "$CC" old.c
 run
-has out 'last -1 seen 1 sum 3'
+has out 'j -1 last -1 seen 1 sum 3'
 
 [ -n "$FC" ] || exit 0
 cat >user.f <<'END'

@@ -53,8 +53,7 @@ static const char *expect_known(spki_cursor *cursor, role wanted)
 {
     static const char *const choices[] = {
         "OAT_ATexec, OAT_ATset, OAT_ATdel or OAT_BPset",
-        "OAT_STARTTUNESIZE, OAT_ENDTUNESIZE, OAT_SAMPDIST, OAT_DEBUG, OAT_NUMPROCS or "
-        "OAT_MAXSAMPITER",
+        "OAT_STARTTUNESIZE, OAT_ENDTUNESIZE, OAT_SAMPDIST or OAT_DEBUG",
         "OAT_INSTALL, OAT_STATIC, OAT_DYNAMIC or OAT_ALL",
         "OAT_InstallRoutines, OAT_StaticRoutines, OAT_DynamicRoutines or OAT_AllRoutines"};
     const char *name = known(cursor->at, wanted);

@@ -91,6 +91,7 @@ static void write_scalar(walker *w, const spki_expr *name, bool surely, bool is_
         return;
     spki_scalar *s = &w->found.scalars[i];
     s->is_conditional |= !is_index && (w->conditional || !surely);
+    s->is_inner_index |= is_index && w->conditional;
     w->state[i] = (char)(surely || w->state[i] == SURELY ? SURELY : PERHAPS);
     if (s->declared.is_volatile)
         unseen(w, name->at);
@@ -353,6 +354,15 @@ static void scan_words(walker *w, bool holds_choices)
     }
 }
 
+/* Whether its next mention after the region is anything but an assignment. */
+static bool is_read_next(const walker *w, const char *name, spki_span procedure)
+{
+    for (const spki_token *t = w->span.end; t < procedure.end; t = spki_step_over(t))
+        if (t->kind == TOKEN_NAME && spki_same_name(w->source, t->text, name))
+            return !spki_token_is(t + 1, "=");
+    return false;
+}
+
 static spki_saving saving_of(const walker *w, const spki_scalar *s, spki_span procedure)
 {
     const bool may_be_absent =
@@ -363,6 +373,8 @@ static spki_saving saving_of(const walker *w, const spki_scalar *s, spki_span pr
         return SCALAR_BY_ADDRESS;
     if (s->is_exposed)
         return spki_is_c(w->source) || s->declared.type ? SCALAR_BY_VALUE : SCALAR_BY_ADDRESS;
+    if (s->is_inner_index && is_read_next(w, s->name, procedure))
+        return SCALAR_BY_ADDRESS;
     const int elsewhere = spki_count_name(w->source, procedure, s->name) -
                           spki_count_name(w->source, w->span, s->name);
     return s->is_doubtful || w->found.unseen ||

@@ -20,6 +20,7 @@ typedef struct {
     bool is_read, is_written;
     bool is_exposed, is_doubtful; /* read before the region has assigned it; or surely has */
     bool is_conditional;          /* assigned, other than as an index, where a run may not go */
+    bool is_inner_index;          /* of a loop that a run may not reach */
 } spki_scalar;
 
 /* An assignment to memory that outlasts the region, or to a scalar. */
