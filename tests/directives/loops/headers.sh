@@ -1,5 +1,6 @@
 #!/bin/sh
-# Nests whose macros and structures come from headers must leave what the untranslated ones leave.
+# Nests that hide things in headers' macros, in structures and behind pointers must leave what the
+# untranslated ones leave.
 root=$(cd "$(dirname "$0")/../../.." && pwd)
 # shellcheck source=tests/cli/common.sh
 . "$root/tests/cli/common.sh"
@@ -46,6 +47,13 @@ int main(void)
         for (j = 0; j < g->width; j++)
             a[HERE] += 1;
 #pragma oat dynamic LoopFusion region end
+    int k;
+    const int *counter = &k;
+#pragma oat dynamic unroll (k) region start
+#pragma oat varied (k) from 1 to 2
+    for (k = 0; k < n; k++)
+        a[k] += *counter;
+#pragma oat dynamic unroll (k) region end
     for (i = 0; i < 99; i++)
         printf("%g\n", a[i]);
 }
@@ -62,7 +70,8 @@ spk 0 translate source/nests.c -o translated.c
 build source/nests.c original || fail "the original does not compile cleanly"
 build translated.c translated || fail "the translation does not compile cleanly"
 ./original >expected
-SPK_PIN=region1.i=2,region1.j=2,region2.i=2,region3.loops=collapse_2 ./translated >result 2>err
+SPK_PIN=region1.i=2,region1.j=2,region2.i=2,region3.loops=collapse_2,region4.k=2 \
+    ./translated >result 2>err
 [ ! -s err ] || fail "a pin was refused"
 diff expected result >out || fail "the answer changed"
 

@@ -76,6 +76,7 @@ c 'unroll (i)' '#pragma acc parallel loop' "$i x[i] = 0;" && says 'an OpenACC di
 c 'unroll (i)' "$i {" '#pragma omp simd' "$j a[i][j] = a[i - 1][j - 1]; }" && says 'of an earlier iteration'
 c 'unroll (k)' "$i x[i] = 0;" && says "error: no loop in this region has the index 'k'"
 c 'unroll (j)' "k = j; $j $i a[k][i] = a[k][i + 1];" && says "of an earlier iteration of 'j'"
+c 'unroll (i)' 'for (short i = 0; i < n; i++) x[i] = sizeof(i);' && says 'index may be wider'
 depth=65 c 'unroll (i)' "$i x[i] = 0;" && says 'to at most 64'
 depth=64 c 'unroll (i, j)' "$i $j a[i][j] = 0;" && says 'the limits are 4096 and 150000'
 depth=2

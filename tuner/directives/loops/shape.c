@@ -37,6 +37,17 @@ bool spki_bounds_may_alias(const spki_nest *nest, const spki_scope *loop)
     return exposed && stores;
 }
 
+bool spki_index_may_alias(const spki_nest *nest, const spki_scope *loop)
+{
+    const spki_name *index = &spki_find_variable(nest, loop->loop->name, false)->declared;
+    bool loads = false;
+    for (const spki_event *e = nest->events + loop->begin; e < nest->events + loop->end; e++)
+        loads |= e->kind == EVENT_READ && e->variable->is_array &&
+                 e->variable->declared.may_alias &&
+                 (e->variable->declared.is_integer || !e->variable->declared.type);
+    return loads && index->kind == NAME_SCALAR && index->may_alias;
+}
+
 /* An index must be set by its loops alone, and be read inside them alone. */
 static spki_obstacle index_obstacle(const spki_nest *nest, const spki_scope *loop)
 {

@@ -14,6 +14,9 @@ spki_obstacle spki_bounds_obstacle(const spki_nest *nest, const spki_scope *loop
 /* Whether a store through a pointer might change them unseen. */
 bool spki_bounds_may_alias(const spki_nest *nest, const spki_scope *loop);
 
+/* Whether a load through a pointer might read its index, which an unrolled loop lets lag. */
+bool spki_index_may_alias(const spki_nest *nest, const spki_scope *loop);
+
 /* A call may read an index that it can see, or change the bounds. */
 spki_obstacle spki_call_obstacle(const spki_nest *nest, const spki_scope *loop);
 

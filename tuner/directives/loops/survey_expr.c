@@ -183,6 +183,14 @@ static void survey_alternatives(spki_surveyor *s, const spki_expr *expr)
     }
 }
 
+static bool is_size_of_index(const spki_surveyor *s, const spki_expr *expr)
+{
+    if (!spki_is_operator(expr, EXPR_PREFIX, "sizeof"))
+        return false;
+    const spki_expr *operand = spki_ungrouped(expr->operand[0]);
+    return operand->kind == EXPR_NAME && spki_loop_of_index(s->nest, s->scope, operand->text);
+}
+
 void spki_survey_expr(spki_surveyor *s, const spki_expr *expr)
 {
     if (!expr)
@@ -198,6 +206,8 @@ void spki_survey_expr(spki_surveyor *s, const spki_expr *expr)
             spki_survey_store(s, expr->operand[0], NULL);
         else
             survey_address(s, expr->operand[0]);
+    } else if (is_size_of_index(s, expr)) {
+        spki_add_pin(s, EVENT_PINS_LOOPS, expr->at, "a later value of the index may be wider");
     } else if (expr->kind == EXPR_CALL) {
         survey_call(s, expr);
     } else if (expr->kind == EXPR_CHOICE || spki_is_operator(expr, EXPR_BINARY, "&&") ||

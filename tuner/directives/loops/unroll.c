@@ -33,7 +33,8 @@ static spki_obstacle type_obstacle(const spki_nest *nest, const spki_scope *loop
 
 static bool needs_check(const spki_nest *nest, const spki_scope *loop)
 {
-    return !loop->is_innermost || spki_bounds_may_alias(nest, loop);
+    return !loop->is_innermost || spki_bounds_may_alias(nest, loop) ||
+           spki_index_may_alias(nest, loop);
 }
 
 static spki_obstacle loop_obstacle(const request *r, const spki_scope *loop)
