@@ -14,12 +14,12 @@ refuses_c() {
     has err "$message"
 }
 
-# refuses_fortran MESSAGE PREFIX LINE...
-refuses_fortran() {
-    message=$1 prefix=$2
-    shift 2
-    printf '%s\n' "$prefix subroutine f(n, mb, x)" 'real x(n)' "$@" 'end' | sed 's/^@/!OAT$ /' >in.f90
-    spk 3 translate in.f90 -o translated.f90
+# says_of_fortran STATUS MESSAGE PREFIX LINE...
+says_of_fortran() {
+    wanted=$1 message=$2 prefix=$3
+    shift 3
+    printf '%s\n' "$prefix subroutine f(n, mb, x, y, t)" 'real x(n), y(n, n)' "$@" 'end' | sed 's/^@/!OAT$ /' >in.f90
+    spk "$wanted" translate in.f90 -o translated.f90
     has err "$message"
 }
 
@@ -56,26 +56,17 @@ refuses_c 'could choose different candidates' "$start" "$varied" '#pragma omp fo
 
 start='@static variable (mb) region start' end='@static variable (mb) region end'
 varied='@varied (mb) from 1 to 4'
-refuses_fortran 'procedure that is pure' pure "$start" "$varied" 'x(1) = mb' "$end"
-refuses_fortran "'exit' jumps" '' 'do' "$start" "$varied" 'if (mb > 1) exit' "$end" 'end do'
-refuses_fortran "'cycle' jumps" '' 'outer: do' "$start" "$varied" 'do i = 1, mb' 'cycle outer' 'end do' "$end" 'end do outer'
-refuses_fortran "'goto' jumps" '' "$start" "$varied" 'if (mb > 1) goto 10' "$end" '10 continue'
-refuses_fortran "'err' jumps" '' "$start" "$varied" 'read (*, *, err=10) x(mb)' "$end" '10 continue'
+says_of_fortran 3 'procedure that is pure' pure "$start" "$varied" 'x(1) = mb' "$end"
+says_of_fortran 3 "'exit' jumps" '' 'do' "$start" "$varied" 'if (mb > 1) exit' "$end" 'end do'
+says_of_fortran 3 "'cycle' jumps" '' 'outer: do' "$start" "$varied" 'do i = 1, mb' 'cycle outer' 'end do' "$end" 'end do outer'
+says_of_fortran 3 "'goto' jumps" '' "$start" "$varied" 'if (mb > 1) goto 10' "$end" '10 continue'
+says_of_fortran 3 "'err' jumps" '' "$start" "$varied" 'read (*, *, err=10) x(mb)' "$end" '10 continue'
 
-# warns_fortran MESSAGE LINE...
-warns_fortran() {
-    message=$1
-    shift
-    printf '%s\n' 'subroutine f(n, mb, x, y, t)' 'real x(n), y(n, n)' "$@" 'end' | sed 's/^@/!OAT$ /' >in.f90
-    spk 0 translate in.f90 -o warned.f90
-    has err "$message"
-}
-
-warns_fortran 'whether t is in or out' "$start" "$varied" '@parameter (out x)' 'call g(x, mb, t)' "$end"
-warns_fortran 'whether t is in or out' "$start" "$varied" '@parameter (out x)' 'read *, x(mb), t' "$end"
-warns_fortran 'whether y is in or out' "$start" "$varied" '@parameter (out x)' 'where (y > mb) y = 0' "$end"
-warns_fortran 'keep their order' '@install LoopFusion region start' 'do j = 1, n' 'do i = 1, n' \
+says_of_fortran 0 'whether t is in or out' '' "$start" "$varied" '@parameter (out x)' 'call g(x, mb, t)' "$end"
+says_of_fortran 0 'whether t is in or out' '' "$start" "$varied" '@parameter (out x)' 'read *, x(mb), t' "$end"
+says_of_fortran 0 'whether y is in or out' '' "$start" "$varied" '@parameter (out x)' 'where (y > mb) y = 0' "$end"
+says_of_fortran 0 'keep their order' '' '@install LoopFusion region start' 'do j = 1, n' 'do i = 1, n' \
     '@RotationOrder sub region start' 'y(i, j) = t' '@RotationOrder sub region end' 'end do' 'end do' \
     '@install LoopFusion region end'
-has warned.f90 collapse
+has translated.f90 collapse
 echo 'the tuning directives give their errors'
