@@ -42,9 +42,11 @@ row() {
     printf '%-32s' "$name"
     shift 2
     for size; do
-        plain=$(./plain "$size" | tail -n 1)
-        tuned=$(./tuned "$size" | tail -n 1)
-        awk -v a="$plain" -v b="$tuned" 'BEGIN { printf "%11.1f%11.1f%7.2f", 1e6 * a, 1e6 * b, a / b }'
+        # In turns, so that a change in the machine's load meets both alike.
+        for _ in 1 2 3; do
+            echo "$(./plain "$size" | tail -n 1) $(./tuned "$size" | tail -n 1)"
+        done | awk 'NR == 1 || $1 < a { a = $1 } NR == 1 || $2 < b { b = $2 }
+                    END { printf "%11.2f%11.2f%7.2f", 1e6 * a, 1e6 * b, a / b }'
     done
     echo
 }

@@ -1,41 +1,52 @@
-/* A search chosen by a model of its cost, with nothing timed. */
+/* A method chosen by a model of its cost, with nothing timed. */
 #include <stdio.h>
 
-enum { N = 1000 };
-static int squares[N];
+enum { N = 10000 };
+static int squares[N], keys[N], ranks[N];
 
-/* The number of entries below the key. */
-static int rank_of(int n, int key)
+/* For each of `count` ascending keys, the number of the n squares below it. */
+static void find_ranks(int n, int count)
 {
-    int low = 0, high = n;
 #pragma oat dynamic select region start
-#pragma oat name Search
+#pragma oat name Ranks
 #pragma oat select sub region start
-#pragma oat according estimated n / 2
-    while (low < n && squares[low] < key)
-        low++;
+#pragma oat according estimated n + count
+    for (int k = 0, low = 0; k < count; k++) {
+        while (low < n && squares[low] < keys[k])
+            low++;
+        ranks[k] = low;
+    }
 #pragma oat select sub region end
 #pragma oat select sub region start
 #pragma oat according estimated
-#pragma oat 20 + n / 50
-    while (low < high) {
-        const int middle = (low + high) / 2;
-        if (squares[middle] < key)
-            low = middle + 1;
-        else
-            high = middle;
+#pragma oat 40 * count
+    for (int k = 0; k < count; k++) {
+        int low = 0, high = n;
+        while (low < high) {
+            const int middle = (low + high) / 2;
+            if (squares[middle] < keys[k])
+                low = middle + 1;
+            else
+                high = middle;
+        }
+        ranks[k] = low;
     }
 #pragma oat select sub region end
 #pragma oat dynamic select region end
-    return low;
 }
 
 int main(void)
 {
-    int wrong = 0;
-    for (int i = 0; i < N; i++) {
+    for (int i = 0; i < N; i++)
         squares[i] = i * i;
-        wrong += rank_of(i + 1, i * i) != i;
+    int wrong = 0;
+    for (int count = 10; count <= N; count *= 10) {
+        const int stride = N / count;
+        for (int k = 0; k < count; k++)
+            keys[k] = k * stride * k * stride;
+        find_ranks(N, count);
+        for (int k = 0; k < count; k++)
+            wrong += ranks[k] != k * stride;
     }
     printf("%d wrong ranks\n", wrong);
     return wrong != 0;

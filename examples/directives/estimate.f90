@@ -1,23 +1,30 @@
-! A block size chosen by a model of its cost, with nothing timed.
+! A method chosen by a model of its cost, with nothing timed.
 program estimate
     implicit none
-    integer, parameter :: n = 4096
-    double precision :: x(n), total
-    integer :: block, first
+    integer, parameter :: n = 4000
+    integer :: x(n), window(n), width, i
 
-    call random_number(x)
-    block = 8
-    total = 0
-    ! The rounding error of a blocked sum grows with the length of a block, and with their number.
-    !OAT$ dynamic variable (block) region start
-    !OAT$ name Sum
-    !OAT$ varied (block) from 8 to 256 step 8
-    !OAT$ according estimated
-    !OAT$   block + dble(n) / block
-    do first = 1, n, block
-        total = total + sum(x(first:min(first + block - 1, n)))
+    x = [(i, i=1, n)]
+    do width = 30, 1, -1
+        ! The sum of each `width` neighbours: one by one, or from the sum before.
+        !OAT$ dynamic select region start
+        !OAT$ name Window
+        !OAT$ select sub region start
+        !OAT$ according estimated n * width
+        do i = width, n
+            window(i) = sum(x(i - width + 1:i))
+        end do
+        !OAT$ select sub region end
+        !OAT$ select sub region start
+        !OAT$ according estimated
+        !OAT$   3 * n + width
+        window(width) = sum(x(:width))
+        do i = width + 1, n
+            window(i) = window(i - 1) + x(i) - x(i - width)
+        end do
+        !OAT$ select sub region end
+        !OAT$ dynamic select region end
+        if (2*window(n) /= width*(2*n - width + 1)) error stop 'wrong answer'
     end do
-    !OAT$ dynamic variable (block) region end
-    print '(a, f6.4)', 'mean ', total / n
-    if (abs(total - sum(x)) > 1d-9) error stop 'wrong answer'
+    print '(a)', 'every sum is right'
 end program
