@@ -6,9 +6,10 @@
 #include "lib/region/run.h"
 
 enum {
-    NEAR = 50,          /* within a fiftieth of the anchor */
-    FIRST_PATIENCE = 4, /* it doubles with each move, so a cycle of sizes ends by fitting in it */
-    MOST_PASSED = 1000  /* after that, a measured run is taken never to end */
+    NEAR = 50,            /* within a fiftieth of the anchor */
+    FIRST_PATIENCE = 4,   /* it doubles with each move, so a cycle of sizes ends by fitting in it */
+    CALLS_IN_SAMPLE = 16, /* at most, since a program may not make many */
+    MOST_PASSED = 1000    /* after that, a measured run is taken never to end */
 };
 
 static void forget_class(spk_region *region, int index)
@@ -121,7 +122,7 @@ static void count_run(spki_size_class *c, int64_t size, double cost)
 {
     if (spki_is_timed(c->search.region) && size > 0)
         cost *= (double)c->anchor / (double)size;
-    if (!spki_sample_run(&c->search, SPKI_MOST_RUNS_IN_SAMPLE, &cost))
+    if (!spki_sample_run(&c->search, CALLS_IN_SAMPLE, &cost))
         return;
     if (!c->rescaling)
         spki_accept_asked(&c->search, c->scale * cost);

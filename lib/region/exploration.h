@@ -4,8 +4,6 @@
 
 #include "lib/region/grid.h"
 
-enum { SPKI_MOST_RUNS_IN_SAMPLE = 4096 };
-
 typedef enum { SPKI_NO_FAULT, SPKI_FAULT_WRONG, SPKI_FAULT_UNMET, SPKI_FAULT_COST } spki_fault;
 
 /* Zeroed, it has not started. It must not move once it has. */

@@ -11,6 +11,7 @@
 
 enum {
     MOST_SIZES = 4096,
+    MOST_RUNS_IN_SAMPLE = 4096,
     MOST_RESTORED = 16 << 20 /* bytes, in the course of one sample */
 };
 
@@ -119,7 +120,7 @@ spk_status spki_sweep_end(spk_region *region, const spk_run *run, double cost)
         fault = SPKI_FAULT_WRONG;
     spki_protected_restore(data);
     const int most_runs =
-        (int)(MOST_RESTORED / (data->bytes + MOST_RESTORED / SPKI_MOST_RUNS_IN_SAMPLE));
+        (int)(MOST_RESTORED / (data->bytes + MOST_RESTORED / MOST_RUNS_IN_SAMPLE));
     if (fault == SPKI_NO_FAULT && !spki_sample_run(&region->sweep->search, most_runs, &cost))
         return SPK_OK;
     return conclude(region, fault, cost);

@@ -219,7 +219,7 @@ TEST(capture, a_failure_leaves_the_old_file_and_errno)
     CHECK_STATUS(capture(2, (spk_argument[]){SCALAR(int, n, R), VECTOR(double, 1, none, W)}, twice),
                  SPK_INVALID_ARGUMENT);
     test_fail_allocation(2);
-    CHECK_STATUS(capture(1, (spk_argument[]){SCALAR(int, n, R)}, twice), SPK_OUT_OF_MEMORY);
+    CHECK_STATUS(capture(1, (spk_argument[2]){SCALAR(int, n, R)}, twice), SPK_OUT_OF_MEMORY);
     CHECK(errno == EDOM && scratch_count() == files);
     CHECK(replay(twice, 0, NULL)->of[1].changed == 1);
 }

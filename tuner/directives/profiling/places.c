@@ -20,13 +20,6 @@ static bool opens_directive(const spki_token *token)
     return token->kind >= TOKEN_OAT;
 }
 
-const spki_token *spki_directive_end(const spki_token *token)
-{
-    while (token->kind != TOKEN_BREAK && token->kind != TOKEN_END)
-        token++;
-    return token;
-}
-
 static const spki_token *after(const spki_token *token)
 {
     return token + (token->kind != TOKEN_END);

@@ -24,9 +24,6 @@ void spki_check_region(spki_source *source, const spki_token *begin, const spki_
 /* Whether a token is spelt as one of the words, which blanks separate. Case counts. */
 bool spki_is_among(const spki_token *token, const char *words);
 
-/* The TOKEN_BREAK of the directive that a token is in. */
-const spki_token *spki_directive_end(const spki_token *token);
-
 /* The first token, from this one on, that is in no directive. */
 const spki_token *spki_code_from(const spki_token *token);
 

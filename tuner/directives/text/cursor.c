@@ -15,6 +15,13 @@ static bool opens_line_with(const spki_token *token, const char *prefix)
            strncmp(token[1].text, prefix, strlen(prefix)) == 0;
 }
 
+const spki_token *spki_directive_end(const spki_token *token)
+{
+    while (token->kind != TOKEN_BREAK && token->kind != TOKEN_END)
+        token++;
+    return token;
+}
+
 int spki_conditional_nesting(const spki_token *token)
 {
     return opens_line_with(token, "if") - opens_line_with(token, "endif");

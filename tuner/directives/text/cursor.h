@@ -15,6 +15,9 @@ typedef struct {
 
 bool spki_token_is(const spki_token *token, const char *word);
 
+/* The TOKEN_BREAK of the directive that a token is in. */
+const spki_token *spki_directive_end(const spki_token *token);
+
 /* For a token that opens #if, #ifdef or #ifndef, 1; for #endif, -1; for any other, 0. */
 int spki_conditional_nesting(const spki_token *token);
 

@@ -44,13 +44,6 @@ void spki_require(spki_source *source, const char *line)
     source->required[source->required_count++] = spki_printed(source, "%s", line);
 }
 
-static const spki_token *break_after(const spki_token *at)
-{
-    while (at->kind != TOKEN_BREAK)
-        at++;
-    return at;
-}
-
 /* After whatever may set a feature macro, which is done before the first system header; and no
  * later, so that the user's other macros do not reach into the headers. */
 static int place_of_headers(const spki_source *source)
@@ -60,14 +53,15 @@ static int place_of_headers(const spki_source *source)
     int depth = 0;
     bool settled = false;
     for (const spki_token *at = source->tokens;
-         at->kind == TOKEN_PREPROCESSOR || at->kind == TOKEN_PRAGMA; at = break_after(at) + 1) {
+         at->kind == TOKEN_PREPROCESSOR || at->kind == TOKEN_PRAGMA;
+         at = spki_directive_end(at) + 1) {
         const bool includes = spki_token_is(at + 1, "include");
         const bool defines = spki_token_is(at + 1, "define") || spki_token_is(at + 1, "undef");
         settled |= includes && at[2].text[0] == '<' && !strstr(at[2].text, "config") && depth == 0;
         const bool leaves = spki_ends_group(at) && depth == place_depth;
         depth += spki_conditional_nesting(at);
         if (leaves || (!settled && (includes || (defines && at[2].text[0] == '_')))) {
-            place = break_after(at)->end;
+            place = spki_directive_end(at)->end;
             place_depth = depth;
         }
     }
