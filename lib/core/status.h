@@ -4,6 +4,8 @@
 
 #include "spkernels/status.h"
 
+enum { SPKI_MESSAGE_ROOM = 1024 };
+
 /* Sets what spk_last_error() returns on this thread. The arguments may include the old message. */
 void spki_set_error(const char *format, ...) __attribute__((format(printf, 1, 2)));
 

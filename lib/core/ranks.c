@@ -1,0 +1,51 @@
+#include "lib/core/ranks.h"
+
+#include <stdbool.h>
+#include <stdio.h>
+
+#include "lib/core/status.h"
+
+void spki_fold(const spki_ranks *ranks, spki_fold_kind kind, double values[], int64_t count)
+{
+    if (ranks)
+        ranks->ops->fold(ranks, kind, values, count);
+}
+
+double spki_fold_one(const spki_ranks *ranks, spki_fold_kind kind, double value)
+{
+    spki_fold(ranks, kind, &value, 1);
+    return value;
+}
+
+void spki_broadcast(const spki_ranks *ranks, int root, void *data, size_t bytes)
+{
+    if (ranks)
+        ranks->ops->broadcast(ranks, root, data, bytes);
+}
+
+void spki_exchange(const spki_ranks *ranks, const spki_message out[], int sends,
+                   const spki_message in[], int receives)
+{
+    ranks->ops->receive(ranks, in, receives);
+    ranks->ops->send(ranks, out, sends);
+    ranks->ops->await_receives(ranks);
+    ranks->ops->await_sends(ranks);
+}
+
+spk_status spki_agree_on_failure(const spki_ranks *ranks, spk_status status)
+{
+    double found[] = {status != SPK_OK ? ranks->rank : ranks->size, status != SPK_OK};
+    spki_fold(ranks, SPKI_LEAST, found, 2);
+    const int first = (int)found[0];
+    if (first == ranks->size)
+        return SPK_OK;
+    struct {
+        spk_status status;
+        char message[SPKI_MESSAGE_ROOM];
+    } failure = {status, ""};
+    (void)snprintf(failure.message, sizeof failure.message, "%s", spk_last_error());
+    spki_broadcast(ranks, first, &failure, sizeof failure);
+    const bool all_failed = found[1] > 0;
+    return all_failed ? SPKI_FAIL(failure.status, "%s", failure.message)
+                      : SPKI_FAIL(failure.status, "rank %d: %s", first, failure.message);
+}

@@ -1,0 +1,71 @@
+/* The processes that share a handle. The core knows MPI by this table alone.
+ *
+ * Every call is collective, is made by the thread that called the library, and cannot fail once
+ * its arguments exist. So a rank that fails must say so, with spki_agree(), before the next one.
+ * The functions below take NULL for a process on its own. */
+#ifndef SPKI_CORE_RANKS_H
+#define SPKI_CORE_RANKS_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#include "spkernels/status.h"
+
+typedef enum { SPKI_SUM, SPKI_LEAST, SPKI_MOST } spki_fold_kind;
+
+typedef struct {
+    int rank; /* at the other end */
+    void *data;
+    int64_t bytes;
+} spki_message;
+
+typedef struct spki_ranks spki_ranks;
+
+typedef struct {
+    void (*fold)(const spki_ranks *ranks, spki_fold_kind kind, double values[], int64_t count);
+    void (*broadcast)(const spki_ranks *ranks, int root, void *data, size_t bytes);
+
+    /* Each rank's `bytes`, in order of rank, to every rank. */
+    void (*gather)(const spki_ranks *ranks, const void *mine, size_t bytes, void *all);
+
+    /* Between neighbours, and so not collective. Each starts messages, of which those between two
+     * ranks arrive in order. Their data is the transport's until the wait for them returns. At most
+     * one to and one from each other rank may be under way. */
+    void (*send)(const spki_ranks *ranks, const spki_message messages[], int count);
+    void (*receive)(const spki_ranks *ranks, const spki_message messages[], int count);
+    void (*await_sends)(const spki_ranks *ranks);
+    void (*await_receives)(const spki_ranks *ranks);
+
+    /* Lets messages move on, from within a long computation. */
+    void (*poll)(const spki_ranks *ranks);
+
+    void (*destroy)(spki_ranks *ranks);
+} spki_ranks_ops;
+
+struct spki_ranks {
+    const spki_ranks_ops *ops;
+    int rank, size;
+};
+
+/* In place. Every rank gets the same bits. */
+void spki_fold(const spki_ranks *ranks, spki_fold_kind kind, double values[], int64_t count);
+double spki_fold_one(const spki_ranks *ranks, spki_fold_kind kind, double value);
+
+void spki_broadcast(const spki_ranks *ranks, int root, void *data, size_t bytes);
+
+/* Returns once all the messages have gone and come. `ranks` is not NULL. */
+void spki_exchange(const spki_ranks *ranks, const spki_message out[], int sends,
+                   const spki_message in[], int receives);
+
+/* Gives every rank the status and the message of the lowest that failed. The message names that
+ * rank unless all failed, so agreeing twice changes nothing. */
+spk_status spki_agree_on_failure(const spki_ranks *ranks, spk_status status);
+
+/* Inline, so that analysers see that a failure stays one. */
+static inline spk_status spki_agree(const spki_ranks *ranks, spk_status status)
+{
+    const spk_status agreed = ranks ? spki_agree_on_failure(ranks, status) : status;
+    return agreed == SPK_OK ? status : agreed;
+}
+
+#endif

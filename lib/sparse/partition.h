@@ -1,0 +1,60 @@
+/* One rank's share of a square matrix whose rows are spread over ranks.
+ *
+ * A ghost is another rank's row that one of this rank's touches, or is touched by. The local
+ * numbering follows the global one: the ghosts of lower ranks, the own rows, the ghosts of higher
+ * ranks. A rank with neither has one ghost that belongs to nobody, so that no array is empty. */
+#ifndef SPKI_SPARSE_PARTITION_H
+#define SPKI_SPARSE_PARTITION_H
+
+#include "lib/core/ranks.h"
+#include "lib/sparse/crs.h"
+
+typedef struct {
+    int rank;
+    spki_range ghosts; /* its rows here */
+    spki_range shared; /* the elements of the partition's `shared` that are ghosts there */
+} spki_neighbor;
+
+/* Being neighbours is mutual, and both ends list the rows that they exchange in ascending order. */
+typedef struct {
+    spki_ranks *ranks;
+    int64_t total_rows, total_entries;
+    int64_t first_row; /* the global number of own.begin, from 0 */
+    int32_t rows;      /* own and ghost */
+    spki_range own;
+    int64_t *ghost_row; /* the global number of each ghost, in order */
+    int neighbors;
+    spki_neighbor *neighbor; /* by ascending rank */
+    int32_t *shared;         /* local numbers of own rows */
+    spki_message *messages;  /* room for two a neighbour */
+    void *outbox;            /* room for SPKI_MOST_SHARED_BYTES for each of `shared` */
+} spki_partition;
+
+enum { SPKI_MOST_SHARED_BYTES = 16 };
+
+/* These take NULL for a whole matrix. */
+
+static inline const spki_ranks *spki_ranks_of(const spki_partition *p)
+{
+    return p ? p->ranks : NULL;
+}
+
+/* spki_share_rows(), less the ghosts. */
+static inline spki_range spki_share_own_rows(const spki_crs *a, const spki_partition *p, int part,
+                                             int parts)
+{
+    const spki_range share = spki_share_rows(a, part, parts);
+    if (!p)
+        return share;
+    const int64_t begin = share.begin > p->own.begin ? share.begin : p->own.begin;
+    const int64_t end = share.end < p->own.end ? share.end : p->own.end;
+    return (spki_range){begin, end > begin ? end : begin};
+}
+
+/* From 0. For messages. */
+int64_t spki_global_row(const spki_partition *p, int64_t local);
+
+/* Brings each ghost's element of an array in the local numbering from its owner. Collective. */
+void spki_update_ghosts(const spki_partition *p, void *array, size_t element_bytes);
+
+#endif
