@@ -32,7 +32,7 @@ static bool reads(spki_language language, const char *text, FILE *messages)
     if (setjmp(on_error))
         return false;
     load(language, text, messages);
-    spki_read_body(&current, snippet_span(&current));
+    spki_parse_body(&current, snippet_span(&current));
     return true;
 }
 

@@ -28,7 +28,7 @@ static void check_text(const char *text, const char *expected)
 static void check(spki_language language, const char *text, const char *kinds, const char *written)
 {
     spki_source *source = snippet(language, text);
-    spki_body body = spki_read_body(source, snippet_span(source));
+    spki_body body = spki_parse_body(source, snippet_span(source));
     char found[64] = "";
     spki_visit_stmts(body, note_kind, found);
     test_case("%s\nread as %s", text, found);
@@ -206,7 +206,7 @@ TEST(syntax, parts_of_statements_and_excesses_are_refused)
 TEST(syntax, substitution_respects_precedence_and_scope)
 {
     spki_source *source = snippet(C, "x = 2 * i - i; { y = i; int i = 0; z = i; }");
-    spki_body body = spki_read_body(source, snippet_span(source));
+    spki_body body = spki_parse_body(source, snippet_span(source));
     const spki_expr *i = spki_name_expr(source, source->tokens, "i");
     const spki_expr *one = spki_integer_expr(source, source->tokens, 1);
     const spki_expr *next = spki_folded_expr(source, i, "+", one);

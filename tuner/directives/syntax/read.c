@@ -141,7 +141,7 @@ static bool is_preprocessed(const spki_reader *reader, spki_span span)
     return false;
 }
 
-spki_body spki_read_body(spki_source *source, spki_span span)
+spki_body spki_parse_body(spki_source *source, spki_span span)
 {
     spki_reader reader = reader_of(source, span);
     spki_body body = {0};

@@ -82,7 +82,7 @@ struct spki_stmt {
 
 /* Reads whole statements, with the file's own macros expanded. What it does not understand becomes
  * STMT_OPAQUE; only a span that is not a sequence of whole statements is an error. */
-spki_body spki_read_body(spki_source *source, spki_span span);
+spki_body spki_parse_body(spki_source *source, spki_span span);
 const spki_expr *spki_read_expr(spki_source *source, spki_span span);
 
 /* Each statement maps to the line of its span. A Fortran body with declarations becomes a block. */

@@ -62,9 +62,9 @@ static spki_body read_branches(spki_source *source, spki_plan *plan)
     const spki_token *from = plan->span.begin;
     for (int i = 0; i < region->sub_count; from = subs[i++].end.end) {
         spki_append_body(source, &body,
-                         spki_read_body(source, (spki_span){from, subs[i].start.begin}));
+                         spki_parse_body(source, (spki_span){from, subs[i].start.begin}));
         spki_check_wrapping(source, region, spki_inside(&subs[i]));
-        const spki_body sub = spki_read_body(source, spki_inside(&subs[i]));
+        const spki_body sub = spki_parse_body(source, spki_inside(&subs[i]));
         if (plan->is_exclusive && i == region->sub_count - 1) {
             *tail = sub;
             continue;
@@ -75,7 +75,7 @@ static spki_body read_branches(spki_source *source, spki_plan *plan)
         spki_append(source, tail, branch);
         tail = plan->is_exclusive ? &branch->otherwise : &body;
     }
-    spki_append_body(source, &body, spki_read_body(source, (spki_span){from, plan->span.end}));
+    spki_append_body(source, &body, spki_parse_body(source, (spki_span){from, plan->span.end}));
     return body;
 }
 
@@ -236,7 +236,7 @@ bool spki_plan_region(spki_source *source, const spki_markup *markup, const spki
     if (region->kind == KIND_DEFINE)
         return false;
     *plan = (spki_plan){.region = region, .span = tuned_span(source, region)};
-    plan->body = spki_read_body(source, plan->span);
+    plan->body = spki_parse_body(source, plan->span);
     spki_check_wrapping(source, region, plan->span);
     if (!has_choice(source, plan))
         return false;

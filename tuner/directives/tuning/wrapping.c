@@ -182,7 +182,7 @@ static void check_declarations(spki_source *source, spki_body body, spki_span af
 
 void spki_check_wrapping(spki_source *source, const spki_marked *region, spki_span span)
 {
-    const spki_body body = spki_read_body(source, span);
+    const spki_body body = spki_parse_body(source, span);
     for (const spki_token *t = span.begin; t < span.end; t = spki_step_over(t))
         if (is_keyword(t, spki_is_c(source) ? "return " : "return entry "))
             refuse_jump(source, t);
