@@ -1,6 +1,7 @@
 #include "lib/autotune/budget.h"
 
 #include <math.h>
+#include <stdio.h>
 #include <string.h>
 
 #include "lib/autotune/search.h"
@@ -32,8 +33,22 @@ spk_status spki_choices_in_force(const spki_region *region, char choices[SPKI_CH
  * for. A winner and the incumbent play every round, and a loser takes about two turns. */
 int spki_affordable(const spki_region *region, double deadline, double turn_seconds)
 {
-    const double turns = (deadline - spki_region_clock(region)) / turn_seconds;
+    const double turns = spki_region_time_left(region, deadline) / turn_seconds;
     return (int)fmax(0, fmin(SPKI_MAX_VALUES, (turns - 2 * SPKI_MIN_ROUNDS) / 2));
+}
+
+/* Ranks may start from different plans, and so have different offers. Rank 0's serve all. */
+static void choose_offer(const spki_region *region, const spki_choice found[], int index,
+                         spki_parameter *offer, char name[SPKI_NAME_ROOM])
+{
+    if (spki_is_first(region->ranks)) {
+        *offer = region->parameters[index];
+        offer->count = found[index].origin == SPKI_FROM_PIN ? 0 : offer->count;
+        (void)snprintf(name, SPKI_NAME_ROOM, "%s", offer->name);
+    }
+    spki_broadcast(region->ranks, 0, offer, sizeof *offer);
+    spki_broadcast(region->ranks, 0, name, SPKI_NAME_ROOM);
+    offer->name = name;
 }
 
 spk_status spki_tune_for_calls(const spki_region *region, const char *tuned, int calls,
@@ -42,7 +57,10 @@ spk_status spki_tune_for_calls(const spki_region *region, const char *tuned, int
     const double began = spki_region_clock(region);
     spki_choice found[SPKI_MAX_PARAMETERS];
     spki_candidate start = {0};
-    spk_status status = find_start(region, tuned, found, start.choices);
+    spk_status status = spki_agree(region->ranks, find_start(region, tuned, found, start.choices));
+    int parameters = region->parameter_count;
+    spki_broadcast(region->ranks, 0, &parameters, sizeof parameters);
+    spki_broadcast(region->ranks, 0, start.choices, sizeof start.choices);
     if (status == SPK_OK)
         status = spki_take_turn(region, &start);
     if (status != SPK_OK)
@@ -54,12 +72,13 @@ spk_status spki_tune_for_calls(const spki_region *region, const char *tuned, int
     const spki_session session = {.deadline = began + HOPED_GAIN * calls * start.seconds[0] -
                                               start.turn_seconds};
     bool contested = false;
-    for (int i = 0; i < region->parameter_count && (status == SPK_OK || status == SPK_STOPPED);
-         i++) {
-        spki_parameter offer = region->parameters[i];
+    for (int i = 0; i < parameters && (status == SPK_OK || status == SPK_STOPPED); i++) {
+        spki_parameter offer = {0};
+        char name[SPKI_NAME_ROOM] = "";
+        choose_offer(region, found, i, &offer, name);
         const int most = spki_affordable(region, session.deadline, start.turn_seconds);
         offer.count = offer.count < most ? offer.count : most;
-        if (offer.count == 0 || found[i].origin == SPKI_FROM_PIN)
+        if (offer.count == 0)
             continue;
         status = spki_search_parameter(region, &session, &offer, record->choices);
         contested |= status == SPK_OK;

@@ -17,15 +17,25 @@ typedef struct {
     int seated; /* lanes in use in this race */
 } contest;
 
+/* A rank that fails finishes the batch, since the others may be waiting for it in a later run. */
+static spk_status time_runs(const spki_region *region, int64_t runs, double *elapsed)
+{
+    spk_status status = SPK_OK;
+    const double start = spki_region_clock(region);
+    for (int64_t i = 0; i < runs && (status == SPK_OK || region->ranks); i++) {
+        const spk_status ran = region->run(region->data);
+        status = ran == SPK_OK ? status : ran;
+    }
+    *elapsed = spki_region_elapsed(region, start);
+    return spki_agree(region->ranks, status);
+}
+
 /* Doubles a batch of runs until the clock can resolve it and the caches have settled. */
 static spk_status time_batch(const spki_region *region, double *seconds)
 {
     for (int64_t runs = 1;; runs *= 2) {
-        spk_status status = SPK_OK;
-        const double start = spki_region_clock(region);
-        for (int64_t i = 0; status == SPK_OK && i < runs; i++)
-            status = region->run(region->data);
-        const double elapsed = spki_region_clock(region) - start;
+        double elapsed;
+        const spk_status status = time_runs(region, runs, &elapsed);
         *seconds = elapsed / (double)runs;
         if (status != SPK_OK || (elapsed >= MIN_SAMPLE && runs >= region->warm_ups))
             return status;
@@ -36,18 +46,18 @@ static spk_status time_batch(const spki_region *region, double *seconds)
 spk_status spki_take_turn(const spki_region *region, spki_candidate *candidate)
 {
     const double turn_start = spki_region_clock(region);
-    spk_status status = region->prepare(region->data, candidate->choices);
-    const double start = spki_region_clock(region);
+    const spki_ranks *ranks = region->ranks;
+    spk_status status = spki_agree(ranks, region->prepare(region->data, candidate->choices));
+    double seconds = 0;
     if (status == SPK_OK)
-        status = region->run(region->data);
-    double seconds = spki_region_clock(region) - start;
-    if (status == SPK_OK && (status = region->check(region->data)) != SPK_OK) {
+        status = time_runs(region, 1, &seconds);
+    if (status == SPK_OK && (status = spki_agree(ranks, region->check(region->data))) != SPK_OK) {
         candidate->verdict = SPKI_WRONG;
         return status;
     }
     if (status == SPK_OK && (seconds < MIN_SAMPLE || region->warm_ups > 0))
         status = time_batch(region, &seconds);
-    candidate->turn_seconds = spki_region_clock(region) - turn_start;
+    candidate->turn_seconds = spki_region_elapsed(region, turn_start);
     if (status == SPK_OK)
         candidate->seconds[candidate->rounds++] = seconds;
     else
@@ -74,7 +84,7 @@ static bool has_time_for(const contest *c, int lane, int turns)
     double expected = lane > 0 ? FIRST_TURN * lanes[0].turn_seconds : 0;
     if (turns > 0)
         expected = lanes[lane].turn_seconds;
-    return spki_region_clock(c->region) + expected < c->session->deadline;
+    return expected < spki_region_time_left(c->region, c->session->deadline);
 }
 
 static void recount(const contest *c)
@@ -130,9 +140,12 @@ spk_status spki_race_field(const spki_region *region, const spki_session *sessio
         .method = SPKI_SEARCH_BY_PARAMETER, .noisy = true, .judged = announce, .data = &c};
     spki_searcher *searcher;
     *best = search.start;
-    spk_status status = spki_searcher_create(&field->space, &search, &searcher);
-    if (status != SPK_OK)
+    spk_status status =
+        spki_agree(region->ranks, spki_searcher_create(&field->space, &search, &searcher));
+    if (status != SPK_OK) {
+        spki_searcher_destroy(searcher);
         return status;
+    }
     status = play(&c, searcher);
     if (status == SPK_STOPPED)
         status = spki_searcher_stop(searcher)

@@ -47,3 +47,13 @@ double spki_region_clock(const spki_region *region)
 {
     return region->clock ? region->clock(region->data) : spki_seconds();
 }
+
+double spki_region_elapsed(const spki_region *region, double start)
+{
+    return spki_fold_one(region->ranks, SPKI_MOST, spki_region_clock(region) - start);
+}
+
+double spki_region_time_left(const spki_region *region, double deadline)
+{
+    return spki_fold_one(region->ranks, SPKI_LEAST, deadline - spki_region_clock(region));
+}

@@ -4,6 +4,7 @@
 
 #include "lib/autotune/choices.h"
 #include "lib/autotune/lookup.h"
+#include "lib/core/ranks.h"
 
 enum { SPKI_MAX_PARAMETERS = 12, SPKI_MAX_VALUES = 31 };
 
@@ -19,6 +20,12 @@ typedef struct {
     spki_parameter parameters[SPKI_MAX_PARAMETERS];
     int warm_ups; /* runs before each sample, for work that in real use finds its data in cache */
     void *data;   /* for the callbacks */
+
+    /* If not NULL, these processes tune together, and the engine's calls are collective. All make
+     * the same callbacks in the same order: a time is the slowest rank's, a failure on one is a
+     * failure on all, and the key, the offers and the starting plan are rank 0's. A callback that
+     * communicates must still return on every rank. */
+    const spki_ranks *ranks;
 
     /* Makes `choices` the ones that run() uses. It is called before each of a candidate's turns and
      * is not timed, so only one candidate is ever in memory. A failure declines the problem. */
@@ -51,5 +58,11 @@ spk_status spki_offer_number(spki_region *region, const char *parameter, int val
 spk_status spki_offer_threads(spki_region *region, int current);
 
 double spki_region_clock(const spki_region *region);
+
+/* Since a reading of that clock, on the slowest rank. */
+double spki_region_elapsed(const spki_region *region, double start);
+
+/* Until a reading of that clock, on the rank that has least. */
+double spki_region_time_left(const spki_region *region, double deadline);
 
 #endif

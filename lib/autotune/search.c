@@ -39,12 +39,12 @@ static spk_status improve(const spki_region *region, const spki_session *session
                         .describe = describe,
                         .data = &o,
                         .lanes = spki_alloc_zeroed(SPKI_MAX_LANES, sizeof *field.lanes)};
-    if (!field.lanes)
-        return SPK_OUT_OF_MEMORY;
     for (int d = 0; d < count; d++)
         field.space.count[d] = 1 + parameters[d].count;
-    spki_point winner;
-    const spk_status status = spki_race_field(region, session, &field, &winner);
+    spki_point winner = {0};
+    spk_status status = spki_agree(region->ranks, field.lanes ? SPK_OK : SPK_OUT_OF_MEMORY);
+    if (status == SPK_OK)
+        status = spki_race_field(region, session, &field, &winner);
     free(field.lanes);
     (void)describe(&o, &winner, best); /* it fitted when it ran */
     return status;

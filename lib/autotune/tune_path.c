@@ -84,3 +84,8 @@ spk_status spki_save_to_tune_path(spki_record *record)
     free(folder);
     return status == SPK_OK ? SPK_OK : SPKI_FAIL(status, "SPK_TUNE_PATH: %s", spk_last_error());
 }
+
+spk_status spki_save_for_ranks(const spki_ranks *ranks, spki_record *record)
+{
+    return spki_agree(ranks, spki_is_first(ranks) ? spki_save_to_tune_path(record) : SPK_OK);
+}

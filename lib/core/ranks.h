@@ -6,6 +6,7 @@
 #ifndef SPKI_CORE_RANKS_H
 #define SPKI_CORE_RANKS_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -46,6 +47,11 @@ struct spki_ranks {
     const spki_ranks_ops *ops;
     int rank, size;
 };
+
+static inline bool spki_is_first(const spki_ranks *ranks)
+{
+    return !ranks || ranks->rank == 0;
+}
 
 /* In place. Every rank gets the same bits. */
 void spki_fold(const spki_ranks *ranks, spki_fold_kind kind, double values[], int64_t count);
