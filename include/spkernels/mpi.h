@@ -33,6 +33,41 @@ spk_status iccg_mpi_solve(MPI_Comm comm, int rows, const int64_t *row_ptr, const
                           const double *val, const double *b, double *x,
                           const iccg_options *options, iccg_result *result);
 
+/* One rank's share of a grid. Each member is along x, y and z. */
+typedef struct spk_wave_block {
+    int grid[3];  /* the whole grid's cells */
+    int ranks[3]; /* that share it; any past their product have an empty block */
+    int first[3]; /* the block's first cell, from 0 */
+    int size[3];  /* all zero if it is empty */
+} spk_wave_block;
+
+/* Divides a grid among the ranks, x fastest. `ranks` gives how many lie along each axis; NULL or a
+ * zero leaves that to the library, which keeps rows whole where it can. Cuts across x lie at
+ * multiples of 16 cells and others at least 4 cells apart, so a small grid may use fewer ranks. */
+spk_status spk_mpi_wave_divide(MPI_Comm comm, int nx, int ny, int nz, const int ranks[3],
+                               spk_wave_block *block);
+
+/* spk_wave_create() and spk_wave_stable_dt() for a block from spk_mpi_wave_divide(). The model has
+ * the whole grid's sizes, but its arrays hold this rank's block alone, and may be NULL if that is
+ * empty. So do those of spk_wave_set() and spk_wave_get(). Every rank adds every source and
+ * receiver, and gets every trace. The fields and traces have the bits of a single process's. */
+spk_status spk_mpi_wave_create(MPI_Comm comm, const spk_wave_model *model,
+                               const spk_wave_block *block, spk_wave **out);
+spk_status spk_mpi_wave_stable_dt(MPI_Comm comm, const spk_wave_model *model,
+                                  const spk_wave_block *block, float *dt);
+
+/* spk_wave_get() for a velocity, moved to the grid's nodes: the mean of its values on either side
+ * of each, or the one value beside the first node of its axis. */
+spk_status spk_mpi_wave_get_at_nodes(const spk_wave *w, spk_wave_field field, float *values);
+
+/* Each rank writes or reads its block of an array over the whole grid, through MPI-IO. The array
+ * starts `offset` bytes into the file and has `cell_bytes` for each cell, x fastest. Writing
+ * creates the file if need be and keeps its other bytes. A file too short to read is refused. */
+spk_status spk_mpi_write_block(MPI_Comm comm, const spk_wave_block *block, const char *path,
+                               int64_t offset, int cell_bytes, const void *cells);
+spk_status spk_mpi_read_block(MPI_Comm comm, const spk_wave_block *block, const char *path,
+                              int64_t offset, int cell_bytes, void *cells);
+
 #ifdef __cplusplus
 }
 #endif
