@@ -25,6 +25,9 @@ typedef struct {
     int count;
 } flag_list;
 
+const char *program_name = "spk";
+const spki_ranks *world;
+
 static bool data_on_stdout;
 
 void say_on_stderr(void)
@@ -36,7 +39,7 @@ void say(const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    if (!json_started())
+    if (!json_started() && is_first_rank())
         (void)vfprintf(data_on_stdout ? stderr : stdout, format, arguments);
     va_end(arguments);
 }
@@ -64,7 +67,8 @@ spk_status parse_count(const char *what, const char *text, int least, int *value
 spk_status check_writable(const char *path)
 {
     struct stat file;
-    if (stat(path, &file) == 0 && !S_ISREG(file.st_mode) && !S_ISDIR(file.st_mode))
+    if (!is_first_rank() ||
+        (stat(path, &file) == 0 && !S_ISREG(file.st_mode) && !S_ISDIR(file.st_mode)))
         return SPK_OK;
     spki_output trial;
     const spk_status status = spki_output_open(&trial, path);
@@ -146,9 +150,10 @@ static spk_status read_flags(const flag_list *list, int argc, char *argv[])
         if (code == ':')
             return SPKI_FAIL(SPK_INVALID_ARGUMENT, "%s needs a value", argv[optind - 1]);
         if (code == '?')
-            return SPKI_FAIL(
-                SPK_INVALID_ARGUMENT, "unknown or ambiguous option \"%s\"; see spk %s --help",
-                optopt > 0 && optopt < FIRST_CODE ? letter : argv[optind - 1], argv[0]);
+            return SPKI_FAIL(SPK_INVALID_ARGUMENT,
+                             "unknown or ambiguous option \"%s\"; see %s %s --help",
+                             optopt > 0 && optopt < FIRST_CODE ? letter : argv[optind - 1],
+                             program_name, argv[0]);
         for (int i = 0; i < list->count; i++) {
             const spk_status status =
                 list->options[i].val == code ? set_flag(&list->flags[i], optarg) : SPK_OK;
@@ -164,7 +169,7 @@ static void print_help(const command *c, const flag_list *list)
     static const char *const values[] = {
         [FLAG_SWITCH] = "", [FLAG_COUNT] = "N",   [FLAG_POSITIVE] = "N",
         [FLAG_REAL] = "X",  [FLAG_PATH] = "FILE", [FLAG_VARIANT] = "NAME"};
-    say("Usage: spk %s [OPTION...] %s\n%s\n\n", c->name, c->operands, c->details);
+    say("Usage: %s %s [OPTION...] %s\n%s\n\n", program_name, c->name, c->operands, c->details);
     for (int i = 0; i < list->count; i++) {
         const flag *f = &list->flags[i];
         say(f->letter ? "  -%c, " : "      ", f->letter);
@@ -175,7 +180,7 @@ static void print_help(const command *c, const flag_list *list)
             say(", %s", spk_variant_name(f->name, v));
         say("\n");
     }
-    say("\nspk --help lists the exit codes.\n");
+    say("\n%s --help lists the exit codes.\n", program_name);
 }
 
 spk_status run_command(const command *c, int argc, char *argv[])
@@ -202,7 +207,8 @@ spk_status run_command(const command *c, int argc, char *argv[])
     }
     const int count = argc - optind;
     if (count < c->least_operands || count > c->most_operands)
-        return SPKI_FAIL(SPK_INVALID_ARGUMENT, "too %s arguments; usage: spk %s [OPTION...] %s",
-                         count < c->least_operands ? "few" : "many", c->name, c->operands);
+        return SPKI_FAIL(SPK_INVALID_ARGUMENT, "too %s arguments; usage: %s %s [OPTION...] %s",
+                         count < c->least_operands ? "few" : "many", program_name, c->name,
+                         c->operands);
     return c->run(count, argv + optind);
 }

@@ -1,10 +1,11 @@
-/* What the subcommands share. Each returns a status with spk_last_error() set, and main() turns
- * that into a message, the end of the JSON object and an exit code. */
+/* What the subcommands share. Each returns a status with spk_last_error() set, and run_program()
+ * turns that into a message, the end of the JSON object and an exit code. */
 #ifndef SPK_CLI_COMMAND_H
 #define SPK_CLI_COMMAND_H
 
 #include <stdbool.h>
 
+#include "lib/core/ranks.h"
 #include "lib/core/status.h"
 
 typedef enum {
@@ -41,6 +42,23 @@ typedef struct {
 extern const command solve_command, poisson_command, wave_command, himeno_command, info_command,
     tune_command, report_command, translate_command, replay_command;
 
+extern const char *program_name;
+
+/* NULL in spk. In spk-mpi every rank runs the command, and only the first has a standard output. */
+extern const spki_ranks *world;
+
+/* The one that may write to standard error, and to files that are not spread. */
+static inline bool is_first_rank(void)
+{
+    return !world || world->rank == 0;
+}
+
+/* Collective. A failure on any rank becomes that of all, in the words that spk would use. */
+static inline spk_status agree(spk_status status)
+{
+    return spki_agree_as_one(world, status);
+}
+
 /* Reads the flags and runs the command, or prints its help. argv[0] is the command's name. */
 spk_status run_command(const command *c, int argc, char *argv[]);
 
@@ -50,7 +68,8 @@ bool parse_number(const char *text, double *value);
 /* `what` names the number in the message. */
 spk_status parse_count(const char *what, const char *text, int least, int *value);
 
-/* A trial run of the write. A named pipe is spared, as its reader would take that for the end. */
+/* A trial run of the write. A named pipe is spared, as its reader would take that for the end.
+ * Only the first rank tries, so agree() on the outcome. */
 spk_status check_writable(const char *path);
 
 /* Visits each folder that SPK_TUNE_PATH lists, until a visit fails. */

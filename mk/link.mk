@@ -10,7 +10,7 @@ SPK := $(BUILD)/bin/spk
 
 LIB_OBJS := $(call objects,$(filter-out lib/cuda/%,$(call find,lib,%.c))) $(KERNEL_OBJS) $(FORTRAN_OBJ)
 TUNER_OBJS := $(call objects,$(filter-out tuner/%main.c tuner/gpu/%,$(call find,tuner,%.c)))
-SPK_OBJS := $(call objects,$(call find,cli,%.c)) $(TUNER_OBJS)
+SPK_OBJS := $(call objects,$(filter-out cli/mpi/%,$(call find,cli,%.c))) $(TUNER_OBJS)
 
 LINK = $(CC) -fopenmp $(CFLAGS) $(LDFLAGS)
 LIBS = $(DEP_LIBS) -lm

@@ -1,6 +1,5 @@
 #include "lib/core/ranks.h"
 
-#include <stdbool.h>
 #include <stdio.h>
 
 #include "lib/core/status.h"
@@ -32,7 +31,7 @@ void spki_exchange(const spki_ranks *ranks, const spki_message out[], int sends,
     ranks->ops->await_sends(ranks);
 }
 
-spk_status spki_agree_on_failure(const spki_ranks *ranks, spk_status status)
+spk_status spki_agree_on_failure(const spki_ranks *ranks, spk_status status, bool named)
 {
     double found[] = {status != SPK_OK ? ranks->rank : ranks->size, status != SPK_OK};
     spki_fold(ranks, SPKI_LEAST, found, 2);
@@ -46,6 +45,6 @@ spk_status spki_agree_on_failure(const spki_ranks *ranks, spk_status status)
     (void)snprintf(failure.message, sizeof failure.message, "%s", spk_last_error());
     spki_broadcast(ranks, first, &failure, sizeof failure);
     const bool all_failed = found[1] > 0;
-    return all_failed ? SPKI_FAIL(failure.status, "%s", failure.message)
-                      : SPKI_FAIL(failure.status, "rank %d: %s", first, failure.message);
+    return all_failed || !named ? SPKI_FAIL(failure.status, "%s", failure.message)
+                                : SPKI_FAIL(failure.status, "rank %d: %s", first, failure.message);
 }

@@ -63,14 +63,21 @@ void spki_broadcast(const spki_ranks *ranks, int root, void *data, size_t bytes)
 void spki_exchange(const spki_ranks *ranks, const spki_message out[], int sends,
                    const spki_message in[], int receives);
 
-/* Gives every rank the status and the message of the lowest that failed. The message names that
- * rank unless all failed, so agreeing twice changes nothing. */
-spk_status spki_agree_on_failure(const spki_ranks *ranks, spk_status status);
+/* Gives every rank the status and the message of the lowest that failed. If `named`, the message
+ * names that rank unless all failed, so agreeing twice changes nothing. */
+spk_status spki_agree_on_failure(const spki_ranks *ranks, spk_status status, bool named);
 
 /* Inline, so that analysers see that a failure stays one. */
 static inline spk_status spki_agree(const spki_ranks *ranks, spk_status status)
 {
-    const spk_status agreed = ranks ? spki_agree_on_failure(ranks, status) : status;
+    const spk_status agreed = ranks ? spki_agree_on_failure(ranks, status, true) : status;
+    return agreed == SPK_OK ? status : agreed;
+}
+
+/* The same with no rank named, for a fault that lies in something they share, such as a file. */
+static inline spk_status spki_agree_as_one(const spki_ranks *ranks, spk_status status)
+{
+    const spk_status agreed = ranks ? spki_agree_on_failure(ranks, status, false) : status;
     return agreed == SPK_OK ? status : agreed;
 }
 

@@ -1,0 +1,32 @@
+/* The spk-mpi command. */
+#include <mpi.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "cli/mpi/commands.h"
+#include "cli/program.h"
+#include "lib/mpi/ranks.h"
+
+int main(int argc, char *argv[])
+{
+    static const command *const commands[] = {
+        NULL,
+    };
+    int provided;
+    MPI_Init_thread(&argc, &argv, MPI_THREAD_FUNNELED, &provided);
+    spki_ranks *ranks;
+    if (spki_ranks_create(MPI_COMM_WORLD, &ranks) != SPK_OK) {
+        (void)fprintf(stderr, "spk-mpi: %s\n", spk_last_error());
+        MPI_Finalize();
+        return EXIT_FAILURE;
+    }
+    program_name = "spk-mpi";
+    world = ranks;
+    /* So commands print their results without asking which rank they are on. */
+    if (!is_first_rank())
+        (void)!freopen("/dev/null", "w", stdout);
+    const int code = run_program(commands, argc, argv);
+    ranks->ops->destroy(ranks);
+    MPI_Finalize();
+    return code;
+}
