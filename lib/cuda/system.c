@@ -96,12 +96,12 @@ static double remove_constants(const spki_cuda_system *s, double *v)
     if (*s->status != SPK_OK)
         return 0;
     for (int32_t p = 0; p < space->pieces; p++)
-        space->piece[p].mean = 0;
+        space->piece_mean[p] = 0;
     for (int32_t k = 0; k < s->spans; k++)
-        space->piece[s->host_span[k].piece].mean += s->host_amount[k];
+        space->piece_mean[s->host_span[k].piece] += s->host_amount[k];
     const double norm = spki_average_pieces(space);
     for (int32_t k = 0; k < s->spans; k++)
-        s->host_amount[k] = space->piece[s->host_span[k].piece].mean;
+        s->host_amount[k] = space->piece_mean[s->host_span[k].piece];
     spki_cuda_copy(s->status, s->amount, s->host_amount, bytes);
     chore.kind = SPKI_LOWER_SPANS;
     spki_system_do(s, chore, NULL);

@@ -57,7 +57,7 @@ static inline void spki_note_removal(const spki_null_space *space, double declar
 {
     out->removed = hypot(declared, rest);
     out->undeclared = space->constants_declared || rest < 1e-12 * declared ? 0 : rest;
-    if (space->pieces > 0)
+    if (space->total_pieces > 0)
         out->undeclared_scaled = out->undeclared / out->unit / space->most_diagonal * scaled_unit;
     if (out->undeclared <= 4 * DBL_EPSILON * out->b.norm &&
         out->undeclared_scaled <= 4 * DBL_EPSILON * out->b.scaled)

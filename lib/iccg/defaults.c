@@ -160,8 +160,8 @@ static iccg_precision default_precision(const spki_problem *problem, const iccg_
 {
     const spki_survey *survey = &problem->survey;
     const int64_t entries = spki_entries(problem->a);
-    const bool barely_grounded =
-        is_diffusion(survey) && problem->null_space.pieces == 0 && fabs(grounding(survey)) < 1e-7;
+    const bool barely_grounded = is_diffusion(survey) && problem->null_space.total_pieces == 0 &&
+                                 fabs(grounding(survey)) < 1e-7;
     bool pays = survey->is_stencil && entries >= MIXED_ENTRIES && !barely_grounded;
     if (o->factor == ICCG_FACTOR_DEFLATED)
         pays = entries >= 2 * (int64_t)MIXED_ENTRIES;

@@ -1,10 +1,16 @@
 #include "lib/iccg/null_space.h"
 
+#include <inttypes.h>
 #include <string.h>
 
 #include "kernels/untrapped.h"
 #include "lib/core/memory.h"
 #include "lib/core/status.h"
+
+static const spki_ranks *ranks_of(const spki_null_space *space)
+{
+    return spki_ranks_of(space->partition);
+}
 
 /* ---- Projections ---- */
 
@@ -36,43 +42,67 @@ static void subtract_means(void *context, int part)
     const spki_range mine = spki_share(job->space->stretches, part, job->space->parts);
     for (int64_t k = mine.begin; k < mine.end; k++) {
         const spki_stretch s = job->space->stretch[k];
-        const double mean = job->space->piece[s.piece].mean;
+        const double mean = job->space->piece_mean[s.piece];
 #pragma omp simd
         for (int32_t i = s.begin; i < s.end; i++)
             job->v[i] -= mean;
     }
 }
 
-double spki_average_pieces(const spki_null_space *space)
+static double average(const spki_null_space *space, int32_t begin, int32_t end)
 {
     double norm = 0;
-    for (spki_piece *p = space->piece; p < space->piece + space->pieces; p++) {
-        p->mean /= p->rows;
-        norm = hypot(norm, p->mean * sqrt(p->rows));
+    for (int32_t p = begin; p < end; p++) {
+        space->piece_mean[p] /= space->piece_rows[p];
+        norm = hypot(norm, space->piece_mean[p] * sqrt(space->piece_rows[p]));
     }
     return norm;
 }
 
+/* The norm of all the ranks' norms, whose squares might overflow. */
+static double join_norms(const spki_ranks *ranks, double norm)
+{
+    const double most = spki_fold_one(ranks, SPKI_MOST, norm), share = norm / (most > 0 ? most : 1);
+    return most * sqrt(spki_fold_one(ranks, SPKI_SUM, share * share));
+}
+
+double spki_average_pieces(const spki_null_space *space)
+{
+    double own = average(space, space->crossing, space->pieces);
+    if (space->partition && space->total_pieces > space->crossing)
+        own = join_norms(ranks_of(space), own);
+    if (space->crossing == 0)
+        return own;
+    spki_fold(ranks_of(space), SPKI_SUM, space->piece_mean, space->crossing);
+    return hypot(own, average(space, 0, space->crossing));
+}
+
 static double remove_constants(const spki_null_space *space, double *v)
 {
-    if (space->pieces == 0)
+    if (space->total_pieces == 0)
         return 0;
     projection job = {.space = space};
     job.v = v;
     spki_for_parts(space->parts, sum_stretches, &job);
     for (int32_t p = 0; p < space->pieces; p++)
-        space->piece[p].mean = 0;
+        space->piece_mean[p] = 0;
     for (const spki_stretch *s = space->stretch; s < space->stretch + space->stretches; s++)
-        space->piece[s->piece].mean += s->sum;
+        space->piece_mean[s->piece] += s->sum;
     const double norm = spki_average_pieces(space);
     spki_for_parts(space->parts, subtract_means, &job);
     return norm;
 }
 
+static spki_range share_of(const spki_null_space *space, int part)
+{
+    const spki_range share = spki_share(space->own.end - space->own.begin, part, space->parts);
+    return (spki_range){space->own.begin + share.begin, space->own.begin + share.end};
+}
+
 static void dot_share(void *context, int part)
 {
     projection *job = context;
-    const spki_range mine = spki_share(job->space->n, part, job->space->parts);
+    const spki_range mine = share_of(job->space, part);
     double sum = 0;
 #pragma omp simd reduction(+ : sum)
     for (int64_t i = mine.begin; i < mine.end; i++)
@@ -83,7 +113,7 @@ static void dot_share(void *context, int part)
 static void subtract_share(void *context, int part)
 {
     const projection *job = context;
-    const spki_range mine = spki_share(job->space->n, part, job->space->parts);
+    const spki_range mine = share_of(job->space, part);
     const double coefficient = job->coefficient;
 #pragma omp simd
     for (int64_t i = mine.begin; i < mine.end; i++)
@@ -96,7 +126,7 @@ static double dot(projection *job)
     double sum = 0;
     for (int part = 0; part < job->space->parts; part++)
         sum += job->sum[part];
-    return sum;
+    return spki_fold_one(ranks_of(job->space), SPKI_SUM, sum);
 }
 
 static double remove_basis(const spki_null_space *space, const spki_basis *basis, double *v)
@@ -126,82 +156,100 @@ double spki_remove_declared_part(const spki_null_space *space, double *v)
 
 /* ---- Declared vectors ---- */
 
-/* Gram-Schmidt, twice over, on a vector whose largest element is `size`. One that adds nothing to
- * the basis and the constants found so far is left out. */
+/* Gram-Schmidt, twice over, on the own rows' elements of a vector whose largest is `size`. One that
+ * adds nothing to the basis and the constants found so far is left out. */
 static void extend_basis(const spki_null_space *space, spki_basis *basis, const double *vector,
                          double size)
 {
     double *v = basis->vectors + (int64_t)basis->count * space->n, removed = 0;
-    for (int32_t i = 0; i < space->n; i++)
-        v[i] = vector[i] / size;
+    for (int64_t i = space->own.begin; i < space->own.end; i++)
+        v[i] = vector[i - space->own.begin] / size;
     for (int round = 0; round < 2; round++)
         removed += remove_constants(space, v) + remove_basis(space, basis, v);
     const double norm = sqrt(dot(&(projection){.space = space, .v = v, .along = v}));
     if (norm <= 1e-6 * removed)
         return;
-    for (int32_t i = 0; i < space->n; i++)
+    for (int64_t i = space->own.begin; i < space->own.end; i++)
         v[i] /= norm;
     basis->count++;
 }
 
-spk_status spki_null_space_declare(spki_null_space *space, int32_t n, int parts,
+static double largest_of(const spki_null_space *space, const double *own_elements)
+{
+    double size = 0;
+    for (int64_t i = 0; i < space->own.end - space->own.begin; i++)
+        size = fabs(own_elements[i]) > size ? fabs(own_elements[i]) : size;
+    return spki_fold_one(ranks_of(space), SPKI_MOST, size);
+}
+
+static spk_status check_finite(const spki_null_space *space, const double *vector, int k)
+{
+    for (int64_t i = 0; i < space->own.end - space->own.begin; i++)
+        if (!isfinite(vector[i]))
+            return SPKI_FAIL(SPK_NOT_FINITE,
+                             "null vector %d is not finite: element %" PRId64
+                             " is %g (counting from 0)",
+                             k, spki_global_row(space->partition, space->own.begin + i), vector[i]);
+    return SPK_OK;
+}
+
+spk_status spki_null_space_declare(spki_null_space *space, int32_t n,
+                                   const spki_partition *partition, int parts,
                                    const iccg_options *options)
 {
-    *space = (spki_null_space){.n = n, .parts = parts};
-    space->constants_declared = options->null_constants != 0;
-    const int64_t count = options->null_vectors;
+    *space = (spki_null_space){.partition = partition,
+                               .n = n,
+                               .own = partition ? partition->own : (spki_range){0, n},
+                               .parts = parts,
+                               .constants_declared = options->null_constants != 0};
+    const int64_t count = options->null_vectors, length = space->own.end - space->own.begin;
     if (count == 0)
         return SPK_OK;
     space->declared.vectors = spki_alloc(count * n, sizeof(double));
     space->rest.vectors = spki_alloc(count * n, sizeof(double));
-    if (!space->declared.vectors || !space->rest.vectors)
-        return SPK_OUT_OF_MEMORY;
-    for (int k = 0; k < count; k++) {
-        const double *vector = options->null_space + (int64_t)k * n;
-        double size = 0;
-        for (int32_t i = 0; i < n; i++) {
-            if (!isfinite(vector[i]))
-                return SPKI_FAIL(SPK_NOT_FINITE,
-                                 "null vector %d is not finite: element %d is %g (counting from 0)",
-                                 k, i, vector[i]);
-            size = fabs(vector[i]) > size ? fabs(vector[i]) : size;
-        }
+    spk_status status =
+        spki_agree(ranks_of(space),
+                   space->declared.vectors && space->rest.vectors ? SPK_OK : SPK_OUT_OF_MEMORY);
+    for (int k = 0; k < count && status == SPK_OK; k++) {
+        const double *vector = length > 0 ? options->null_space + k * length : NULL;
+        status = spki_agree(ranks_of(space), check_finite(space, vector, k));
+        const double size = status == SPK_OK ? largest_of(space, vector) : 0;
         if (size > 0)
             extend_basis(space, &space->declared, vector, size);
     }
-    return SPK_OK;
+    return status;
 }
 
 /* A wrong declaration would quietly solve another system, so A v must vanish in every row. */
-static spk_status check_declared(const spki_null_space *space, const spki_crs *a, const double *v)
+static spk_status check_declared(const spki_null_space *space, const spki_crs *a, double *v)
 {
-    double size = 0;
-    for (int32_t i = 0; i < space->n; i++)
-        size = fabs(v[i]) > size ? fabs(v[i]) : size;
-    for (int32_t i = 0; i < space->n; i++) {
+    const double size = largest_of(space, v + space->own.begin);
+    spki_update_ghosts(space->partition, v, sizeof *v);
+    for (int64_t i = space->own.begin; i < space->own.end; i++) {
         double sum = 0, magnitude = 0;
         for (int64_t e = a->ptr[i]; e < a->ptr[i + 1]; e++) {
             sum += a->val[e] * v[a->col[e]];
             magnitude += fabs(a->val[e]);
         }
         if (!spki_vanishes(sum, magnitude * size))
-            return SPKI_FAIL(
-                SPK_INVALID_ARGUMENT,
-                "a declared null vector is not one: in row %d (counting from 0), A v is "
-                "%.2g of the row's size; if a boundary condition holds the system, "
-                "declare no null space",
-                i, fabs(sum) / (magnitude * size));
+            return SPKI_FAIL(SPK_INVALID_ARGUMENT,
+                             "a declared null vector is not one: in row %" PRId64
+                             " (counting from 0), A v is "
+                             "%.2g of the row's size; if a boundary condition holds the system, "
+                             "declare no null space",
+                             spki_global_row(space->partition, i), fabs(sum) / (magnitude * size));
     }
     return SPK_OK;
 }
 
 static void forget_pieces(spki_null_space *space)
 {
-    free(space->piece);
+    free(space->piece_rows);
     free(space->stretch);
-    space->piece = NULL;
+    space->piece_rows = space->piece_mean = NULL;
     space->stretch = NULL;
-    space->pieces = space->stretches = space->rest.count = 0;
+    space->total_pieces = space->pieces = space->crossing = space->stretches = space->rest.count =
+        0;
 }
 
 spk_status spki_null_space_find(spki_null_space *space, const spki_crs *a,
@@ -212,9 +260,9 @@ spk_status spki_null_space_find(spki_null_space *space, const spki_crs *a,
                             ? spki_find_floating_pieces(space, a, survey->diagonal)
                             : SPK_OK;
     for (int64_t k = 0; k < space->declared.count && status == SPK_OK; k++) {
-        const double *v = space->declared.vectors + k * space->n;
-        status = check_declared(space, a, v);
-        extend_basis(space, &space->rest, v, 1);
+        double *v = space->declared.vectors + k * space->n;
+        status = spki_agree(ranks_of(space), check_declared(space, a, v));
+        extend_basis(space, &space->rest, v + space->own.begin, 1);
     }
     return status;
 }

@@ -8,8 +8,9 @@ static const spki_row_kernels *const kernels[] = {SPKI_EACH_ISA(SPKI_LIST_ADDRES
 
 static spk_status examine(spki_problem *problem, bool *needs_completing)
 {
-    spk_status status = spki_survey_matrix(problem->kernels, problem->a, problem->given->base,
-                                           problem->parts, &problem->survey, needs_completing);
+    spk_status status =
+        spki_survey_matrix(problem->kernels, problem->a, problem->partition, problem->given->base,
+                           problem->parts, &problem->survey, needs_completing);
     if (status == SPK_OK && !*needs_completing)
         status = spki_null_space_find(&problem->null_space, problem->a, &problem->survey);
     problem->revision = problem->given->revision;
@@ -30,7 +31,8 @@ spk_status spki_problem_open(spki_problem *problem, spk_matrix *given, int parts
     problem->survey.diagonal = spki_alloc(given->crs.rows, sizeof(double));
     if (!problem->survey.diagonal)
         return SPK_OUT_OF_MEMORY;
-    status = spki_null_space_declare(&problem->null_space, given->crs.rows, parts, options);
+    status = spki_null_space_declare(&problem->null_space, given->crs.rows, problem->partition,
+                                     parts, options);
     bool needs_completing = false;
     if (status == SPK_OK)
         status = examine(problem, &needs_completing);

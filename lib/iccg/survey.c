@@ -1,5 +1,7 @@
 #include "lib/iccg/survey.h"
 
+#include <inttypes.h>
+
 #include "lib/core/memory.h"
 #include "lib/core/status.h"
 
@@ -15,10 +17,20 @@ typedef struct {
 typedef struct {
     const spki_row_kernels *kernels;
     const spki_crs *a;
+    const spki_partition *partition;
+    spki_range own;
     int base, parts;
     double *diagonal;
     findings *found;
 } surveying;
+
+enum { BLOCK_ROWS = 128 };
+
+/* The caller's number for a row. */
+static int64_t name_of(const surveying *job, int64_t i)
+{
+    return spki_global_row(job->partition, i) + job->base;
+}
 
 static bool is_sound(const spki_crs *a, int32_t i, double magnitude, double diagonal)
 {
@@ -44,10 +56,9 @@ static void note_row(const spki_crs *a, int32_t i, double sum, double magnitude,
 
 static void survey_rows(void *context, int part)
 {
-    enum { BLOCK_ROWS = 128 };
     const surveying *job = context;
     const spki_crs a = *job->a;
-    const spki_range rows = spki_share_rows(&a, part, job->parts);
+    const spki_range rows = spki_share_own_rows(&a, job->partition, part, job->parts);
     findings f = {.least_diagonal = INFINITY, .bad_row = -1, .bad_entry = -1};
     for (int64_t first = rows.begin; first < rows.end && f.bad_row < 0; first += BLOCK_ROWS) {
         const int64_t count = rows.end - first < BLOCK_ROWS ? rows.end - first : BLOCK_ROWS;
@@ -65,30 +76,52 @@ static void survey_rows(void *context, int part)
     job->found[part] = f;
 }
 
-static spk_status explain_row(const spki_crs *a, int32_t i, int base)
+/* Ghosts' rows hold the mirror images of the own rows' entries in their columns. */
+static uint64_t hash_ghosts(const surveying *job, int64_t begin, int64_t end)
 {
+    double sum[BLOCK_ROWS], magnitude[BLOCK_ROWS], diagonal[BLOCK_ROWS];
+    uint64_t hash = 0;
+    for (int64_t i = begin; i < end; i += BLOCK_ROWS)
+        hash += job->kernels->total(job->a, i, i + BLOCK_ROWS < end ? i + BLOCK_ROWS : end,
+                                    (spki_row_totals){sum, magnitude, diagonal});
+    return hash;
+}
+
+static spk_status explain_row(const surveying *job, int32_t i)
+{
+    const spki_crs *a = job->a;
+    const int64_t row = name_of(job, i);
     double magnitude = 0;
     for (int64_t e = a->ptr[i]; e < a->ptr[i + 1]; e++) {
         if (!isfinite(a->val[e]))
-            return SPKI_FAIL(
-                SPK_NOT_FINITE,
-                "the matrix is not finite: row %d, column %d holds %g; check its assembly",
-                i + base, a->col[e] + base, a->val[e]);
+            return SPKI_FAIL(SPK_NOT_FINITE,
+                             "the matrix is not finite: row %" PRId64 ", column %" PRId64
+                             " holds %g; check its assembly",
+                             row, name_of(job, a->col[e]), a->val[e]);
         magnitude += fabs(a->val[e]);
     }
     if (spki_find_entry(a, i, i) < 0)
         return SPKI_FAIL(SPK_INVALID_ARGUMENT,
-                         "row %d has no diagonal entry; every row needs one (rows and columns "
-                         "are counted from %d here)",
-                         i + base, base);
+                         "row %" PRId64 " has no diagonal entry; every row needs one (rows and "
+                         "columns are counted from %d here)",
+                         row, job->base);
     if (!isfinite(magnitude))
         return SPKI_FAIL(SPK_NOT_FINITE,
-                         "the entries of row %d overflow when added; scale the matrix", i + base);
-    return SPKI_FAIL(
-        SPK_NOT_POSITIVE_DEFINITE,
-        "the matrix is not positive definite: row %d has a zero on the diagonal, as in "
-        "a saddle-point system; use MINRES or a direct solver",
-        i + base);
+                         "the entries of row %" PRId64 " overflow when added; scale the matrix",
+                         row);
+    return SPKI_FAIL(SPK_NOT_POSITIVE_DEFINITE,
+                     "the matrix is not positive definite: row %" PRId64 " has a zero on the "
+                     "diagonal, as in a saddle-point system; use MINRES or a direct solver",
+                     row);
+}
+
+static spk_status check_rows(surveying *job)
+{
+    spki_for_parts(job->parts, survey_rows, job);
+    for (const findings *f = job->found; f < job->found + job->parts; f++)
+        if (f->bad_row >= 0)
+            return explain_row(job, f->bad_row);
+    return SPK_OK;
 }
 
 /* Rounding may have happened in single precision, or in sums as large as the diagonal. */
@@ -103,7 +136,7 @@ static void compare_triangles(void *context, int part)
 {
     const surveying *job = context;
     const spki_crs *a = job->a;
-    const spki_range rows = spki_share_rows(a, part, job->parts);
+    const spki_range rows = spki_share_own_rows(a, job->partition, part, job->parts);
     findings f = job->found[part];
     for (int32_t i = (int32_t)rows.begin; i < rows.end && f.unmatched == 0; i++) {
         int64_t e = a->ptr[i + 1] - 1;
@@ -130,106 +163,160 @@ static bool is_diagonal_row(const spki_crs *a, int32_t i)
     return true;
 }
 
-static spk_status explain_asymmetry(const spki_crs *a, int32_t i, int64_t e, int base)
+static spk_status explain_asymmetry(const surveying *job, int32_t i, int64_t e)
 {
+    const spki_crs *a = job->a;
     const int32_t j = a->col[e];
+    const int64_t row = name_of(job, i), column = name_of(job, j);
     const char *cause =
         is_diagonal_row(a, i) || is_diagonal_row(a, j)
             ? "a boundary value seems to be imposed on the row alone: clear its column too, moving "
               "those terms to b"
             : "look for convection terms, rows scaled on their own, or a wrong index base; a "
-              "matrix "
-              "that is truly unsymmetric needs GMRES or BiCGSTAB";
+              "matrix that is truly unsymmetric needs GMRES or BiCGSTAB";
     return SPKI_FAIL(SPK_NOT_SYMMETRIC,
-                     "the matrix is not symmetric: entry (%d, %d) is %.9g but entry (%d, %d) is "
-                     "%.9g; %s",
-                     i + base, j + base, a->val[e], j + base, i + base,
-                     a->val[spki_find_entry(a, j, i)], cause);
+                     "the matrix is not symmetric: entry (%" PRId64 ", %" PRId64 ") is %.9g but "
+                     "entry (%" PRId64 ", %" PRId64 ") is %.9g; %s",
+                     row, column, a->val[e], column, row, a->val[spki_find_entry(a, j, i)], cause);
 }
 
 static spk_status check_symmetry(surveying *job, bool *needs_completing)
 {
+    const spki_ranks *ranks = spki_ranks_of(job->partition);
     spki_for_parts(job->parts, compare_triangles, job);
-    int64_t surplus = 0, unmatched = 0;
+    double surplus_and_unmatched[2] = {0};
     for (const findings *f = job->found; f < job->found + job->parts; f++) {
-        surplus += f->upper_entries - f->lower_entries;
-        unmatched += f->unmatched;
+        surplus_and_unmatched[0] += (double)(f->upper_entries - f->lower_entries);
+        surplus_and_unmatched[1] += (double)f->unmatched;
     }
-    *needs_completing = surplus != 0 || unmatched != 0;
-    for (const findings *f = job->found; f < job->found + job->parts && !*needs_completing; f++)
+    spki_fold(ranks, SPKI_SUM, surplus_and_unmatched, 2);
+    *needs_completing = surplus_and_unmatched[0] != 0 || surplus_and_unmatched[1] != 0;
+    if (*needs_completing)
+        return SPK_OK;
+    spk_status status = SPK_OK;
+    for (const findings *f = job->found; f < job->found + job->parts && status == SPK_OK; f++)
         if (f->bad_row >= 0)
-            return explain_asymmetry(job->a, f->bad_row, f->bad_entry, job->base);
-    return SPK_OK;
+            status = explain_asymmetry(job, f->bad_row, f->bad_entry);
+    return spki_agree(ranks, status);
 }
 
 /* Pieces of either sign are solved together, each as it stands, so long as no edge joins them. */
 static spk_status check_signs(const surveying *job)
 {
     const spki_crs *a = job->a;
-    for (int32_t i = 0; i < a->rows; i++)
+    for (int64_t i = job->own.begin; i < job->own.end; i++)
         for (int64_t e = a->ptr[i]; e < a->ptr[i + 1]; e++)
             if (a->val[e] != 0 && (job->diagonal[i] < 0) != (job->diagonal[a->col[e]] < 0))
                 return SPKI_FAIL(SPK_NOT_POSITIVE_DEFINITE,
-                                 "the matrix is not positive definite: rows %d and %d are coupled "
-                                 "but their diagonals are %g and %g; use MINRES or a direct solver",
-                                 i + job->base, a->col[e] + job->base, job->diagonal[i],
+                                 "the matrix is not positive definite: rows %" PRId64
+                                 " and %" PRId64
+                                 " are coupled but their diagonals are %g and %g; use MINRES or a "
+                                 "direct solver",
+                                 name_of(job, i), name_of(job, a->col[e]), job->diagonal[i],
                                  job->diagonal[a->col[e]]);
     return SPK_OK;
 }
 
-static int32_t sample_bandwidth(const spki_crs *a)
+static int64_t sample_bandwidth(const spki_crs *a, spki_range rows)
 {
-    int32_t widest = 0;
-    for (int k = 0; k < 8 && a->rows > 0; k++) {
-        const int32_t i = k == 0 ? 0 : spki_golden_sample(k, a->rows);
+    const int32_t count = (int32_t)(rows.end - rows.begin);
+    int64_t widest = 0;
+    for (int k = 0; k < 8 && count > 0; k++) {
+        const int64_t i = rows.begin + (k == 0 ? 0 : spki_golden_sample(k, count));
         if (a->ptr[i + 1] > a->ptr[i] && a->col[a->ptr[i + 1] - 1] - i > widest)
             widest = a->col[a->ptr[i + 1] - 1] - i;
     }
     return widest;
 }
 
-static spk_status conclude(surveying *job, spki_survey *survey, bool *needs_completing)
+/* The figures of all parts and ranks: those that add up, and those of which the most counts. */
+enum {
+    ROWS,
+    STENCIL_ROWS,
+    COUPLED_ROWS,
+    NEGATIVE_ROWS,
+    PENALTY_ROWS,
+    LOOSE_ENDS,
+    COUPLING,
+    WRONG_COUPLING,
+    SUMS
+};
+enum { MINUS_LEAST_DIAGONAL, MOST_DIAGONAL, LONGEST_ROW, BANDWIDTH, HASH_DIFFERS, PEAKS };
+
+typedef struct {
+    double sum[SUMS], peak[PEAKS];
+} totals;
+
+static totals add_up(const surveying *job)
 {
-    const int32_t n = job->a->rows;
-    *survey = (spki_survey){.diagonal = job->diagonal, .least_diagonal = INFINITY};
-    survey->bandwidth = sample_bandwidth(job->a);
-    survey->is_stencil = spki_is_stencil(job->a);
-    uint64_t asymmetry = 0;
-    int64_t negative_rows = 0, coupled_rows = 0;
+    totals t = {.sum[ROWS] = (double)(job->own.end - job->own.begin),
+                .peak = {[MINUS_LEAST_DIAGONAL] = -INFINITY,
+                         [BANDWIDTH] = (double)sample_bandwidth(job->a, job->own)}};
+    t.sum[STENCIL_ROWS] = spki_is_stencil(job->a) ? t.sum[ROWS] : 0;
+    uint64_t asymmetry =
+        hash_ghosts(job, 0, job->own.begin) + hash_ghosts(job, job->own.end, job->a->rows);
     for (const findings *f = job->found; f < job->found + job->parts; f++) {
-        if (f->bad_row >= 0)
-            return explain_row(job->a, f->bad_row, job->base);
         asymmetry += f->asymmetry;
-        negative_rows += f->negative_rows;
-        survey->least_diagonal = fmin(survey->least_diagonal, f->least_diagonal);
-        survey->most_diagonal = fmax(survey->most_diagonal, f->most_diagonal);
-        survey->coupling += f->coupling;
-        survey->wrong_coupling += f->wrong_coupling;
-        survey->penalty_rows += f->penalty_rows;
-        survey->loose_ends += f->loose_ends;
-        coupled_rows += f->coupled_rows;
-        if (f->longest_row > survey->longest_row)
-            survey->longest_row = (int32_t)f->longest_row;
+        t.sum[COUPLED_ROWS] += (double)f->coupled_rows;
+        t.sum[NEGATIVE_ROWS] += (double)f->negative_rows;
+        t.sum[PENALTY_ROWS] += (double)f->penalty_rows;
+        t.sum[LOOSE_ENDS] += (double)f->loose_ends;
+        t.sum[COUPLING] += f->coupling;
+        t.sum[WRONG_COUPLING] += f->wrong_coupling;
+        t.peak[MINUS_LEAST_DIAGONAL] = fmax(t.peak[MINUS_LEAST_DIAGONAL], -f->least_diagonal);
+        t.peak[MOST_DIAGONAL] = fmax(t.peak[MOST_DIAGONAL], f->most_diagonal);
+        t.peak[LONGEST_ROW] = fmax(t.peak[LONGEST_ROW], (double)f->longest_row);
     }
-    survey->coupling /= fmax(1, (double)coupled_rows);
-    survey->wrong_coupling /= fmax(1, (double)coupled_rows);
-    /* The hash spares most matrices a search for every entry's mirror image. */
-    const spk_status status = asymmetry != 0 ? check_symmetry(job, needs_completing) : SPK_OK;
-    if (status != SPK_OK || *needs_completing || negative_rows == 0 || negative_rows == n)
-        return status;
-    return check_signs(job);
+    t.peak[HASH_DIFFERS] = asymmetry != 0;
+    spki_fold(spki_ranks_of(job->partition), SPKI_SUM, t.sum, SUMS);
+    spki_fold(spki_ranks_of(job->partition), SPKI_MOST, t.peak, PEAKS);
+    return t;
 }
 
-spk_status spki_survey_matrix(const spki_row_kernels *kernels, const spki_crs *a, int base,
-                              int parts, spki_survey *survey, bool *needs_completing)
+static void fill_ghosts(const surveying *job)
+{
+    if (job->own.begin == job->own.end)
+        for (int32_t i = 0; i < job->a->rows; i++)
+            job->diagonal[i] = 1; /* for the ghost that belongs to nobody */
+    spki_update_ghosts(job->partition, job->diagonal, sizeof *job->diagonal);
+}
+
+static spk_status conclude(surveying *job, spki_survey *survey, bool *needs_completing)
+{
+    const totals t = add_up(job);
+    const double coupled_rows = fmax(1, t.sum[COUPLED_ROWS]);
+    *survey = (spki_survey){.diagonal = job->diagonal,
+                            .least_diagonal = -t.peak[MINUS_LEAST_DIAGONAL],
+                            .most_diagonal = t.peak[MOST_DIAGONAL],
+                            .coupling = t.sum[COUPLING] / coupled_rows,
+                            .wrong_coupling = t.sum[WRONG_COUPLING] / coupled_rows,
+                            .penalty_rows = (int64_t)t.sum[PENALTY_ROWS],
+                            .longest_row = (int32_t)t.peak[LONGEST_ROW],
+                            .bandwidth = (int32_t)t.peak[BANDWIDTH],
+                            .is_stencil = 2 * t.sum[STENCIL_ROWS] > t.sum[ROWS],
+                            .loose_ends = (int64_t)t.sum[LOOSE_ENDS]};
+    fill_ghosts(job);
+    /* The hash spares most matrices a search for every entry's mirror image. */
+    const spk_status status =
+        t.peak[HASH_DIFFERS] != 0 ? check_symmetry(job, needs_completing) : SPK_OK;
+    const bool one_sign = t.sum[NEGATIVE_ROWS] == 0 || t.sum[NEGATIVE_ROWS] == t.sum[ROWS];
+    if (status != SPK_OK || *needs_completing || one_sign)
+        return status;
+    return spki_agree(spki_ranks_of(job->partition), check_signs(job));
+}
+
+spk_status spki_survey_matrix(const spki_row_kernels *kernels, const spki_crs *a,
+                              const spki_partition *partition, int base, int parts,
+                              spki_survey *survey, bool *needs_completing)
 {
     surveying job = {
-        kernels, a, base, parts, survey->diagonal, spki_alloc(parts, sizeof(findings))};
+        kernels, a,     partition,        partition ? partition->own : (spki_range){0, a->rows},
+        base,    parts, survey->diagonal, spki_alloc(parts, sizeof(findings))};
     *needs_completing = false;
-    if (!job.found)
-        return SPK_OUT_OF_MEMORY;
-    spki_for_parts(parts, survey_rows, &job);
-    const spk_status status = conclude(&job, survey, needs_completing);
+    spk_status status =
+        spki_agree(spki_ranks_of(partition), job.found ? check_rows(&job) : SPK_OUT_OF_MEMORY);
+    if (status == SPK_OK)
+        status = conclude(&job, survey, needs_completing);
     free(job.found);
     return status;
 }

@@ -6,7 +6,7 @@
 #include <math.h>
 
 #include "kernels/rows/rows.h"
-#include "lib/sparse/crs.h"
+#include "lib/sparse/partition.h"
 
 typedef struct {
     double *diagonal;                     /* supplied by the caller; a row of zeros gets 1 */
@@ -48,8 +48,11 @@ static inline bool spki_touches_later_row(const spki_crs *a, int64_t i)
 
 /* Fails unless `a` is finite and symmetric, with a diagonal that a definite or semidefinite matrix
  * could have. If its pattern is lopsided, succeeds with `*needs_completing` set and no verdict on
- * symmetry. Messages number the rows from `base`. */
-spk_status spki_survey_matrix(const spki_row_kernels *kernels, const spki_crs *a, int base,
-                              int parts, spki_survey *survey, bool *needs_completing);
+ * symmetry. Messages number the rows from `base`.
+ *
+ * With a partition it is collective, and all ranks get the whole matrix's figures and verdict. */
+spk_status spki_survey_matrix(const spki_row_kernels *kernels, const spki_crs *a,
+                              const spki_partition *partition, int base, int parts,
+                              spki_survey *survey, bool *needs_completing);
 
 #endif
