@@ -18,7 +18,7 @@ $(BUILD)/config.mk:
 	./configure BUILD=$(BUILD)
 
 include mk/compile.mk mk/link.mk
-include tuner/tune.mk bench/bench.mk mk/cuda.mk
+include tuner/tune.mk bench/bench.mk mk/cuda.mk mk/mpi.mk
 include mk/check.mk mk/fuzz.mk mk/install.mk mk/lint.mk
 
 demo: $(SPK) ## solve the 100^3 model problem

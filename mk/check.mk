@@ -3,15 +3,15 @@
 .PHONY: check check-unit check-programs check-directives check-scripts check-build test-runner
 
 TEST_RUNNER := $(BUILD)/bin/test-runner
-TEST_OBJS := $(call objects,$(filter-out tests/cuda/% tests/fuzz/%,$(call find,tests,%.c))) $(TUNER_OBJS)
+TEST_OBJS := $(call objects,$(filter-out tests/cuda/% tests/fuzz/% tests/mpi/%,$(call find,tests,%.c))) $(TUNER_OBJS)
 BUILD_SCRIPTS := $(call find,tests/build,%.sh)
-TEST_SCRIPTS := $(filter-out $(BUILD_SCRIPTS),$(call find,tests,%.sh))
+TEST_SCRIPTS := $(filter-out $(BUILD_SCRIPTS) tests/mpi/%,$(call find,tests,%.sh))
 
 # These are built as a user would: with the public interface, and -lspkernels alone.
 PROGRAM_SOURCES := $(call find,examples,%.c) $(if $(call found,c++),$(call find,tests,%.cpp)) \
                    $(if $(FORTRAN_OBJ),$(call find,examples tests,%.f90))
 MARKED_SOURCES := $(call find,examples/directives,%.c $(if $(FORTRAN_OBJ),%.f90 %.f))
-PROGRAMS := $(patsubst %,$(BUILD)/bin/%.out,$(filter-out $(MARKED_SOURCES),$(PROGRAM_SOURCES)))
+PROGRAMS := $(patsubst %,$(BUILD)/bin/%.out,$(filter-out $(MARKED_SOURCES) $(MPI_SOURCES),$(PROGRAM_SOURCES)))
 PROGRAM_INPUTS := $(SHARED_LIB) $(wildcard include/spkernels.h include/spkernels/*.h)
 AS_USER = $(WARNINGS) $< $(LDFLAGS) -L$(LIB_DIR) -lspkernels $(call rpath,$(@D),$(LIB_DIR)) -o $@
 COMPILE_CXX = $(CXX) -std=c++11 -Iinclude $(CPPFLAGS) $(CXXFLAGS)
@@ -70,8 +70,9 @@ cunit-is-missing:
 	$(error The tests need CUnit. Install $(CUNIT_PACKAGE), or run ./configure --install-deps)
 
 # One after another even under -j, since each uses every core. CUnit's summary comes last.
-check: $(need_cunit) $(PROGRAMS) $(MARKED_PROGRAMS) $(SPK) $(GPU_RUNNERS) ## run the examples and every test of the library and spk
+check: $(need_cunit) $(PROGRAMS) $(MARKED_PROGRAMS) $(SPK) $(GPU_RUNNERS) $(MPI_TESTS) ## run the examples and every test of the library and spk
 	@$(run_marked)
+	@$(run_mpi_tests)
 	@$(call run_each,$(PROGRAMS) $(TEST_SCRIPTS) $(GPU_RUNNERS) $(TEST_RUNNER))
 
 check-unit: $(need_cunit) ## run the CUnit tests, or those in TESTS="SUITE SUITE/TEST"

@@ -14,7 +14,7 @@ link_cuda_names = ln -sf $(notdir $(CUDA_SHARED_LIB)) $1/$(CUDA_SONAME) && \
 TOOLKIT_SOURCES := lib/cuda/runtime.c $(call find,tests/cuda/real bench/gpu,%.c)
 
 # The same tests run on a GPU, and everywhere on a stand-in that does each thread's work in a loop.
-GPU_TEST_OBJS := $(call objects,tests/harness.c $(wildcard tests/cuda/*.c))
+GPU_TEST_OBJS := $(call objects,tests/harness.c tests/main.c $(wildcard tests/cuda/*.c))
 GPU_TEST_RUNNER := $(BUILD)/bin/test-gpu
 STAND_IN_RUNNER := $(BUILD)/bin/test-gpu-stand-in
 STAND_IN_OBJS := $(call objects,$(call find,tests/cuda/stand_in,%.c) \

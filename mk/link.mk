@@ -8,7 +8,7 @@ STATIC_LIB := $(LIB_DIR)/libspkernels.a
 SHARED_LIB := $(LIB_DIR)/libspkernels.so.$(VERSION)
 SPK := $(BUILD)/bin/spk
 
-LIB_OBJS := $(call objects,$(filter-out lib/cuda/%,$(call find,lib,%.c))) $(KERNEL_OBJS) $(FORTRAN_OBJ)
+LIB_OBJS := $(call objects,$(filter-out lib/cuda/% lib/mpi/%,$(call find,lib,%.c))) $(KERNEL_OBJS) $(FORTRAN_OBJ)
 TUNER_OBJS := $(call objects,$(filter-out tuner/%main.c tuner/gpu/%,$(call find,tuner,%.c)))
 SPK_OBJS := $(call objects,$(filter-out cli/mpi/%,$(call find,cli,%.c))) $(TUNER_OBJS)
 
@@ -31,9 +31,11 @@ spk: $(SPK) ## build the spk program, as BUILD/bin/spk
 $(STATIC_LIB): $(LIB_OBJS) $(VALUES)/LIB_OBJS
 	$(call step,AR) rm -f $@ && $(AR) qcs $@ $(inputs)
 
+# $(call list_exports,CLIENTS,OBJECTS), in a rule whose first input is mk/exports.awk.
+list_exports = { nm -P -u $1 && nm -P -g --defined-only $2; } | awk -v version=$(VERSION) -f $< >$@
+
 $(OBJ)/exports.map: mk/exports.awk $(LIB_OBJS) $(SPK_OBJS) $(VALUES)/LIB_OBJS $(VALUES)/SPK_OBJS
-	$(call step,GEN) { nm -P -u $(SPK_OBJS) $(CORE_CLIENTS) && nm -P -g --defined-only $(LIB_OBJS); } | \
-	    awk -v version=$(VERSION) -f $< >$@
+	$(call step,GEN) $(call list_exports,$(SPK_OBJS) $(CORE_CLIENTS),$(LIB_OBJS))
 
 $(SHARED_LIB): $(OBJ)/exports.map $(LIB_OBJS) $(LINK_VALUES)
 	$(call step,LINK) $(LINK) -shared -Wl,-soname,$(SONAME),--version-script=$< $(inputs) $(LIBS) \

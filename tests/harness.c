@@ -1,7 +1,5 @@
-/* The test runner: test-runner [SUITE | SUITE/TEST]... */
 #include "tests/harness.h"
 
-#include <CUnit/Basic.h>
 #include <errno.h>
 #include <stdarg.h>
 #include <stdatomic.h>
@@ -176,7 +174,7 @@ static int select_tests(const char *name)
     return count;
 }
 
-int main(int argc, char **argv)
+bool test_select(int argc, char **argv)
 {
     CU_set_error_action(CUEA_IGNORE);
     CU_set_fail_on_inactive(CU_FALSE);
@@ -185,13 +183,8 @@ int main(int argc, char **argv)
     for (int i = 1; i < argc; i++) {
         if (select_tests(argv[i]) == 0) {
             (void)fprintf(stderr, "%s: no suite or SUITE/TEST is named %s\n", argv[0], argv[i]);
-            return 2;
+            return false;
         }
     }
-    CU_basic_set_mode(CU_BRM_VERBOSE);
-    CU_basic_run_tests();
-    const unsigned failed = CU_get_number_of_tests_failed();
-    printf("%u passed, %u failed\n", CU_get_number_of_tests_run() - failed, failed);
-    CU_cleanup_registry();
-    return failed > 0;
+    return true;
 }

@@ -11,6 +11,7 @@
 #define SPKI_TESTS_HARNESS_H
 
 #include <CUnit/CUnit.h>
+#include <stdbool.h>
 
 #include "spkernels/status.h"
 
@@ -27,6 +28,9 @@ extern "C" {
     static void test_##suite##_##name(void)
 
 void test_register(const char *suite, const char *name, CU_TestFunc run);
+
+/* For a runner: leaves on only the tests that its arguments name, if any. False if one names none. */
+bool test_select(int argc, char **argv);
 
 /* A failure shows the status that came instead, and spk_last_error(). REQUIRE ends the test. */
 #define CHECK_STATUS(call, expected) (void)test_status(call, expected, #call, __FILE__, __LINE__)

@@ -4,6 +4,14 @@
 
 #include "lib/core/status.h"
 
+int spki_threads_for(const spki_ranks *ranks, int requested)
+{
+    if (!ranks)
+        return requested;
+    const int threads = requested != 0 ? requested : ranks->default_threads;
+    return threads < ranks->most_threads ? threads : ranks->most_threads;
+}
+
 void spki_fold(const spki_ranks *ranks, spki_fold_kind kind, double values[], int64_t count)
 {
     if (ranks)
@@ -33,6 +41,8 @@ void spki_exchange(const spki_ranks *ranks, const spki_message out[], int sends,
 
 spk_status spki_agree_on_failure(const spki_ranks *ranks, spk_status status, bool named)
 {
+    if (ranks->fault)
+        status = SPKI_FAIL(SPK_IO_ERROR, "MPI failed: %s", ranks->fault);
     double found[] = {status != SPK_OK ? ranks->rank : ranks->size, status != SPK_OK};
     spki_fold(ranks, SPKI_LEAST, found, 2);
     const int first = (int)found[0];

@@ -46,14 +46,21 @@ typedef struct {
 struct spki_ranks {
     const spki_ranks_ops *ops;
     int rank, size;
+    int default_threads, most_threads; /* the same on every rank */
+    const char *fault;                 /* what MPI said if a call has ever failed, or NULL */
 };
+
+/* The threads for a handle whose options ask for `requested`. Zero becomes this rank's share of the
+ * cores, unless OMP_NUM_THREADS is set. If MPI was started without threads it is always 1. For a
+ * process on its own it is `requested`, even zero. */
+int spki_threads_for(const spki_ranks *ranks, int requested);
 
 static inline bool spki_is_first(const spki_ranks *ranks)
 {
     return !ranks || ranks->rank == 0;
 }
 
-/* In place. Every rank gets the same bits. */
+/* In place. Every rank gets the same bits, and NaN if any rank gives one. */
 void spki_fold(const spki_ranks *ranks, spki_fold_kind kind, double values[], int64_t count);
 double spki_fold_one(const spki_ranks *ranks, spki_fold_kind kind, double value);
 

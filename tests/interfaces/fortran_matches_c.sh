@@ -5,7 +5,8 @@ set -eu
 [ -n "$FC" ] || { echo 'skipped: this build has no Fortran' && exit; }
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
-awk -f tests/interfaces/names.awk include/spkernels/*.h >"$work/names"
+# mpi.h has a module of its own.
+find include/spkernels -name '*.h' ! -name mpi.h -exec awk -f tests/interfaces/names.awk {} + >"$work/names"
 for kind in function constant struct member; do grep -q "^$kind " "$work/names"; done
 
 {
