@@ -196,7 +196,7 @@ spk_status run_command(const command *c, int argc, char *argv[])
         add_flags(&list, c->flags[i]);
     add_flags(&list, common);
 
-    const spk_status status = read_flags(&list, argc, argv);
+    const spk_status status = agree(read_flags(&list, argc, argv));
     if (json)
         json_start();
     if (status != SPK_OK)

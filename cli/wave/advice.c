@@ -41,13 +41,22 @@ static double resolution(const scenario *s, const material *m)
     return cells_per_wavelength(s, m, frequency);
 }
 
+static void describe_ranks(const int ranks[3])
+{
+    say("ranks       %d x %d x %d\n", ranks[0], ranks[1], ranks[2]);
+    put_reals("ranks_per_axis", (double[]){ranks[0], ranks[1], ranks[2]}, 3);
+}
+
 void describe_scenario(const scenario *s, const material *m)
 {
     if (s->is_demonstration)
-        say("No model was given, so this is a demonstration. spk wave --help lists the options.\n");
+        say("No model was given, so this is a demonstration. %s wave --help lists the options.\n",
+            program_name);
     say("grid        %d x %d x %d cells of %g x %g x %g m, with %s sponge of %d\n", s->cells[0],
         s->cells[1], s->cells[2], s->spacing[0], s->spacing[1], s->spacing[2],
         s->absorbing_top ? "a" : "a free surface and a", s->sponge);
+    if (world)
+        describe_ranks(s->ranks);
     say("material    speeds from %g to %g m/s, ", m->slowest, m->fastest);
     if (m->model.quality)
         say("Q at %.3g Hz\n", s->q_frequency);
@@ -79,7 +88,8 @@ __attribute__((format(printf, 1, 2))) static void warn(const char *format, ...)
     va_start(arguments, format);
     (void)vsnprintf(text, sizeof text, format, arguments);
     va_end(arguments);
-    (void)fprintf(stderr, "spk: warning: %s\n", text);
+    if (is_first_rank())
+        (void)fprintf(stderr, "%s: warning: %s\n", program_name, text);
     json_string(NULL, text);
 }
 
@@ -149,5 +159,9 @@ void warn_about_scenario(const scenario *s, const material *m)
     warn_about_units(s, m);
     warn_about_sources(s, m);
     warn_about_stations(s);
+    const int busy = s->ranks[0] * s->ranks[1] * s->ranks[2];
+    if (world && busy < world->size)
+        warn("the grid is divided among %d of the %d ranks, and the rest are idle", busy,
+             world->size);
     json_close();
 }

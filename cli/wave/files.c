@@ -5,7 +5,7 @@
 #include <unistd.h>
 
 #include "cli/json.h"
-#include "cli/wave/results.h"
+#include "cli/wave/platform.h"
 #include "lib/io/output.h"
 
 typedef enum { CSV, SAC, PICTURE, VTK, KINDS } file_kind;
@@ -65,7 +65,7 @@ static spk_status check_file(const scenario *s, file_kind kind, int number)
     return check_writable(path);
 }
 
-spk_status prepare_folder(const scenario *s)
+static spk_status check_folder(const scenario *s)
 {
     if (mkdir(s->folder, ACCESSPERMS) != 0 && errno != EEXIST)
         return spki_name_file(spki_fail_with_errno("make the folder"), s->folder, s->folder);
@@ -76,29 +76,45 @@ spk_status prepare_folder(const scenario *s)
     return status;
 }
 
-static spk_status write_stream(int descriptor, const results *r, file_kind kind, int number)
+spk_status prepare_folder(const scenario *s)
 {
-    static void (*const writers[])(FILE *, const results *, int) = {
-        [CSV] = write_csv, [SAC] = write_sac, [PICTURE] = write_picture, [VTK] = write_vtk};
+    char path[PATH_MAX];
+    const spk_status status = agree(is_first_rank() ? check_folder(s) : SPK_OK);
+    if (status != SPK_OK || s->snapshots == 0)
+        return status;
+    (void)find_path(s, VTK, 0, path);
+    return s->platform->check_snapshot(path);
+}
+
+static spk_status write_stream(int descriptor, file_writer *writer, const results *r, int number)
+{
     FILE *out = fdopen(dup(descriptor), "wb"); /* a copy, as the stream closes what it gets */
     if (!out)
         return spki_fail_with_errno("write");
-    writers[kind](out, r, number);
+    writer(out, r, number);
     const bool failed = ferror(out);
     return fclose(out) != 0 || failed ? spki_fail_with_errno("write") : SPK_OK;
 }
 
+spk_status save_file(const char *path, file_writer *writer, const results *r, int number)
+{
+    spki_output output;
+    spk_status status = spki_output_open(&output, path);
+    if (status == SPK_OK)
+        status = write_stream(output.channel.descriptor, writer, r, number);
+    return spki_name_file(spki_output_close(&output, status), path, path);
+}
+
 static spk_status save(const results *r, file_kind kind, int number)
 {
+    static file_writer *const writers[] = {
+        [CSV] = write_csv, [SAC] = write_sac, [PICTURE] = write_picture};
     char path[PATH_MAX];
-    spk_status status = find_path(r->scenario, kind, number, path);
+    const spk_status status = find_path(r->scenario, kind, number, path);
     if (status != SPK_OK)
         return status;
-    spki_output output;
-    status = spki_output_open(&output, path);
-    if (status == SPK_OK)
-        status = write_stream(output.channel.descriptor, r, kind, number);
-    return spki_name_file(spki_output_close(&output, status), path, path);
+    return kind == VTK ? r->scenario->platform->save_snapshot(path, r, number)
+                       : save_file(path, writers[kind], r, number);
 }
 
 spk_status save_snapshot(const results *r, int number)
@@ -124,10 +140,10 @@ static void list_files(const scenario *s)
 spk_status save_results(const results *r)
 {
     spk_status status = SPK_OK;
-    for (file_kind kind = 0; kind < VTK; kind++)
+    for (file_kind kind = 0; kind < VTK && is_first_rank(); kind++)
         for (int i = 0; i < file_count(r->scenario, kind) && status == SPK_OK; i++)
             status = save(r, kind, i);
     if (status == SPK_OK)
         list_files(r->scenario);
-    return status;
+    return agree(status);
 }

@@ -90,9 +90,10 @@ static void average(const layer *first, const layer *end, double from, double to
 spk_status fill_from_layers(scenario *s, float *const array[PROPERTIES])
 {
     const spk_status status = find_tops(s);
-    const int64_t plane = (int64_t)s->cells[0] * s->cells[1];
+    const int64_t plane = (int64_t)s->own.cells[0] * s->own.cells[1];
+    const int top = s->own.first[2];
     const layer *first = s->layers, *end = first + s->layer_count;
-    for (int k = 0; status == SPK_OK && k < s->cells[2]; k++) {
+    for (int k = top; status == SPK_OK && k < top + s->own.cells[2]; k++) {
         const double from = fmax(0, k - 0.5) * s->spacing[2];
         while (first + 1 < end && first[1].extent <= from)
             first++;
@@ -100,7 +101,7 @@ spk_status fill_from_layers(scenario *s, float *const array[PROPERTIES])
         average(first, end, from, (k + 0.5) * s->spacing[2], property);
         for (int p = 0; p < PROPERTIES; p++)
             for (int64_t i = 0; array[p] && i < plane; i++)
-                array[p][k * plane + i] = (float)property[p];
+                array[p][(k - top) * plane + i] = (float)property[p];
     }
     return status;
 }

@@ -42,23 +42,29 @@ static void convert_to_moduli(material *m, int64_t count)
         m->array[VP][i] = density * (vp * vp - 2 * vs * vs);
         m->array[VS][i] = density * vs * vs;
     }
-    m->slowest = slowest;
-    m->fastest = fastest;
-    m->densest = densest;
+    m->slowest = spki_fold_one(world, SPKI_LEAST, slowest);
+    m->fastest = spki_fold_one(world, SPKI_MOST, fastest);
+    m->densest = spki_fold_one(world, SPKI_MOST, densest);
+}
+
+static spk_status allocate_arrays(const scenario *s, material *m)
+{
+    for (int p = 0; p < (attenuates(s) ? PROPERTIES : QUALITY); p++) {
+        m->array[p] = spki_alloc(cells_in(&s->own), sizeof(float));
+        if (!m->array[p])
+            return SPK_OUT_OF_MEMORY;
+    }
+    return SPK_OK;
 }
 
 spk_status load_material(scenario *s, material *m)
 {
-    for (int p = 0; p < (attenuates(s) ? PROPERTIES : QUALITY); p++) {
-        m->array[p] = spki_alloc(cell_count(s), sizeof(float));
-        if (!m->array[p])
-            return SPK_OUT_OF_MEMORY;
-    }
-    const spk_status status =
-        s->layer_count > 0 ? fill_from_layers(s, m->array) : fill_from_volumes(s, m->array);
+    spk_status status = agree(allocate_arrays(s, m));
+    if (status == SPK_OK)
+        status = (s->layer_count > 0 ? fill_from_layers : fill_from_volumes)(s, m->array);
     if (status != SPK_OK)
         return status;
-    convert_to_moduli(m, cell_count(s));
+    convert_to_moduli(m, cells_in(&s->own));
     m->model = (spk_wave_model){.nx = s->cells[0],
                                 .ny = s->cells[1],
                                 .nz = s->cells[2],

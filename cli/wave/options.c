@@ -8,18 +8,29 @@
 
 scenario requested = {.sponge = 20, .folder = "wave-output"};
 
-static spk_status read_grid(const char *text)
+static spk_status read_triple(const char *text, const char *shape, const char *each, int least,
+                              int values[3])
 {
     char side[3][32];
     int length = 0;
     (void)sscanf(text, "%31[^x,]%*1[x,]%31[^x,]%*1[x,]%31[^x,]%n", side[0], side[1], side[2],
                  &length);
     if (length == 0 || text[length] != '\0')
-        return SPKI_FAIL(SPK_INVALID_ARGUMENT, "expected NX,NY,NZ, not \"%s\"", text);
+        return SPKI_FAIL(SPK_INVALID_ARGUMENT, "expected %s, not \"%s\"", shape, text);
     spk_status status = SPK_OK;
     for (int axis = 0; axis < 3 && status == SPK_OK; axis++)
-        status = parse_count("each side", side[axis], 1, &requested.cells[axis]);
+        status = parse_count(each, side[axis], least, &values[axis]);
     return status;
+}
+
+static spk_status read_grid(const char *text)
+{
+    return read_triple(text, "NX,NY,NZ", "each side", 1, requested.cells);
+}
+
+static spk_status read_ranks(const char *text)
+{
+    return read_triple(text, "PX,PY,PZ", "each count", 0, requested.ranks);
 }
 
 /* The library works in single precision. */
@@ -65,9 +76,10 @@ static spk_status read_layer(const char *text)
     return add_layer(&requested, text);
 }
 
+/* The first rank reads the tables, and prepare_scenario() hands them on. */
 static spk_status read_layers(const char *path)
 {
-    return add_layers(&requested, path);
+    return is_first_rank() ? add_layers(&requested, path) : SPK_OK;
 }
 
 static spk_status read_receiver(const char *text)
@@ -77,7 +89,7 @@ static spk_status read_receiver(const char *text)
 
 static spk_status read_receivers(const char *path)
 {
-    return add_stations(&requested, path);
+    return is_first_rank() ? add_stations(&requested, path) : SPK_OK;
 }
 
 static spk_status read_folder(const char *path)
@@ -246,4 +258,8 @@ const flag wave_flags[] = {
      "write the velocity N times, evenly, as VTK"},
     {"slice-time", FLAG_REAL, 0, &requested.slice_time, "when the picture's slices are taken"},
     {"threads", FLAG_POSITIVE, 0, &requested.threads, "use at most N threads"},
+    {0}};
+
+const flag wave_rank_flags[] = {
+    READER("ranks", "PX,PY,PZ", read_ranks, "ranks along each axis; 0, the default, is automatic"),
     {0}};

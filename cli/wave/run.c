@@ -3,7 +3,7 @@
 #include <unistd.h>
 
 #include "cli/json.h"
-#include "cli/wave/results.h"
+#include "cli/wave/platform.h"
 #include "lib/core/clock.h"
 #include "lib/core/memory.h"
 
@@ -11,7 +11,7 @@ static const spk_wave_field velocities[] = {SPK_VX, SPK_VY, SPK_VZ};
 
 static spk_status create_wave(const scenario *s, const material *m, spk_wave **w)
 {
-    spk_status status = spk_wave_create(&m->model, w);
+    spk_status status = s->platform->create(&m->model, w);
     for (int i = 0; status == SPK_OK && i < s->source_count; i++) {
         status = spk_wave_add_source(*w, &s->sources[i].wave);
         if (status != SPK_OK)
@@ -30,19 +30,17 @@ static spk_status create_wave(const scenario *s, const material *m, spk_wave **w
 static spk_status allocate_results(results *r)
 {
     const scenario *s = r->scenario;
-    r->traces = spki_alloc((int64_t)COMPONENTS * s->station_count * s->steps, sizeof(float));
-    bool complete = r->traces != NULL;
-    for (int axis = s->snapshots > 0 ? 0 : 2; axis < 3; axis++) {
-        r->velocity[axis] = spki_alloc(cell_count(s), sizeof(float));
-        complete &= r->velocity[axis] != NULL;
-    }
-    return complete ? SPK_OK : SPK_OUT_OF_MEMORY;
+    const int traces = is_first_rank() ? COMPONENTS * s->station_count : s->station_count > 0;
+    r->traces = spki_alloc((int64_t)traces * s->steps, sizeof(float));
+    r->component = spki_alloc(cells_in(&s->own), sizeof *r->component);
+    r->nodes = spki_alloc(s->snapshots > 0 ? cells_in(&s->own) : 0, sizeof *r->nodes);
+    return agree(r->traces && r->component && r->nodes ? SPK_OK : SPK_OUT_OF_MEMORY);
 }
 
 static void free_results(results *r)
 {
-    for (int axis = 0; axis < 3; axis++)
-        free(r->velocity[axis]);
+    free(r->component);
+    free(r->nodes);
     free(r->traces);
     free(r->section.values);
     free(r->map.values);
@@ -56,7 +54,7 @@ static spk_status advance(spk_wave *w, results *r, int goal, double *seconds)
     spk_status status = spk_wave_get_info(w, &info);
     const double depth = fmax(info.steps, 1);
     const double most = depth * ceil(fmax(32, 1e8 / (double)cell_count(s)) / depth);
-    const bool watched = isatty(STDERR_FILENO);
+    const bool watched = is_first_rank() && isatty(STDERR_FILENO);
     while (status == SPK_OK && r->step < goal) {
         const int steps = (int)fmin(most, goal - r->step);
         const double start = spki_seconds();
@@ -69,14 +67,6 @@ static spk_status advance(spk_wave *w, results *r, int goal, double *seconds)
     }
     if (watched && (status != SPK_OK || r->step == s->steps))
         (void)fputs("\r\033[K", stderr);
-    return status;
-}
-
-static spk_status fetch_velocity(const spk_wave *w, results *r, int first_axis)
-{
-    spk_status status = SPK_OK;
-    for (int axis = first_axis; axis < 3 && status == SPK_OK; axis++)
-        status = spk_wave_get(w, velocities[axis], r->velocity[axis]);
     return status;
 }
 
@@ -93,7 +83,7 @@ static spk_status propagate(spk_wave *w, results *r, double *seconds)
         goal = slices ? r->slice_step : goal;
         status = advance(w, r, goal, seconds);
         if (status == SPK_OK && (slices || saves))
-            status = fetch_velocity(w, r, saves ? 0 : 2);
+            status = take_velocity(w, r, saves);
         if (status == SPK_OK && slices)
             status = take_slices(r);
         if (status == SPK_OK && saves)
@@ -102,12 +92,13 @@ static spk_status propagate(spk_wave *w, results *r, double *seconds)
     return status;
 }
 
+/* The ranks after the first take part, with room for one trace. */
 static spk_status fetch_traces(const spk_wave *w, const results *r)
 {
     const scenario *s = r->scenario;
     spk_status status = SPK_OK;
     for (int i = 0; i < COMPONENTS * s->station_count && status == SPK_OK; i++) {
-        float *trace = trace_of(r, i / COMPONENTS, i % COMPONENTS);
+        float *trace = is_first_rank() ? trace_of(r, i / COMPONENTS, i % COMPONENTS) : r->traces;
         status = spk_wave_get_trace(w, i, 0, s->steps, trace);
         for (int n = 0; status == SPK_OK && i % COMPONENTS == UP && n < s->steps; n++)
             trace[n] = 0 - trace[n]; /* z is down; unlike a negation, this gives no -0 */
@@ -143,7 +134,7 @@ static spk_status simulate(spk_wave *w, const scenario *s)
     if (status == SPK_OK)
         status = propagate(w, &r, &seconds);
     if (status == SPK_OK)
-        status = report_speed(w, s, seconds);
+        status = report_speed(w, s, spki_fold_one(world, SPKI_MOST, seconds));
     if (status == SPK_OK)
         status = fetch_traces(w, &r);
     if (status == SPK_OK)
@@ -152,10 +143,9 @@ static spk_status simulate(spk_wave *w, const scenario *s)
     return status;
 }
 
-static spk_status run_wave(int count, char *const operands[])
+spk_status run_wave(const platform *p)
 {
-    (void)count;
-    (void)operands;
+    requested.platform = p;
     material m = {0};
     spk_wave *w = NULL;
     spk_status status = prepare_scenario(&requested, &m);
@@ -171,15 +161,3 @@ static spk_status run_wave(int count, char *const operands[])
     free_scenario(&requested);
     return status;
 }
-
-const command wave_command = {
-    .name = "wave",
-    .operands = "",
-    .summary = "simulate seismic waves, and write seismograms",
-    .details =
-        "Propagates elastic waves through layers or a gridded model. Units are SI; x is north,\n"
-        "y east and z down, from the grid's corner. With no model it runs a demonstration.\n\n"
-        "  spk wave --layers crust.txt --grid 200,200,100 --spacing 100 --duration 8 \\\n"
-        "      --source 10000,10000,4000 --fault 30,60,90,1e15 --receiver TOP,14000,10000,0",
-    .flags = {wave_flags},
-    .run = run_wave};

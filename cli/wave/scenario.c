@@ -7,6 +7,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "cli/wave/platform.h"
 #include "cli/wave/table.h"
 #include "lib/core/memory.h"
 
@@ -19,6 +20,43 @@ spk_status note_input(scenario *s, const char *path)
     struct stat *next = &inputs[s->input_count];
     s->input_count += (strcmp(path, "-") == 0 ? fstat(STDIN_FILENO, next) : stat(path, next)) == 0;
     return SPK_OK;
+}
+
+/* Gives every rank the first's array, in the place of its own, unless *status is a failure. */
+static void *share(void *items, int *count, size_t size, spk_status *status)
+{
+    if (!world || *status != SPK_OK)
+        return items;
+    spki_broadcast(world, 0, count, sizeof *count);
+    if (*count == 0)
+        return items;
+    if (!is_first_rank()) {
+        free(items);
+        items = spki_alloc(*count, size);
+    }
+    *status = agree(items ? SPK_OK : SPK_OUT_OF_MEMORY);
+    if (*status == SPK_OK)
+        spki_broadcast(world, 0, items, (size_t)*count * size);
+    return items;
+}
+
+/* Only the first rank reads tables, as no other has the standard input. */
+static spk_status share_tables(scenario *s)
+{
+    spk_status status = SPK_OK;
+    s->layers = share(s->layers, &s->layer_count, sizeof *s->layers, &status);
+    s->stations = share(s->stations, &s->station_count, sizeof *s->stations, &status);
+    spki_broadcast(world, 0, &s->by_thickness, sizeof s->by_thickness);
+    return status;
+}
+
+static spk_status share_wavelet(scenario *s, source *to)
+{
+    spk_status status = agree(is_first_rank() ? load_wavelet(s, to) : SPK_OK);
+    spki_broadcast(world, 0, &to->wave, sizeof to->wave);
+    to->samples = share(to->samples, &to->wave.sample_count, sizeof *to->samples, &status);
+    to->wave.samples = to->samples;
+    return status;
 }
 
 static double along(const scenario *s, int axis, double fraction)
@@ -89,15 +127,17 @@ static spk_status check_memory(const scenario *s)
 {
     enum { LEAST_BYTES_PER_CELL = 64, BYTES_PER_SAMPLE = 2 * 3 * sizeof(float) };
     const double cells = (double)s->cells[0] * s->cells[1] * s->cells[2];
-    const double needed =
-        LEAST_BYTES_PER_CELL * cells + (double)BYTES_PER_SAMPLE * s->station_count * s->steps;
+    const double part = s->platform->machine_share();
+    const double samples = (double)s->station_count * s->steps;
+    const double needed = part * (LEAST_BYTES_PER_CELL * cells + BYTES_PER_SAMPLE * samples);
     const double held = (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE);
     if (needed <= held)
         return SPK_OK;
     return SPKI_FAIL(SPK_TOO_LARGE,
-                     "%d x %d x %d cells and their seismograms need at least %.3g GB, and this "
+                     "%d x %d x %d cells and their seismograms need at least %.3g GB%s, and this "
                      "machine has %.3g GB",
-                     s->cells[0], s->cells[1], s->cells[2], needed / 1e9, held / 1e9);
+                     s->cells[0], s->cells[1], s->cells[2], needed / 1e9,
+                     part < 1 ? " a machine" : "", held / 1e9);
 }
 
 /* Rounds to two significant digits, which keeps times readable. */
@@ -114,7 +154,7 @@ static spk_status complete_wavelets(scenario *s, material *m)
         if (!each->has_wavelet)
             each->wave.duration =
                 two_digits(2 * CELLS_PER_WAVELENGTH / cells_per_wavelength(s, m, 1), ceil);
-        const spk_status status = each->wavelet_path ? load_wavelet(s, each) : SPK_OK;
+        const spk_status status = each->wavelet_path ? share_wavelet(s, each) : SPK_OK;
         if (status != SPK_OK)
             return status;
     }
@@ -128,7 +168,7 @@ static spk_status complete_times(scenario *s, material *m)
 {
     if (s->dt == 0) {
         float limit;
-        const spk_status status = spk_wave_stable_dt(&m->model, &limit);
+        const spk_status status = s->platform->stable_dt(&m->model, &limit);
         if (status != SPK_OK)
             return status;
         s->dt = two_digits(0.98 * (double)limit, floor);
@@ -151,19 +191,28 @@ static spk_status complete_times(scenario *s, material *m)
     if (s->slice_time == 0)
         s->slice_time = fmin(s->duration, first->start + wavelet_length(first) / 2 +
                                               along(s, 0, 0.4) / m->fastest);
-    return check_memory(s);
+    return agree(check_memory(s));
 }
 
-spk_status prepare_scenario(scenario *s, material *m)
+static spk_status complete_request(scenario *s)
 {
     s->is_demonstration = s->layer_count == 0 && !has_volumes(s);
     spk_status status = s->is_demonstration ? complete_demonstration(s) : SPK_OK;
     if (status == SPK_OK && find_omission(s))
-        status = SPKI_FAIL(SPK_INVALID_ARGUMENT, "%s; see spk wave --help", find_omission(s));
+        status = SPKI_FAIL(SPK_INVALID_ARGUMENT, "%s; see %s wave --help", find_omission(s),
+                           program_name);
+    return status == SPK_OK ? check_station_names(s) : status;
+}
+
+spk_status prepare_scenario(scenario *s, material *m)
+{
+    spk_status status = share_tables(s);
     if (status == SPK_OK)
-        status = check_station_names(s);
+        status = agree(complete_request(s));
     if (status == SPK_OK)
-        status = check_memory(s);
+        status = agree(check_memory(s));
+    if (status == SPK_OK)
+        status = s->platform->divide(s);
     if (status == SPK_OK)
         status = load_material(s, m);
     if (status == SPK_OK)

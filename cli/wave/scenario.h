@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 
 #include "cli/command.h"
+#include "cli/wave/block.h"
 #include "spkernels/wave.h"
 
 enum { VP, VS, DENSITY, QUALITY, PROPERTIES };
@@ -28,7 +29,13 @@ typedef struct {
     double place[3];
 } station;
 
+typedef struct platform platform;
+
 typedef struct {
+    const platform *platform;
+    block own;    /* this process's share of the grid */
+    int ranks[3]; /* along each axis; until the grid is divided, 0 leaves the choice open */
+
     int cells[3], sponge, absorbing_top, steps, threads;
     double spacing[3], dt, duration, q_frequency;
     bool is_demonstration;
@@ -49,7 +56,7 @@ typedef struct {
     int input_count;
 } scenario;
 
-/* A model for the library, and the range of what is in it. */
+/* The block's model for the library, and the range of what is in the whole grid. */
 typedef struct {
     spk_wave_model model;
     float *array[PROPERTIES];
@@ -61,9 +68,14 @@ static inline int64_t cell_count(const scenario *s)
     return (int64_t)s->cells[0] * s->cells[1] * s->cells[2];
 }
 
+static inline block whole_grid(const scenario *s)
+{
+    return (block){.cells = {s->cells[0], s->cells[1], s->cells[2]}};
+}
+
 /* options.c: the flags fill in `requested`. */
 extern scenario requested;
-extern const flag wave_flags[];
+extern const flag wave_flags[], wave_rank_flags[];
 
 /* scenario.c: fills in the defaults, reads the files and chooses dt. Free both after a failure too.
  */
@@ -76,7 +88,7 @@ spk_status check_properties(const double property[PROPERTIES]);
 spk_status load_material(scenario *s, material *m);
 void free_material(material *m);
 
-/* layers.c and volumes.c each fill arrays of vp, vs, density and Q. */
+/* layers.c and volumes.c each fill the block's arrays of vp, vs, density and Q. */
 spk_status add_layer(scenario *s, const char *text);
 spk_status add_layers(scenario *s, const char *path);
 spk_status fill_from_layers(scenario *s, float *const array[PROPERTIES]);

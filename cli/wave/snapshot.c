@@ -3,73 +3,68 @@
 #include <math.h>
 #include <string.h>
 
-#include "cli/wave/results.h"
+#include "cli/wave/platform.h"
 #include "lib/core/memory.h"
 
-/* A component lies half a cell along its own axis, so a node takes the mean of its two sides. */
-static float at_node(const results *r, int axis, int i, int j, int k)
+/* VTK's legacy format, whose numbers are big-endian. */
+static void pack_component(const results *r, int axis)
 {
-    const int *n = r->scenario->cells;
-    const int64_t strides[] = {1, n[0], (int64_t)n[0] * n[1]};
-    const int index[] = {i, j, k};
-    const float *v = r->velocity[axis] + i + j * strides[1] + k * strides[2];
-    return 0.5f * v[0] + 0.5f * v[index[axis] > 0 ? -strides[axis] : 0];
-}
-
-static void write_row(FILE *out, const results *r, int j, int k)
-{
-    for (int i = 0; i < r->scenario->cells[0]; i++) {
-        uint32_t words[3];
-        for (int axis = 0; axis < 3; axis++) {
-            const float value = at_node(r, axis, i, j, k);
-            memcpy(&words[axis], &value, sizeof value);
-            words[axis] = htobe32(words[axis]);
-        }
-        (void)fwrite_unlocked(words, sizeof words, 1, out);
+    for (int64_t i = 0; i < cells_in(&r->scenario->own); i++) {
+        uint32_t word;
+        memcpy(&word, &r->component[i], sizeof word);
+        r->nodes[i].words[axis] = htobe32(word);
     }
 }
 
-/* VTK's legacy format, whose numbers are big-endian. */
-void write_vtk(FILE *out, const results *r, int number)
+spk_status take_velocity(const spk_wave *w, const results *r, bool for_snapshot)
 {
     const scenario *s = r->scenario;
-    (void)fprintf(out,
-                  "# vtk DataFile Version 3.0\n"
-                  "Snapshot %d: velocity in m/s at %.12g s; x north, y east, z down\n"
-                  "BINARY\nDATASET STRUCTURED_POINTS\nDIMENSIONS %d %d %d\nORIGIN 0 0 0\n"
-                  "SPACING %.9g %.9g %.9g\nPOINT_DATA %lld\nVECTORS velocity float\n",
-                  number + 1, time_after(s, r->step), s->cells[0], s->cells[1], s->cells[2],
-                  s->spacing[0], s->spacing[1], s->spacing[2], (long long)cell_count(s));
-    for (int k = 0; k < s->cells[2]; k++)
-        for (int j = 0; j < s->cells[1]; j++)
-            write_row(out, r, j, k);
-    (void)fputc('\n', out);
+    spk_status status = SPK_OK;
+    for (int axis = for_snapshot ? 0 : 2; axis < 3 && status == SPK_OK; axis++) {
+        status = s->platform->get_at_nodes(s, w, axis, r->component);
+        if (status == SPK_OK && for_snapshot)
+            pack_component(r, axis);
+    }
+    return status;
 }
 
-static int nearest_node(const scenario *s, int axis, double place)
+int format_vtk_header(char text[VTK_HEADER_ROOM], const results *r, int number)
 {
-    return (int)fmin(round(place / s->spacing[axis]), s->cells[axis] - 1);
+    const scenario *s = r->scenario;
+    return snprintf(text, VTK_HEADER_ROOM,
+                    "# vtk DataFile Version 3.0\n"
+                    "Snapshot %d: velocity in m/s at %.12g s; x north, y east, z down\n"
+                    "BINARY\nDATASET STRUCTURED_POINTS\nDIMENSIONS %d %d %d\nORIGIN 0 0 0\n"
+                    "SPACING %.9g %.9g %.9g\nPOINT_DATA %lld\nVECTORS velocity float\n",
+                    number + 1, time_after(s, r->step), s->cells[0], s->cells[1], s->cells[2],
+                    s->spacing[0], s->spacing[1], s->spacing[2], (long long)cell_count(s));
+}
+
+/* Across `axis`, at the node nearest to `place`. */
+static spk_status take_slice(const results *r, int axis, double place, slice *out)
+{
+    const scenario *s = r->scenario;
+    const int node = (int)fmin(round(place / s->spacing[axis]), s->cells[axis] - 1);
+    block plane = whole_grid(s);
+    plane.first[axis] = node;
+    plane.cells[axis] = 1;
+    const int64_t count = is_first_rank() ? cells_in(&plane) : 0;
+    *out = (slice){.columns = plane.cells[0],
+                   .rows = plane.cells[1] * plane.cells[2],
+                   .position = node * s->spacing[axis],
+                   .values = spki_alloc(count, sizeof(float))};
+    spk_status status = agree(out->values ? SPK_OK : SPK_OUT_OF_MEMORY);
+    if (status == SPK_OK)
+        status = s->platform->collect(&s->own, r->component, &plane, out->values);
+    for (int64_t i = 0; status == SPK_OK && i < count; i++)
+        out->values[i] = -out->values[i];
+    return status;
 }
 
 spk_status take_slices(results *r)
 {
     const scenario *s = r->scenario;
-    const int nx = s->cells[0], ny = s->cells[1], nz = s->cells[2];
-    r->section =
-        (slice){.columns = nx, .rows = nz, .values = spki_alloc((int64_t)nx * nz, sizeof(float))};
-    r->map =
-        (slice){.columns = nx, .rows = ny, .values = spki_alloc((int64_t)nx * ny, sizeof(float))};
-    if (!r->section.values || !r->map.values)
-        return SPK_OUT_OF_MEMORY;
-    const int across = nearest_node(s, 1, s->sources[0].wave.y);
-    const int level = s->absorbing_top ? nearest_node(s, 2, s->sources[0].wave.z) : 0;
-    r->section.position = across * s->spacing[1];
-    r->map.position = level * s->spacing[2];
-    for (int i = 0; i < nx; i++) {
-        for (int k = 0; k < nz; k++)
-            r->section.values[(int64_t)k * nx + i] = -at_node(r, 2, i, across, k);
-        for (int j = 0; j < ny; j++)
-            r->map.values[(int64_t)j * nx + i] = -at_node(r, 2, i, j, level);
-    }
-    return SPK_OK;
+    const spk_wave_source *first = &s->sources[0].wave;
+    const spk_status status = take_slice(r, 1, first->y, &r->section);
+    return status == SPK_OK ? take_slice(r, 2, s->absorbing_top ? first->z : 0, &r->map) : status;
 }

@@ -31,32 +31,51 @@ static spk_status check_size(const scenario *s, FILE *in)
                      (long long)needed, explain_size(file.st_size, needed));
 }
 
-static bool all_plausible(const float *values, int64_t count, bool swapped)
+/* In every rank's block. */
+static bool all_plausible(const scenario *s, const float *values, bool swapped)
 {
-    for (int64_t i = 0; i < count; i++) {
+    bool plausible = true;
+    for (int64_t i = 0; plausible && i < cells_in(&s->own); i++) {
         union {
             float value;
             uint32_t bits;
         } v = {values[i]};
         v.bits = swapped ? __builtin_bswap32(v.bits) : v.bits;
-        if (!(v.value == 0 || v.value == HUGE_VALF || (v.value > 1e-4f && v.value < 1e10f)))
-            return false;
+        plausible = v.value == 0 || v.value == HUGE_VALF || (v.value > 1e-4f && v.value < 1e10f);
     }
-    return true;
+    return spki_fold_one(world, SPKI_LEAST, plausible) > 0;
 }
 
-static spk_status read_volume(const scenario *s, const char *path, float *values)
+static spk_status read_rows(const scenario *s, FILE *in, float *values)
+{
+    const block grid = whole_grid(s), *own = &s->own;
+    const size_t length = (size_t)own->cells[0];
+    for (int k = own->first[2]; k < own->first[2] + own->cells[2]; k++)
+        for (int j = own->first[1]; j < own->first[1] + own->cells[1]; j++, values += length) {
+            const off_t start = index_in(&grid, own->first[0], j, k) * (off_t)sizeof *values;
+            if ((ftello(in) != start && fseeko(in, start, SEEK_SET) != 0) ||
+                fread(values, sizeof *values, length, in) != length)
+                return spki_fail_with_errno("read");
+        }
+    return SPK_OK;
+}
+
+static spk_status read_block(const scenario *s, const char *path, float *values)
 {
     FILE *in = fopen(path, "rbe");
     if (!in)
         return spki_fail_with_errno("open");
-    const int64_t count = cell_count(s);
     spk_status status = check_size(s, in);
-    if (status == SPK_OK && fread(values, sizeof *values, (size_t)count, in) != (size_t)count)
-        status = spki_fail_with_errno("read");
+    if (status == SPK_OK)
+        status = read_rows(s, in, values);
     (void)fclose(in);
-    if (status == SPK_OK && !all_plausible(values, count, false) &&
-        all_plausible(values, count, true))
+    return status;
+}
+
+static spk_status read_volume(const scenario *s, const char *path, float *values)
+{
+    const spk_status status = agree(read_block(s, path, values));
+    if (status == SPK_OK && !all_plausible(s, values, false) && all_plausible(s, values, true))
         return SPKI_FAIL(SPK_BAD_FILE, "the values make sense only with their bytes swapped; save "
                                        "them in this machine's byte order");
     return status;
@@ -66,27 +85,41 @@ static spk_status fill_volume(scenario *s, const char *given, float *values)
 {
     double uniform;
     if (parse_number(given, &uniform)) {
-        for (int64_t i = 0; i < cell_count(s); i++)
+        for (int64_t i = 0; i < cells_in(&s->own); i++)
             values[i] = (float)uniform;
         return SPK_OK;
     }
     const spk_status status = spki_name_file(read_volume(s, given, values), given, given);
-    return status == SPK_OK ? note_input(s, given) : status;
+    return status == SPK_OK ? agree(note_input(s, given)) : status;
 }
 
-static spk_status check_cells(const scenario *s, float *const array[PROPERTIES])
+/* Gives the first bad cell's index in the whole grid. */
+static spk_status check_block(const scenario *s, float *const array[PROPERTIES], int64_t *bad)
 {
-    for (int64_t i = 0; i < cell_count(s); i++) {
+    const block grid = whole_grid(s), *own = &s->own;
+    for (int64_t n = 0; n < cells_in(own); n++) {
         double property[PROPERTIES];
         for (int p = 0; p < PROPERTIES; p++)
-            property[p] = array[p] ? (double)array[p][i] : HUGE_VAL;
+            property[p] = array[p] ? (double)array[p][n] : HUGE_VAL;
         const spk_status status = check_properties(property);
-        if (status != SPK_OK)
-            return SPKI_FAIL(status, "cell (%d, %d, %d), counted from 0: %s",
-                             (int)(i % s->cells[0]), (int)(i / s->cells[0] % s->cells[1]),
-                             (int)(i / s->cells[0] / s->cells[1]), spk_last_error());
+        if (status == SPK_OK)
+            continue;
+        const int i = own->first[0] + (int)(n % own->cells[0]);
+        const int j = own->first[1] + (int)(n / own->cells[0] % own->cells[1]);
+        const int k = own->first[2] + (int)(n / own->cells[0] / own->cells[1]);
+        *bad = index_in(&grid, i, j, k);
+        return SPKI_FAIL(status, "cell (%d, %d, %d), counted from 0: %s", i, j, k,
+                         spk_last_error());
     }
     return SPK_OK;
+}
+
+/* Names the same cell however the grid is divided. */
+static spk_status check_cells(const scenario *s, float *const array[PROPERTIES])
+{
+    int64_t bad = cell_count(s);
+    const spk_status status = check_block(s, array, &bad);
+    return agree(bad == (int64_t)spki_fold_one(world, SPKI_LEAST, (double)bad) ? status : SPK_OK);
 }
 
 spk_status fill_from_volumes(scenario *s, float *const array[PROPERTIES])
