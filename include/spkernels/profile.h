@@ -48,6 +48,9 @@ spk_status spk_profile_end(const char *name);
  *   wait_seconds             the part of that sum in which the library's threads awaited each other
  *   imbalance                the busiest thread's time over the mean, waits left out: 1 is even
  *   shortest_call, mean_call, longest_call, last_call     in seconds, of calls that have ended
+ *   communication_seconds    the part of seconds in regions whose names start with "MPI_" or "mpi "
+ *   computation_seconds      the rest
+ *   messages, bytes, reductions     that the library sent and made between MPI ranks
  *
  * or a counter's name, for its sum over the threads. A figure that is absent gives SPK_UNSUPPORTED,
  * and a region that has not begun SPK_INVALID_ARGUMENT. After any failure *value is NaN. */

@@ -9,9 +9,22 @@
 
 const char *spki_metric_name(const spki_events *events, int metric)
 {
-    static const char *const names[SPKI_FIRST_COUNTER] = {
-        "calls",     "threads",       "seconds",   "own_seconds",  "total_seconds", "wait_seconds",
-        "imbalance", "shortest_call", "mean_call", "longest_call", "last_call"};
+    static const char *const names[SPKI_FIRST_COUNTER] = {"calls",
+                                                          "threads",
+                                                          "seconds",
+                                                          "own_seconds",
+                                                          "total_seconds",
+                                                          "wait_seconds",
+                                                          "imbalance",
+                                                          "shortest_call",
+                                                          "mean_call",
+                                                          "longest_call",
+                                                          "last_call",
+                                                          "computation_seconds",
+                                                          "communication_seconds",
+                                                          "messages",
+                                                          "bytes",
+                                                          "reductions"};
     return metric < SPKI_FIRST_COUNTER ? names[metric] : events->name[metric - SPKI_FIRST_COUNTER];
 }
 
@@ -62,6 +75,8 @@ static void add_meters(spki_tally *to, const spki_tally *from)
 {
     to->time += from->time;
     to->waited += from->waited;
+    to->communicating += from->communicating;
+    spki_add_traffic(&to->traffic, &from->traffic);
     for (int i = 0; i < SPKI_MAX_COUNTERS; i++)
         to->counts[i] += from->counts[i];
     to->counted |= from->counted;
@@ -75,6 +90,7 @@ static void finish_thread(spki_sum *sum)
     sum->most_time = larger(sum->most_time, t->time);
     sum->most_own = larger(sum->most_own, t->own);
     sum->most_busy = larger(sum->most_busy, t->time - t->waited);
+    sum->most_communicating = larger(sum->most_communicating, t->communicating);
     add_calls(&sum->all, t);
     add_meters(&sum->all, t);
     sum->this_thread = (spki_tally){0};
@@ -90,6 +106,7 @@ void spki_add_node(spki_sum *sum, const spki_thread *thread, const spki_node *no
     spki_tally tally = node->tally;
     tally.time += node->is_open ? now - node->began.time : 0;
     tally.own += node == thread->current ? now - thread->since : 0;
+    tally.communicating = node->is_communication ? tally.time : tally.communicating;
     /* An open call's counts so far can be read by its own thread alone, so workers' shares of a
      * first call would pass for the whole. */
     tally.missed |= node->is_open && tally.ended == 0 ? ~0U : 0;
@@ -118,6 +135,11 @@ void spki_finish_sum(spki_sum *sum, double figures[SPKI_FIGURES])
     figures[SPKI_WAIT_SECONDS] = in_seconds(all->waited);
     figures[SPKI_IMBALANCE] =
         (double)larger(sum->most_busy * sum->threads, 1) / (double)larger(busy, 1);
+    figures[SPKI_COMPUTATION_SECONDS] = in_seconds(sum->most_time - sum->most_communicating);
+    figures[SPKI_COMMUNICATION_SECONDS] = in_seconds(sum->most_communicating);
+    figures[SPKI_MESSAGES] = (double)all->traffic.messages;
+    figures[SPKI_BYTES] = (double)all->traffic.bytes;
+    figures[SPKI_REDUCTIONS] = (double)all->traffic.reductions;
     if (all->ended > 0) {
         figures[SPKI_SHORTEST_CALL] = in_seconds(all->shortest);
         figures[SPKI_MEAN_CALL] = in_seconds(all->ended_time) / (double)all->ended;

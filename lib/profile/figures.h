@@ -17,6 +17,11 @@ typedef enum {
     SPKI_MEAN_CALL,
     SPKI_LONGEST_CALL,
     SPKI_LAST_CALL,
+    SPKI_COMPUTATION_SECONDS, /* from here on, written only in a profile of several ranks */
+    SPKI_COMMUNICATION_SECONDS,
+    SPKI_MESSAGES,
+    SPKI_BYTES,
+    SPKI_REDUCTIONS,
     SPKI_FIRST_COUNTER,
     SPKI_FIGURES = SPKI_FIRST_COUNTER + SPKI_MAX_COUNTERS
 } spki_metric;
@@ -33,7 +38,7 @@ spk_status spki_check_metric(const char *name, int *metric);
 typedef struct {
     const spki_thread *thread;
     spki_tally this_thread, all;
-    int64_t threads, most_time, most_own, most_busy;
+    int64_t threads, most_time, most_own, most_busy, most_communicating;
 } spki_sum;
 
 /* The thread's lock is held. A node that is `nested` in another of the sum adds only its calls and

@@ -1,6 +1,6 @@
-/* Where a profile is written, now or when the program exits. */
+#include "lib/profile/output.h"
+
 #include <errno.h>
-#include <limits.h>
 #include <string.h>
 #include <strings.h>
 #include <unistd.h>
@@ -24,7 +24,8 @@ static bool is_file(const char *path)
     return path && strcmp(path, "-") != 0;
 }
 
-static spk_status print_to(const char *pattern, spk_profile_format format, const spki_snapshot *s)
+spk_status spki_write_snapshot(const char *pattern, spk_profile_format format,
+                               const spki_snapshot *s)
 {
     char path[PATH_MAX];
     FILE *out = pattern ? stdout : stderr;
@@ -51,21 +52,23 @@ static spk_status write_regions(const char *path, spk_profile_format format,
     spki_snapshot snapshot;
     spk_status status = spki_take_snapshot(regions, count, &snapshot);
     if (status == SPK_OK)
-        status = print_to(path, format, &snapshot);
+        status = spki_write_snapshot(path, format, &snapshot);
     free(snapshot.rows);
     return status;
 }
 
-static spk_status check_request(const char *path, spk_profile_format format)
+spk_status spki_check_destination(const char *path, spk_profile_format format)
 {
     if ((unsigned)format > SPK_PROFILE_JSON)
         return SPKI_FAIL(SPK_INVALID_ARGUMENT, "%d is not an spk_profile_format", (int)format);
+    if (path && strnlen(path, PATH_MAX) == PATH_MAX)
+        return SPKI_FAIL(SPK_TOO_LARGE, "the path \"%.40s...\" is too long", path);
     return path && !*path ? SPKI_FAIL(SPK_INVALID_ARGUMENT, "the path is empty") : SPK_OK;
 }
 
 spk_status spk_profile_write(const char *path, spk_profile_format format, const char *region)
 {
-    const spk_status status = check_request(path, format);
+    const spk_status status = spki_check_destination(path, format);
     return status == SPK_OK ? write_regions(path, format, &region, region ? 1 : 0) : status;
 }
 
@@ -74,19 +77,29 @@ typedef struct request {
     pid_t process; /* a forked child must not overwrite its parent's file */
     char *path;
     spk_profile_format format;
-    bool is_whole;
+    bool is_whole, is_claimed;
     const char **regions;
     int64_t count, room;
 } request;
 
 static request *requests;
 
+static bool is_pending(const request *r)
+{
+    return r->process == getpid() && !r->is_claimed;
+}
+
+static int named_regions(const request *r)
+{
+    return r->is_whole ? 0 : (int)r->count;
+}
+
 /* After the program's own exit handlers. No caller is left to take a status, so it is printed. */
 __attribute__((destructor)) static void write_requests(void)
 {
     for (const request *r = requests; r; r = r->next)
-        if (r->process == getpid() && write_regions(r->path, r->format, r->regions,
-                                                    r->is_whole ? 0 : (int)r->count) != SPK_OK)
+        if (is_pending(r) &&
+            write_regions(r->path, r->format, r->regions, named_regions(r)) != SPK_OK)
             fprintf(stderr, "spkernels: %s\n", spk_last_error());
 }
 
@@ -115,8 +128,7 @@ static spk_status add_region(request *r, const char *region)
 
 static bool is_for(const request *r, const char *path)
 {
-    return r->process == getpid() &&
-           (r->path && path ? strcmp(r->path, path) == 0 : r->path == path);
+    return is_pending(r) && (r->path && path ? strcmp(r->path, path) == 0 : r->path == path);
 }
 
 static spk_status add_request(const char *path, spk_profile_format format, const char *region)
@@ -144,11 +156,38 @@ static spk_status add_request(const char *path, spk_profile_format format, const
 spk_status spk_profile_write_at_exit(const char *path, spk_profile_format format,
                                      const char *region)
 {
-    spk_status status = check_request(path, format);
+    spk_status status = spki_check_destination(path, format);
     if (status != SPK_OK)
         return status;
     spki_lock(SPKI_LOCK_REQUESTS);
     status = add_request(path, format, region);
     spki_unlock(SPKI_LOCK_REQUESTS);
     return status;
+}
+
+bool spki_pending_destination(spki_destination *to)
+{
+    spki_lock(SPKI_LOCK_REQUESTS);
+    const request *r = requests;
+    while (r && !is_pending(r))
+        r = r->next;
+    if (r) {
+        (void)snprintf(to->path, sizeof to->path, "%s", r->path ? r->path : "");
+        to->format = r->format;
+    }
+    spki_unlock(SPKI_LOCK_REQUESTS);
+    return r != NULL;
+}
+
+spk_status spki_claim_pending(const spki_destination *to, spki_snapshot *snapshot)
+{
+    spki_lock(SPKI_LOCK_REQUESTS);
+    request *r = requests;
+    while (r && !is_for(r, *to->path ? to->path : NULL))
+        r = r->next;
+    if (r)
+        r->is_claimed = true;
+    spki_unlock(SPKI_LOCK_REQUESTS);
+    *snapshot = (spki_snapshot){0};
+    return r ? spki_take_snapshot(r->regions, named_regions(r), snapshot) : SPK_OK;
 }

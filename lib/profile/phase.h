@@ -5,6 +5,7 @@
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 
 extern atomic_bool spki_profiling;
 
@@ -28,5 +29,13 @@ static inline void spki_leave_phase(struct spki_node *const *phase)
 #define SPKI_PHASE(name)                                                                    \
     struct spki_node *const this_phase __attribute__((cleanup(spki_leave_phase), unused)) = \
         spki_is_profiling() ? spki_begin_phase(name) : NULL
+
+typedef struct {
+    int64_t messages, bytes, reductions;
+} spki_sent;
+
+/* Adds what was sent to the calling thread's open regions. The time of communication is that of the
+ * phases whose names start with "mpi ". */
+void spki_count_traffic(spki_sent sent);
 
 #endif

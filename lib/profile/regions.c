@@ -51,6 +51,14 @@ static spki_node *open_region(spki_thread *t, const char *name, bool is_users)
     return node;
 }
 
+/* One that lies in another is already part of that one's time. */
+static void charge_communication(const spki_node *node, int64_t time)
+{
+    for (spki_node *open = node->parent; open->parent && !open->is_communication;
+         open = open->parent)
+        open->tally.communicating += time;
+}
+
 static void close_current(spki_thread *t, const spki_reading *now)
 {
     spki_node *node = t->current;
@@ -63,6 +71,8 @@ static void close_current(spki_thread *t, const spki_reading *now)
     tally->ended_time += time;
     tally->last = time;
     tally->last_at = now->time;
+    if (node->is_communication)
+        charge_communication(node, time);
     node->is_open = false;
     move_to(t, node->depth > 1 ? node->parent : NULL, now->time);
 }
@@ -189,4 +199,15 @@ void spki_end_phase(spki_node *phase)
     (void)pthread_mutex_unlock(&t->lock);
     if (was_open)
         spki_test_alerts(phase);
+}
+
+void spki_count_traffic(spki_sent sent)
+{
+    spki_thread *t = spki_is_profiling() ? spki_this_thread(false) : NULL;
+    if (!t)
+        return;
+    (void)pthread_mutex_lock(&t->lock);
+    for (spki_node *open = t->current; open && open->parent; open = open->parent)
+        spki_add_traffic(&open->tally.traffic, &sent);
+    (void)pthread_mutex_unlock(&t->lock);
 }

@@ -1,6 +1,7 @@
 /* Merges the threads' trees into one, path by path. */
 #include "lib/profile/snapshot.h"
 
+#include <math.h>
 #include <search.h>
 #include <string.h>
 
@@ -12,6 +13,7 @@ typedef struct branch {
     struct branch *parent, *first_child, *last_child, *sibling;
     bool is_wanted;
     spki_sum sum;
+    const spki_profile_row *source; /* in place of the sum, when snapshots are joined */
 } branch;
 
 typedef struct {
@@ -80,14 +82,15 @@ static void merge_thread(void *context, spki_thread *thread)
     }
 }
 
-static void list_rows(const merger *m, spki_snapshot *snapshot)
+static void list_rows(const merger *m, void (*fill)(branch *, double figures[SPKI_FIGURES]),
+                      spki_snapshot *snapshot)
 {
     int depth = 0;
     for (branch *b = m->root.first_child; b;) {
         if (b->is_wanted) {
             spki_profile_row *row = &snapshot->rows[snapshot->count++];
             *row = (spki_profile_row){.name = b->name, .depth = depth};
-            spki_finish_sum(&b->sum, row->figures);
+            fill(b, row->figures);
         }
         if (b->first_child) {
             b = b->first_child;
@@ -100,15 +103,57 @@ static void list_rows(const merger *m, spki_snapshot *snapshot)
     }
 }
 
+/* Releases the merger. */
+static spk_status finish(merger *m, void (*fill)(branch *, double figures[SPKI_FIGURES]),
+                         spki_snapshot *snapshot)
+{
+    snapshot->rows = m->failed ? NULL : spki_alloc(m->count, sizeof *snapshot->rows);
+    if (snapshot->rows)
+        list_rows(m, fill, snapshot);
+    tdestroy(m->index, free);
+    return snapshot->rows ? SPK_OK : SPK_OUT_OF_MEMORY;
+}
+
+static void fill_from_sum(branch *b, double figures[SPKI_FIGURES])
+{
+    spki_finish_sum(&b->sum, figures);
+}
+
 spk_status spki_take_snapshot(const char *const regions[], int count, spki_snapshot *snapshot)
 {
     merger m = {.regions = regions, .region_count = count};
     *snapshot = (spki_snapshot){0};
     spki_get_events(&snapshot->events);
     spki_each_thread(merge_thread, &m);
-    snapshot->rows = m.failed ? NULL : spki_alloc(m.count, sizeof *snapshot->rows);
-    if (snapshot->rows)
-        list_rows(&m, snapshot);
-    tdestroy(m.index, free);
-    return snapshot->rows ? SPK_OK : SPK_OUT_OF_MEMORY;
+    return finish(&m, fill_from_sum, snapshot);
+}
+
+static void merge_rows(merger *m, const spki_snapshot *snapshot, bool with_figures)
+{
+    branch *path[SPKI_MAX_PATH_DEPTH + 1] = {&m->root};
+    for (int64_t r = 0; r < snapshot->count && !m->failed; r++) {
+        const spki_profile_row *row = &snapshot->rows[r];
+        branch *b = path[row->depth + 1] = child_of(m, path[row->depth], row->name);
+        m->failed = !b;
+        if (b) {
+            b->is_wanted = true;
+            b->source = with_figures ? row : NULL;
+        }
+    }
+}
+
+static void fill_from_source(branch *b, double figures[SPKI_FIGURES])
+{
+    for (int metric = 0; metric < SPKI_FIGURES; metric++)
+        figures[metric] = b->source ? b->source->figures[metric] : NAN;
+}
+
+spk_status spki_join_snapshots(const spki_snapshot *outline, const spki_snapshot *own,
+                               spki_snapshot *joined)
+{
+    merger m = {0};
+    *joined = (spki_snapshot){.events = own->events};
+    merge_rows(&m, outline, false);
+    merge_rows(&m, own, true);
+    return finish(&m, fill_from_source, joined);
 }

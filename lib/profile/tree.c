@@ -111,7 +111,9 @@ spki_node *spki_child(spki_thread *thread, spki_node *parent, const char *name)
     *node = (spki_node){.name = memcpy(node + 1, name, bytes),
                         .parent = parent,
                         .depth = parent->depth + 1,
-                        .under_worker = parent->under_worker};
+                        .under_worker = parent->under_worker,
+                        .is_communication =
+                            strncmp(name, "mpi ", 4) == 0 || strncmp(name, "MPI_", 4) == 0};
     if (!tsearch(node, &parent->children, compare_names)) {
         free(node);
         return NULL;

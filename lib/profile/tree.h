@@ -9,14 +9,24 @@
 #include <pthread.h>
 
 #include "lib/profile/counters.h"
+#include "lib/profile/phase.h"
 
 typedef struct {
     int64_t calls, helped; /* begun by this thread; shares of a team's work for another's call */
     int64_t time, own, waited;
+    int64_t communicating; /* in calls of regions of communication inside it that have ended */
+    spki_sent traffic;
     int64_t ended, ended_time, shortest, longest, last, last_at;
     int64_t counts[SPKI_MAX_COUNTERS];
     unsigned counted, missed; /* a bit for each counter that some call had, or lacked */
 } spki_tally;
+
+static inline void spki_add_traffic(spki_sent *to, const spki_sent *from)
+{
+    to->messages += from->messages;
+    to->bytes += from->bytes;
+    to->reductions += from->reductions;
+}
 
 /* A thread's meters at one moment. */
 typedef struct {
@@ -32,6 +42,7 @@ typedef struct spki_node {
     int depth;
     int level; /* of OpenMP's nesting, when it was last begun */
     bool is_open, is_fork, under_worker;
+    bool is_communication; /* its name starts with "mpi " or "MPI_" */
     spki_reading began;
     spki_tally tally;
 } spki_node;

@@ -28,7 +28,23 @@ static int figure_count(const spki_snapshot *s)
 
 static bool is_count(int metric)
 {
-    return metric == SPKI_CALLS || metric == SPKI_THREADS || metric >= SPKI_FIRST_COUNTER;
+    return metric == SPKI_CALLS || metric == SPKI_THREADS || metric >= SPKI_MESSAGES;
+}
+
+static bool is_written(const spki_snapshot *s, int metric)
+{
+    return s->ranks > 0 || metric < SPKI_COMPUTATION_SECONDS || metric >= SPKI_FIRST_COUNTER;
+}
+
+static const char *statistic_of(const spki_snapshot *s, const spki_profile_row *row)
+{
+    static const char *const names[SPKI_STATISTICS] = {"least", "mean", "most"};
+    return names[(row - s->rows) % SPKI_STATISTICS];
+}
+
+static bool starts_region(const spki_snapshot *s, const spki_profile_row *row)
+{
+    return s->ranks == 0 || (row - s->rows) % SPKI_STATISTICS == 0;
 }
 
 /* Control characters and bytes that are not UTF-8 become \xNN. Returns the characters written, and
@@ -49,10 +65,12 @@ static int put_plain(FILE *out, const char *text)
     return width;
 }
 
-static bool is_in_table(int metric)
+static bool is_in_table(const spki_snapshot *s, int metric)
 {
-    return is_count(metric) || metric == SPKI_SECONDS || metric == SPKI_OWN_SECONDS ||
-           metric == SPKI_IMBALANCE;
+    if (metric == SPKI_THREADS || metric == SPKI_OWN_SECONDS || metric == SPKI_IMBALANCE)
+        return s->ranks == 0;
+    return metric == SPKI_CALLS || metric == SPKI_SECONDS ||
+           (metric >= SPKI_COMPUTATION_SECONDS && is_written(s, metric));
 }
 
 /* As wide as snprintf() says. */
@@ -61,12 +79,24 @@ static int format_cell(char *cell, size_t size, int metric, double value)
     const int decimals = metric == SPKI_IMBALANCE ? 2 : 6;
     if (isnan(value))
         return snprintf(cell, size, "absent");
-    return snprintf(cell, size, "%.*f", is_count(metric) ? 0 : decimals, value);
+    const int of_count = value == floor(value) ? 0 : 1; /* a mean may have a fraction */
+    return snprintf(cell, size, "%.*f", is_count(metric) ? of_count : decimals, value);
 }
 
 static int wider(int a, int b)
 {
     return a > b ? a : b;
+}
+
+static void put_label(FILE *out, const spki_snapshot *s, const spki_profile_row *row, int width)
+{
+    if (starts_region(s, row)) {
+        fprintf(out, "%*s", 2 * row->depth, "");
+        width -= 2 * row->depth + put_plain(out, row->name);
+    }
+    fprintf(out, "%*s", width, "");
+    if (s->ranks > 0) /* with that precision, a zero is blank */
+        fprintf(out, "  %6.0d  %-9s", starts_region(s, row) ? row->ranks : 0, statistic_of(s, row));
 }
 
 static void print_table(FILE *out, const spki_snapshot *s)
@@ -77,25 +107,23 @@ static void print_table(FILE *out, const spki_snapshot *s)
         for (int m = 0; m < figure_count(s); m++)
             widths[m] = wider(widths[m], format_cell(NULL, 0, m, s->rows[r].figures[m]));
     }
-    fprintf(out, "%-*s", names, "region");
+    fprintf(out, "%-*s%s", names, "region", s->ranks > 0 ? "   ranks  statistic" : "");
     for (int m = 0; m < figure_count(s); m++) {
         const char *heading = spki_metric_name(&s->events, m);
         const int width = put_plain(NULL, heading);
         widths[m] = wider(widths[m], width);
-        if (is_in_table(m)) {
+        if (is_in_table(s, m)) {
             fprintf(out, "  %*s", widths[m] - width, "");
             put_plain(out, heading);
         }
     }
     fputc('\n', out);
     for (const spki_profile_row *row = s->rows; row < s->rows + s->count; row++) {
-        fprintf(out, "%*s", 2 * row->depth, "");
-        const int width = 2 * row->depth + put_plain(out, row->name);
-        fprintf(out, "%*s", names - width, "");
+        put_label(out, s, row, names);
         for (int m = 0; m < figure_count(s); m++) {
             char cell[64];
             format_cell(cell, sizeof cell, m, row->figures[m]);
-            if (is_in_table(m))
+            if (is_in_table(s, m))
                 fprintf(out, "  %*s", widths[m], cell);
         }
         fputc('\n', out);
@@ -107,7 +135,7 @@ static void put_number(FILE *out, int metric, double value, const char *absent)
     if (isnan(value))
         fputs(absent, out);
     else
-        fprintf(out, is_count(metric) ? "%.0f" : "%.9g", value);
+        fprintf(out, is_count(metric) && value == floor(value) ? "%.0f" : "%.9g", value);
 }
 
 /* The names, joined by slashes, as a field of RFC 4180. A spreadsheet would run one that starts
@@ -126,7 +154,10 @@ static void print_csv(FILE *out, const spki_snapshot *s)
 {
     const char *path[SPKI_MAX_PATH_DEPTH];
     fputs("\"path\",\"name\",\"depth\"", out);
+    fputs(s->ranks > 0 ? ",\"ranks\",\"statistic\"" : "", out);
     for (int m = 0; m < figure_count(s); m++) {
+        if (!is_written(s, m))
+            continue;
         const char *heading = spki_metric_name(&s->events, m);
         fputc(',', out);
         put_field(out, &heading, 1);
@@ -138,7 +169,11 @@ static void print_csv(FILE *out, const spki_snapshot *s)
         fputc(',', out);
         put_field(out, &row->name, 1);
         fprintf(out, ",%d", row->depth);
+        if (s->ranks > 0)
+            fprintf(out, ",%d,\"%s\"", row->ranks, statistic_of(s, row));
         for (int m = 0; m < figure_count(s); m++) {
+            if (!is_written(s, m))
+                continue;
             fputc(',', out);
             put_number(out, m, row->figures[m], "");
         }
@@ -149,7 +184,7 @@ static void print_csv(FILE *out, const spki_snapshot *s)
 static void put_members(FILE *out, const spki_snapshot *s, const spki_profile_row *row, int first,
                         int end)
 {
-    for (int m = first; m < end; m++) {
+    for (int m = first; m < end && is_written(s, m); m++) {
         fputs(m > first ? ", " : "", out);
         spki_put_json_string(out, spki_metric_name(&s->events, m));
         fputs(": ", out);
@@ -157,11 +192,34 @@ static void put_members(FILE *out, const spki_snapshot *s, const spki_profile_ro
     }
 }
 
+static void put_figures(FILE *out, const spki_snapshot *s, const spki_profile_row *row)
+{
+    put_members(out, s, row, 0, SPKI_FIRST_COUNTER);
+    fputs(", \"counters\": {", out);
+    put_members(out, s, row, SPKI_FIRST_COUNTER, figure_count(s));
+    fputc('}', out);
+}
+
+static void put_statistics(FILE *out, const spki_snapshot *s, const spki_profile_row *first)
+{
+    fprintf(out, "\"ranks\": %d", first->ranks);
+    for (const spki_profile_row *row = first; row < first + SPKI_STATISTICS; row++) {
+        fprintf(out, ",\n   \"%s\": {", statistic_of(s, row));
+        put_figures(out, s, row);
+        fputc('}', out);
+    }
+}
+
 static void print_json(FILE *out, const spki_snapshot *s)
 {
     const char *path[SPKI_MAX_PATH_DEPTH];
-    fputs("{\"version\": 1, \"regions\": [", out);
+    fputs("{\"version\": 1, ", out);
+    if (s->ranks > 0)
+        fprintf(out, "\"ranks\": %d, ", s->ranks);
+    fputs("\"regions\": [", out);
     for (const spki_profile_row *row = s->rows; row < s->rows + s->count; row++) {
+        if (!starts_region(s, row))
+            continue;
         path[row->depth] = row->name;
         fprintf(out, "%s\n  {\"name\": ", row > s->rows ? "," : "");
         spki_put_json_string(out, row->name);
@@ -170,10 +228,11 @@ static void print_json(FILE *out, const spki_snapshot *s)
             spki_put_json_string(out, path[depth]);
         }
         fputs("], ", out);
-        put_members(out, s, row, 0, SPKI_FIRST_COUNTER);
-        fputs(", \"counters\": {", out);
-        put_members(out, s, row, SPKI_FIRST_COUNTER, figure_count(s));
-        fputs("}}", out);
+        if (s->ranks > 0)
+            put_statistics(out, s, row);
+        else
+            put_figures(out, s, row);
+        fputc('}', out);
     }
     fputs("\n]}\n", out);
 }

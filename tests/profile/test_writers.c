@@ -10,9 +10,15 @@
 static void check_text(spk_profile_format format, const char *expected)
 {
     spki_profile_row rows[] = {
-        {"=a\"b", 0, {2, 1, 1.5, 0.25, 1.5, 0, 1, 0.5, 0.75, 1, 0.5, 1234567890123}},
-        {"\xc3\xa9,\n\xff", 1, {1, 2, 1.25, 1.25, 2, 0.5, 1.5, NAN, NAN, NAN, NAN, NAN}}};
-    const spki_snapshot snapshot = {{1, {"E"}}, 2, rows};
+        {"=a\"b",
+         0,
+         {2, 1, 1.5, 0.25, 1.5, 0, 1, 0.5, 0.75, 1, 0.5, [SPKI_FIRST_COUNTER] = 1234567890123},
+         0},
+        {"\xc3\xa9,\n\xff",
+         1,
+         {1, 2, 1.25, 1.25, 2, 0.5, 1.5, NAN, NAN, NAN, NAN, [SPKI_FIRST_COUNTER] = NAN},
+         0}};
+    const spki_snapshot snapshot = {{1, {"E"}}, 2, rows, 0};
     char *text = NULL;
     size_t size = 0;
     FILE *out = open_memstream(&text, &size);
