@@ -83,6 +83,10 @@ spk_status spk_region_begin(spk_region *region, int64_t size, spk_run *run)
 
 __attribute__((noinline)) static spk_status end_unsettled(spk_region *region, spk_run *run)
 {
+    if (region->ranks && !run->measured)
+        return SPKI_FAIL(SPK_UNSUPPORTED,
+                         "region %s is shared, so only a measured run can reject a candidate",
+                         region->name);
     const double cost = spki_cost_so_far(region, run);
     spk_status status = SPK_OK;
     (void)pthread_mutex_lock(&region->lock);
@@ -93,7 +97,7 @@ __attribute__((noinline)) static spk_status end_unsettled(spk_region *region, sp
     else if (run->wrong)
         status = spki_reject(region, spki_pick_of(run), run->size, SPKI_FAULT_WRONG);
     (void)pthread_mutex_unlock(&region->lock);
-    return status;
+    return spki_agree(region->ranks, status);
 }
 
 spk_status spk_region_end(spk_region *region, spk_run *run)

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "lib/core/status.h"
 #include "lib/region/handle.h"
 #include "lib/region/run.h"
 
@@ -54,6 +55,12 @@ static bool is_near_anchor(spki_size_class *c, int64_t size)
     return true;
 }
 
+/* A rank that differed in this would leave the others waiting. */
+static bool is_usable_by_all(const spk_region *region, spki_pick pick, int64_t size)
+{
+    return spki_fold_one(region->ranks, SPKI_LEAST, spki_is_usable(region, pick, size)) > 0;
+}
+
 static void pass_over(spki_size_class *c)
 {
     if (c->rescaling)
@@ -68,7 +75,7 @@ static bool claim(const spk_region *region, spki_size_class *c, int64_t size, sp
     if (!c->search.searcher || (c->ticket != 0 && ++c->passed <= MOST_PASSED))
         return false;
     c->ticket = c->passed = 0;
-    if (!c->search.has_best && !spki_is_usable(region, c->search.asked, size)) {
+    if (!c->search.has_best && !is_usable_by_all(region, c->search.asked, size)) {
         c->misses++; /* dropping it could leave the search with no candidate at all */
         return false;
     }
@@ -76,18 +83,22 @@ static bool claim(const spk_region *region, spki_size_class *c, int64_t size, sp
         return false;
     for (; c->search.searcher; pass_over(c)) {
         *pick = c->rescaling ? c->search.best : c->search.asked;
-        if (spki_is_usable(region, *pick, size))
+        if (is_usable_by_all(region, *pick, size))
             return true;
     }
     return false;
 }
 
+static bool is_outdated(const spk_region *region, const spki_size_class *c, int64_t size)
+{
+    return is_estimated(region) && !c->search.searcher && c->search.size != size;
+}
+
 /* A search is stranded if, before its first result, the sizes that allow its candidate stop. */
 static spk_status open_class(spk_region *region, spki_size_class *c, int64_t size)
 {
-    const bool outdated = is_estimated(region) && !c->search.searcher && c->search.size != size;
     const bool stranded = c->misses > c->patience;
-    if (c->search.region && !outdated && !stranded)
+    if (c->search.region && !is_outdated(region, c, size) && !stranded)
         return SPK_OK;
     const int64_t patience = stranded ? 2 * c->patience : FIRST_PATIENCE;
     spki_exploration_clear(&c->search);
@@ -99,6 +110,11 @@ spk_status spki_dynamic_begin(spk_region *region, int64_t size, spk_run *run)
 {
     const int index = spki_class_of(size);
     spki_size_class *c = &region->classes[index];
+    const bool is_over = c->search.region && !c->search.searcher && !is_outdated(region, c, size);
+    if (!is_over && !spki_all_have(region, 1, &size))
+        return SPKI_FAIL(SPK_INVALID_ARGUMENT,
+                         "region %s is shared, so every rank must give the same size",
+                         region->name);
     spk_status status = open_class(region, c, size);
     spki_pick pick;
     if (status == SPK_OK && claim(region, c, size, &pick)) {
@@ -146,7 +162,8 @@ spk_status spki_dynamic_end(spk_region *region, const spk_run *run, double cost)
     const int index = spki_class_of(run->size);
     spki_size_class *c = &region->classes[index];
     const bool awaited = run->measured && run->reserved[SPKI_RUN_TICKET] == c->ticket;
-    const spki_fault fault = spki_fault_of(region, run);
+    spki_fault fault = spki_fault_of(region, run);
+    spki_take_worst(region, &fault, &cost);
     const spki_pick pick = spki_pick_of(run);
     spk_status status = SPK_OK;
     if (fault == SPKI_FAULT_WRONG && !spki_is_barred(region, pick))

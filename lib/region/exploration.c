@@ -112,12 +112,18 @@ static void ask(spki_exploration *e)
     spki_point point;
     e->sum = 0;
     e->runs = 0;
-    const bool more = spki_searcher_ask(e->searcher, &point);
+    bool more = spki_searcher_ask(e->searcher, &point);
     if (more)
         e->asked = spki_pick_at(&e->region->grid, &point);
     e->has_best = spki_searcher_best(e->searcher, &point, &e->best_cost);
     if (e->has_best)
         e->best = spki_pick_at(&e->region->grid, &point);
+    const int64_t state[] = {more, (int64_t)e->asked, e->has_best ? (int64_t)e->best : -1};
+    e->is_split = !spki_all_have(e->region, SPKI_COUNT(state), state);
+    if (e->is_split) {
+        more = e->has_best = false;
+        e->best = spki_first_pick(&e->region->grid);
+    }
     if (!more) {
         spki_searcher_destroy(e->searcher);
         e->searcher = NULL;
@@ -147,7 +153,7 @@ spk_status spki_explore(spki_exploration *e, spk_region *region, int64_t size)
 {
     spki_exploration_clear(e);
     spki_pick start = spki_first_pick(&region->grid);
-    spk_status status = spki_make_usable(region, size, &start);
+    spk_status status = spki_agree(region->ranks, spki_make_usable(region, size, &start));
     if (status != SPK_OK)
         return status;
     spki_space space = {.dimensions = region->grid.count, .allows = allows_point, .data = e};
@@ -160,13 +166,13 @@ spk_status spki_explore(spki_exploration *e, spk_region *region, int64_t size)
     *e = (spki_exploration){.region = region, .size = size, .best = start};
     const spki_fp_mode callers = spki_fp_get();
     spki_fp_set_default();
-    status = spki_searcher_create(&space, &search, &e->searcher);
+    status = spki_agree(region->ranks, spki_searcher_create(&space, &search, &e->searcher));
     if (status == SPK_OK)
         ask(e);
     else
-        e->region = NULL;
+        spki_exploration_clear(e);
     spki_fp_set(callers);
-    return status;
+    return e->is_split ? spki_exploration_status(e) : status;
 }
 
 bool spki_sample_run(spki_exploration *e, int most_runs, double *cost)
@@ -220,6 +226,11 @@ spk_status spki_exploration_status(const spki_exploration *e)
 {
     if (e->searcher || e->has_best)
         return SPK_OK;
+    if (e->is_split)
+        return SPKI_FAIL(SPK_INVALID_ARGUMENT,
+                         "region %s, size %" PRId64 ": the constraint differs between ranks; set "
+                         "run.unmet for a candidate that does not suit one of them",
+                         e->region->name, e->size);
     return SPKI_FAIL(SPK_UNSUPPORTED,
                      "region %s, size %" PRId64 ": every candidate tried was rejected; "
                      "spk_region_rejection() gives the reasons",

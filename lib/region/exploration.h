@@ -4,7 +4,8 @@
 
 #include "lib/region/grid.h"
 
-typedef enum { SPKI_NO_FAULT, SPKI_FAULT_WRONG, SPKI_FAULT_UNMET, SPKI_FAULT_COST } spki_fault;
+/* The worst is last. */
+typedef enum { SPKI_NO_FAULT, SPKI_FAULT_COST, SPKI_FAULT_UNMET, SPKI_FAULT_WRONG } spki_fault;
 
 /* Zeroed, it has not started. It must not move once it has. */
 typedef struct {
@@ -13,6 +14,7 @@ typedef struct {
     spki_searcher *searcher; /* NULL again when it is over */
     spki_pick asked, best;
     bool has_best;
+    bool is_split; /* it was given up, since the ranks that share it went different ways */
     double best_cost;
 
     bool warm;  /* the first run, which meets cold caches and fresh pages, is past */

@@ -80,6 +80,8 @@ void spk_region_destroy(spk_region *region)
     for (int i = 0; i < region->rejection_count; i++)
         free(region->rejections[i]);
     free(region->barred);
+    if (region->ranks)
+        region->ranks->ops->destroy(region->ranks);
     (void)pthread_mutex_destroy(&region->lock);
     free(region);
 }
@@ -170,7 +172,7 @@ static spk_status change_basic(spk_region *region, int at, bool is_new, const sp
     region->basic_count = count;
     region->ready = false;
     spki_dynamic_forget(region);
-    return SPK_OK;
+    return spki_share_stored(region);
 }
 
 spk_status spk_region_set_basic(spk_region *region, const char *name, int64_t value)

@@ -7,6 +7,7 @@
 
 #include "lib/region/dynamic.h"
 #include "lib/region/protected.h"
+#include "lib/region/shared.h"
 #include "lib/region/stored.h"
 #include "lib/region/sweep.h"
 
@@ -39,6 +40,7 @@ struct spk_region {
     char shape[SPKI_SHAPE_ROOM];         /* the name and those, as records have them */
     spki_protected protected_data;
     double (*clock)(void *data); /* tests replace it */
+    spki_ranks *ranks;           /* that tune it together, or NULL */
 
     pthread_mutex_t lock; /* for all below */
     int64_t measurements, tickets;

@@ -67,10 +67,12 @@ spk_status spki_store(spk_region *region, int64_t size, spki_pick pick, int perc
     record.percent = percent;
     spki_pick_to_choices(&region->grid, pick, record.choices);
     region->ready = false;
-    const spk_status status = spki_results_merge(&region->stored.own, &record);
+    spk_status status = spki_agree(region->ranks, spki_results_merge(&region->stored.own, &record));
+    const spk_status shared = spki_share_stored(region);
+    status = shared == SPK_OK ? status : shared;
     if (status != SPK_OK || spki_pinned_count(&region->grid) > 0)
         return status;
-    return spki_save_to_tune_path(&record);
+    return spki_save_for_ranks(region->ranks, &record);
 }
 
 void spki_stored_release(spki_stored *stored)

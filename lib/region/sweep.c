@@ -23,7 +23,8 @@ typedef struct {
 struct spki_sweep {
     int64_t first, step;
     int count, current;
-    bool begun, running; /* any rehearsal; one that has yet to end */
+    int64_t most_protected; /* bytes, on any rank */
+    bool begun, running;    /* any rehearsal; one that has yet to end */
     spki_exploration search;
     double first_cost; /* at this size; zero until it is known */
     outcome outcomes[];
@@ -105,6 +106,9 @@ spk_status spki_sweep_begin(const spk_region *region, spk_run *run)
     s->begun = s->running = true;
     spki_fill_run(run, &region->grid, s->search.asked, s->search.size);
     run->rehearsal = run->measured = 1;
+    /* This also starts the ranks together, so that none is timed waiting for a latecomer. */
+    s->most_protected =
+        (int64_t)spki_fold_one(region->ranks, SPKI_MOST, (double)region->protected_data.bytes);
     return SPK_OK;
 }
 
@@ -116,11 +120,13 @@ spk_status spki_sweep_end(spk_region *region, const spk_run *run, double cost)
     region->sweep->running = false;
     spki_protected *data = &region->protected_data;
     spki_fault fault = spki_fault_of(region, run);
+    spki_take_worst(region, &fault, &cost); /* before a rejected answer can become the reference */
     if (fault == SPKI_NO_FAULT && !spki_protected_agrees(data, region->options.tolerance))
         fault = SPKI_FAULT_WRONG;
+    spki_take_worst(region, &fault, &cost);
     spki_protected_restore(data);
-    const int most_runs =
-        (int)(MOST_RESTORED / (data->bytes + MOST_RESTORED / MOST_RUNS_IN_SAMPLE));
+    const int most_runs = (int)(MOST_RESTORED / (region->sweep->most_protected +
+                                                 MOST_RESTORED / MOST_RUNS_IN_SAMPLE));
     if (fault == SPKI_NO_FAULT && !spki_sample_run(&region->sweep->search, most_runs, &cost))
         return SPK_OK;
     return conclude(region, fault, cost);
@@ -140,11 +146,17 @@ static spk_status check_tunable(const spk_region *region)
 spk_status spk_region_protect(spk_region *region, void *data, int64_t bytes, spk_check check)
 {
     const spk_status status = check_tunable(region);
-    return status == SPK_OK ? spki_protect(&region->protected_data, data, bytes, check) : status;
+    if (status != SPK_OK)
+        return status;
+    return spki_agree(region->ranks, spki_protect(&region->protected_data, data, bytes, check));
 }
 
 static spk_status start_sweep(spk_region *region, int64_t first, int64_t last, int64_t step)
 {
+    if (!spki_all_have(region, 3, (int64_t[]){first, last, step}))
+        return SPKI_FAIL(SPK_INVALID_ARGUMENT,
+                         "region %s is shared, so every rank must give the same sizes",
+                         region->name);
     if (first < 0 || last < first || step < 1)
         return SPKI_FAIL(SPK_INVALID_ARGUMENT,
                          "there are no sizes from %" PRId64 " up to %" PRId64
@@ -152,17 +164,17 @@ static spk_status start_sweep(spk_region *region, int64_t first, int64_t last, i
                          first, last, step);
     if ((last - first) / step >= MOST_SIZES)
         return SPKI_FAIL(SPK_TOO_LARGE, "a tune covers at most %d sizes", MOST_SIZES);
-    const spk_status status = spki_region_make_ready(region);
+    spk_status status = spki_region_make_ready(region);
     if (status != SPK_OK)
         return status;
     const int count = (int)((last - first) / step) + 1;
     spki_sweep *s = spki_alloc_zeroed(1, sizeof *s + (size_t)count * sizeof(outcome));
-    if (!s)
-        return SPK_OUT_OF_MEMORY;
+    region->sweep = s;
+    if ((status = spki_agree(region->ranks, s ? SPK_OK : SPK_OUT_OF_MEMORY)) != SPK_OK)
+        return status;
     s->first = first;
     s->step = step;
     s->count = count;
-    region->sweep = s;
     return next_size(region);
 }
 
@@ -208,6 +220,7 @@ static spk_status run_turn(void *data)
 static spk_status take_turn(spk_region *region, turn *t)
 {
     const spki_region timed = {.data = t,
+                               .ranks = region->ranks,
                                .warm_ups = !region->sweep->search.has_best,
                                .prepare = prepare_nothing,
                                .run = run_turn,
@@ -217,7 +230,9 @@ static spk_status take_turn(spk_region *region, turn *t)
     (void)spki_sweep_begin(region, &t->run);
     (void)spki_take_turn(&timed, &candidate);
     region->sweep->running = false;
-    return conclude(region, spki_fault_of(region, &t->run), candidate.seconds[0]);
+    spki_fault fault = spki_fault_of(region, &t->run);
+    spki_take_worst(region, &fault, &candidate.seconds[0]);
+    return spki_agree(region->ranks, conclude(region, fault, candidate.seconds[0]));
 }
 
 static spk_status rehearse_once(spk_region *region, turn *t)
@@ -230,13 +245,16 @@ static spk_status rehearse_once(spk_region *region, turn *t)
 spk_status spk_region_tune(spk_region *region, int64_t first, int64_t last, int64_t step,
                            spk_body body, void *data)
 {
-    if (!body)
-        return SPKI_FAIL(SPK_INVALID_ARGUMENT, "body is NULL");
-    spk_status status = spk_region_rehearse(region, first, last, step);
+    spk_status status = spki_agree(region ? region->ranks : NULL,
+                                   body ? SPK_OK : SPKI_FAIL(SPK_INVALID_ARGUMENT, "body is NULL"));
+    if (status == SPK_OK)
+        status = spk_region_rehearse(region, first, last, step);
     if (status != SPK_OK)
         return status;
     turn t = {.body = body, .data = data};
-    const bool batched = spki_is_timed(region) && !region->protected_data.blocks;
+    const bool protects =
+        spki_fold_one(region->ranks, SPKI_MOST, !!region->protected_data.blocks) > 0;
+    const bool batched = spki_is_timed(region) && !protects;
     char message[1024] = "";
     while (region->sweep) {
         const spk_status one = batched ? take_turn(region, &t) : rehearse_once(region, &t);

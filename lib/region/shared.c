@@ -1,0 +1,129 @@
+#include "lib/region/shared.h"
+
+#include <string.h>
+
+#include "lib/core/memory.h"
+#include "lib/core/status.h"
+#include "lib/region/handle.h"
+
+bool spki_all_have(const spk_region *region, int count, const int64_t values[])
+{
+    if (!region->ranks)
+        return true;
+    /* Halves, which a double holds exactly; and their negatives, whose most is the least. */
+    double most[SPKI_MOST_COMPARED][2][2] = {0};
+    for (int i = 0; i < count; i++)
+        for (int half = 0; half < 2; half++) {
+            most[i][half][0] = (uint32_t)((uint64_t)values[i] >> (32 * half));
+            most[i][half][1] = -most[i][half][0];
+        }
+    spki_fold(region->ranks, SPKI_MOST, (double *)most, sizeof most / sizeof(double));
+    bool same = true;
+    for (int i = 0; i < count; i++)
+        for (int half = 0; half < 2; half++)
+            same &= most[i][half][0] == -most[i][half][1];
+    return same;
+}
+
+void spki_take_worst(const spk_region *region, spki_fault *fault, double *cost)
+{
+    if (!region->ranks)
+        return;
+    double worst[] = {*fault, *fault == SPKI_NO_FAULT ? *cost : 0};
+    spki_fold(region->ranks, SPKI_MOST, worst, SPKI_COUNT(worst));
+    *fault = (spki_fault)worst[0];
+    *cost = worst[1];
+}
+
+static spk_status copy_first_ranks_steps(const spki_ranks *ranks, spki_stored *stored)
+{
+    int64_t count = stored->count;
+    spki_broadcast(ranks, 0, &count, sizeof count);
+    spki_step *steps = stored->steps;
+    if (count > stored->count)
+        steps =
+            spki_grow(steps, stored->count, count - stored->count, sizeof *steps, &stored->room);
+    stored->steps = steps ? steps : stored->steps;
+    const spk_status status = spki_agree(ranks, steps ? SPK_OK : SPK_OUT_OF_MEMORY);
+    if (status == SPK_OK) {
+        stored->count = count;
+        spki_broadcast(ranks, 0, steps, (size_t)count * sizeof *steps);
+    }
+    return status;
+}
+
+spk_status spki_share_stored(spk_region *region)
+{
+    if (!region->ranks)
+        return SPK_OK;
+    spk_status status = spki_agree(region->ranks, spki_region_make_ready(region));
+    if (status == SPK_OK && region->moment != SPK_MOMENT_DYNAMIC)
+        status = copy_first_ranks_steps(region->ranks, &region->stored);
+    if (status != SPK_OK && region->stored.steps) {
+        region->stored.steps[0] = (spki_step){.pick = spki_first_pick(&region->grid)};
+        region->stored.count = 1;
+    }
+    region->ready = true;
+    return status;
+}
+
+/* Fowler, Noll and Vo's FNV-1a. */
+static uint64_t mix(uint64_t hash, const void *data, size_t bytes)
+{
+    for (size_t i = 0; i < bytes; i++)
+        hash = (hash ^ ((const unsigned char *)data)[i]) * UINT64_C(0x100000001b3);
+    return hash;
+}
+
+static uint64_t mix_grid(uint64_t hash, const spki_grid *grid)
+{
+    for (const spki_axis *axis = grid->axes; axis < grid->axes + grid->count; axis++) {
+        const int form[] = {axis->count, axis->first, axis->pinned};
+        hash = mix(mix(hash, form, sizeof form), axis->name, strlen(axis->name));
+        hash = mix(hash, axis->values, (size_t)axis->count * sizeof *axis->values);
+    }
+    return hash;
+}
+
+/* Of all that steers a search and can be seen beforehand. */
+static int64_t fingerprint(const spk_region *region)
+{
+    const spk_region_options *o = &region->options;
+    const int form[] = {(int)region->moment, (int)o->cost, (int)o->search, o->order, o->budget};
+    uint64_t hash = mix(UINT64_C(0xcbf29ce484222325), form, sizeof form);
+    hash = mix(hash, region->shape, strlen(region->shape));
+    return (int64_t)mix_grid(mix_grid(hash, &region->grid), &region->samples);
+}
+
+static spk_status prepare(spk_region *region)
+{
+    if (!region)
+        return SPKI_FAIL(SPK_INVALID_ARGUMENT, "region is NULL");
+    if (region->ranks)
+        return SPKI_FAIL(SPK_INVALID_ARGUMENT, "region %s is shared already", region->name);
+    if (region->sweep || region->tickets > 0 || region->measurements > 0 ||
+        region->barred_count > 0)
+        return SPKI_FAIL(SPK_INVALID_ARGUMENT,
+                         "region %s has begun to tune on its own: share it before that",
+                         region->name);
+    return spki_region_make_ready(region);
+}
+
+spk_status spki_region_share(spk_region *region, spki_ranks *ranks)
+{
+    spk_status status = spki_agree(ranks, prepare(region));
+    if (status != SPK_OK)
+        return status;
+    region->ranks = ranks;
+    if (spki_all_have(region, 1, (int64_t[]){fingerprint(region)}))
+        status = spki_share_stored(region);
+    else
+        status =
+            SPKI_FAIL(SPK_INVALID_ARGUMENT,
+                      "the ranks' regions differ in name, moment, options, parameters or pins");
+    if (status != SPK_OK) {
+        region->ranks = NULL;
+        region->ready = false;
+    }
+    return status;
+}
