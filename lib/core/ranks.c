@@ -2,6 +2,7 @@
 
 #include <stdio.h>
 
+#include "lib/core/memory.h"
 #include "lib/core/status.h"
 
 int spki_threads_for(const spki_ranks *ranks, int requested)
@@ -28,6 +29,21 @@ void spki_broadcast(const spki_ranks *ranks, int root, void *data, size_t bytes)
 {
     if (ranks)
         ranks->ops->broadcast(ranks, root, data, bytes);
+}
+
+spk_status spki_sum_before(const spki_ranks *ranks, int64_t count, int64_t *before)
+{
+    *before = 0;
+    if (!ranks)
+        return SPK_OK;
+    int64_t *all = spki_alloc(ranks->size, sizeof *all);
+    const spk_status status = spki_agree(ranks, all ? SPK_OK : SPK_OUT_OF_MEMORY);
+    if (status == SPK_OK)
+        ranks->ops->gather(ranks, &count, sizeof count, all);
+    for (int rank = 0; status == SPK_OK && rank < ranks->rank; rank++)
+        *before += all[rank];
+    free(all);
+    return status;
 }
 
 void spki_exchange(const spki_ranks *ranks, const spki_message out[], int sends,

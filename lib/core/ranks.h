@@ -66,6 +66,9 @@ double spki_fold_one(const spki_ranks *ranks, spki_fold_kind kind, double value)
 
 void spki_broadcast(const spki_ranks *ranks, int root, void *data, size_t bytes);
 
+/* The sum of the lower ranks' counts. */
+spk_status spki_sum_before(const spki_ranks *ranks, int64_t count, int64_t *before);
+
 /* Returns once all the messages have gone and come. `ranks` is not NULL. */
 void spki_exchange(const spki_ranks *ranks, const spki_message out[], int sends,
                    const spki_message in[], int receives);

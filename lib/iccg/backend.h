@@ -35,7 +35,7 @@ typedef struct {
     double undeclared_scaled; /* a lower bound on that over the diagonal, in the unit of b.scaled */
     struct {
         bool found, in_guess;
-        int32_t row;
+        int64_t row;
         double value;
     } not_finite;
 } spki_rhs;

@@ -64,6 +64,8 @@ typedef struct {
     double scaled_slack; /* the residual over the diagonal must meet the tolerance times this */
     bool single;         /* the recurrence's precision */
     bool fragile; /* single or deflated: a failure may be the plan's fault, not the matrix's */
+    bool watched; /* by a monitor or a history, on any rank */
+    const spki_ranks *monitors; /* NULL unless a monitor on one rank could stop the others */
 } spki_cg_rules;
 
 /* ---- Verdicts, which rest on true residuals alone ---- */

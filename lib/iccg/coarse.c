@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "kernels/untrapped.h"
+#include "lib/iccg/host.h"
 
 static int parts_of(const spki_coarse *coarse)
 {
@@ -20,17 +21,48 @@ static double *cleared(const spki_coarse *coarse, double *vector)
     return memset(vector, 0, (size_t)coarse->matrix.n * sizeof *vector);
 }
 
-/* Adds the partial sums in order, solves for c, and returns c.(E c). */
-static double solve(const spki_coarse *coarse, int column)
+static double *latest_of(const spki_coarse *coarse, int column)
 {
-    double *c = cleared(coarse, coarse->latest + column * coarse->stride);
+    return coarse->latest + column * coarse->stride;
+}
+
+static void add_parts(const spki_coarse *coarse, int column, double *c)
+{
+    (void)cleared(coarse, c);
     for (int part = 0; part < parts_of(coarse); part++) {
         const double *partial = partial_of(coarse, part, column);
 #pragma omp simd
         for (int k = 0; k < coarse->matrix.n; k++)
             c[k] += partial[k];
     }
-    return spki_skyline_solve(&coarse->matrix, c);
+}
+
+/* Adds the partial sums, in order, into each column's `latest`, in time for the thread that solves
+ * for it. Across ranks, `sums` share their reduction unless they are NULL. */
+static void add_up(const spki_coarse *coarse, const spki_team *team, const spki_columns *index,
+                   spki_sums *sums)
+{
+    const spki_ranks *ranks = spki_ranks_of(coarse->sweeps->setup.problem->partition);
+    const int64_t n = coarse->matrix.n;
+    spki_team_barrier(team);
+    if (!ranks) {
+        for (int k = team->rank; k < index->count; k += team->size)
+            add_parts(coarse, index->column[k], latest_of(coarse, index->column[k]));
+        return;
+    }
+    if (team->rank == 0) {
+        for (int k = 0; k < index->count; k++)
+            add_parts(coarse, index->column[k], coarse->message + k * n);
+        if (sums)
+            spki_fold_sums(ranks, sums, parts_of(coarse), index->count, coarse->message,
+                           index->count * n);
+        else
+            spki_fold(ranks, SPKI_SUM, coarse->message, index->count * n);
+        for (int k = 0; k < index->count; k++)
+            memcpy(latest_of(coarse, index->column[k]), coarse->message + k * n,
+                   (size_t)n * sizeof(double));
+    }
+    spki_team_barrier(team);
 }
 
 static void subtract_links(const spki_coarse *coarse, const spki_team *team,
@@ -41,7 +73,7 @@ static void subtract_links(const spki_coarse *coarse, const spki_team *team,
     for (int64_t part = mine.begin; part < mine.end; part++) {
         const spki_links links = coarse->links[part];
         for (int k = 0; k < index->count; k++) {
-            const double *c = coarse->latest + index->column[k] * coarse->stride;
+            const double *c = latest_of(coarse, index->column[k]);
             void *v = target[k];
             for (const spki_link *l = links.link; l < links.link + links.count; l++)
                 spki_set_real(single, v, l->position,
@@ -72,9 +104,9 @@ void spki_coarse_deflate(const spki_coarse *coarse, const spki_team *team,
                 g[j] += own[j];
         }
     }
-    spki_team_barrier(team);
+    add_up(coarse, team, index, sums);
     for (int k = team->rank; k < index->count; k += team->size)
-        sums->of[k][0] -= solve(coarse, index->column[k]);
+        sums->of[k][0] -= spki_skyline_solve(&coarse->matrix, latest_of(coarse, index->column[k]));
     spki_team_barrier(team);
     subtract_links(coarse, team, index, target);
 }
@@ -85,7 +117,7 @@ void spki_coarse_load(const spki_coarse *coarse, const spki_team *team, const sp
     const spki_setup *setup = &coarse->sweeps->setup;
     const spki_range mine = spki_share(parts_of(coarse), team->rank, team->size);
     for (int part = (int)mine.begin; part < mine.end; part++) {
-        const spki_range rows = spki_share_rows(setup->problem->a, part, parts_of(coarse));
+        const spki_range rows = spki_own_rows(setup->problem, part, parts_of(coarse));
         for (int k = 0; k < index->count; k++) {
             double *g = cleared(coarse, partial_of(coarse, part, index->column[k]));
             for (int64_t i = rows.begin; i < rows.end; i++)
@@ -93,10 +125,10 @@ void spki_coarse_load(const spki_coarse *coarse, const spki_team *team, const sp
                     copysign(gain[k], setup->factor->scale[i]) * residual[k][i];
         }
     }
-    spki_team_barrier(team);
+    add_up(coarse, team, index, NULL);
     for (int k = team->rank; k < index->count; k += team->size) {
         const int64_t at = index->column[k] * coarse->stride;
-        (void)solve(coarse, index->column[k]);
+        (void)spki_skyline_solve(&coarse->matrix, coarse->latest + at);
         memcpy(coarse->correction + at, coarse->latest + at,
                (size_t)coarse->matrix.n * sizeof(double));
     }

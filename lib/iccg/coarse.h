@@ -3,6 +3,8 @@
  * With Z those constants, W = A Z and E = Z^T A Z, CG runs on A - W E^-1 W^T, which has lost the
  * smooth modes that an incomplete factor leaves slow. x gains Z c beside each correction. W is zero
  * inside an aggregate, so it is a short list.
+ *
+ * Across ranks an aggregate lies within one, and every rank holds all of E.
  */
 #ifndef SPKI_ICCG_COARSE_H
 #define SPKI_ICCG_COARSE_H
@@ -32,9 +34,9 @@ typedef struct {
     spki_skyline matrix;
 
     /* Coarse vectors, `stride` apart: for each column its latest c and its correction to x, and for
-     * each column and part two partial sums. */
+     * each column and part two partial sums. `message` has room for two a column. */
     int64_t stride;
-    double *latest, *correction, *partial;
+    double *latest, *correction, *message, *partial;
 } spki_coarse;
 
 /* Finds the aggregates. The caller frees, after a failure too. */

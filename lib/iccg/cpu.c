@@ -91,7 +91,7 @@ static void clear_part(void *context, int part)
 
 static spki_range rows_of(const cpu *self, int part)
 {
-    return spki_share_rows(self->host.problem->a, part, self->host.parts);
+    return spki_own_rows(self->host.problem, part, self->host.parts);
 }
 
 static void start(spki_backend *backend, int index, const double *b, const double *guess,
@@ -148,6 +148,27 @@ static void run_pass(const cpu *self, spki_pass_kind kind, const spki_pass *pass
     spki_sweeps_run(&self->sweeps, kind, pass, team, sums);
 }
 
+static const spki_ranks *ranks_of(const cpu *self)
+{
+    return spki_ranks_of(self->host.problem->partition);
+}
+
+static void fold_sums(const task *job, spki_sums sums[])
+{
+    double message[2 * SPKI_MAX_COLUMNS];
+    if (ranks_of(job->self))
+        spki_fold_sums(ranks_of(job->self), sums, job->self->host.parts, job->count, message, 0);
+}
+
+static void await_sums(const task *job, const spki_team *team, spki_sums sums[])
+{
+    spki_team_barrier(team);
+    if (team->rank == 0)
+        fold_sums(job, sums);
+    if (ranks_of(job->self))
+        spki_team_barrier(team);
+}
+
 /* Eisenstat's form never stores the product that deflation changes. The change rides on a copy of
  * p, which the update pass reads for nothing else. */
 static void detach_directions(const task *job, const spki_team *team, spki_pass *pass)
@@ -182,7 +203,7 @@ static void iterate_once(void *context, const spki_team *team)
         spki_coarse_deflate(&self->coarse, team, &job->index, plain ? pass.p : pass.t,
                             plain ? pass.t : pass.p, self->host.direction_sums);
     else
-        spki_team_barrier(team);
+        await_sums(job, team, self->host.direction_sums);
     for (int c = 0; c < job->count; c++) {
         pass.coefficient[c] = spki_host_step_length(&self->host, c);
         if (deflates && team->rank == 0)
@@ -212,6 +233,7 @@ static void advance(spki_backend *backend, const spki_columns *columns, int step
             col->has_correction = true;
         }
         spki_team_run(self->host.parts, iterate_once, &job);
+        fold_sums(&job, self->host.update_sums);
         for (int c = 0; c < job.count; c++) {
             const column *col = job.column[c];
             const double rho = rho_of(self, col, c);
@@ -259,6 +281,7 @@ static void reload(spki_backend *backend, const spki_columns *columns, double rh
         }
     }
     spki_team_run(job.self->host.parts, load_and_sweep, &job);
+    fold_sums(&job, job.self->host.update_sums);
     for (int c = 0; c < job.count; c++)
         rho[c] = rho_of(job.self, job.column[c], c);
 }
@@ -282,14 +305,21 @@ static void sweep_both_ways(void *context, const spki_team *team)
 static void precondition(spki_backend *backend, const double *r, double *z)
 {
     task job = task_for(backend, &(spki_columns){1, {0}});
-    job.from = r;
-    job.to = z;
+    const spki_problem *problem = job.self->host.problem;
+    const spki_iterate *it = job.column[0]->iterate;
+    job.from = problem->partition ? spki_import_rows(problem, r, it->b_room) : r;
+    job.to = problem->partition ? it->residual_room : z;
     const spki_sweeps *sweeps = &job.self->sweeps;
     double largest = 0; /* only single precision lacks the range for r as it is */
-    for (int32_t i = 0; sweeps->single && i < sweeps->setup.schedule->n; i++)
-        largest = fmax(largest, fabs(r[i] * sweeps->setup.factor->scale[i]));
+    if (sweeps->single) {
+        for (spki_range own = spki_own_range(problem); own.begin < own.end; own.begin++)
+            largest =
+                fmax(largest, fabs(job.from[own.begin] * sweeps->setup.factor->scale[own.begin]));
+        largest = spki_fold_one(ranks_of(job.self), SPKI_MOST, largest);
+    }
     job.column[0]->gain = largest > DBL_MIN ? 1 / largest : 1;
     spki_team_run(job.self->host.parts, sweep_both_ways, &job);
+    spki_export_rows(problem, job.to, z);
 }
 
 /* ---- Life ---- */
@@ -304,6 +334,7 @@ static spk_status refill(spki_backend *backend, bool keep_factor)
     spk_status status = plain ? spki_sweeps_pack_matrix(&self->sweeps) : SPK_OK;
     if (status == SPK_OK && plain)
         spki_sweeps_fill_matrix(&self->sweeps);
+    status = spki_agree(ranks_of(self), status);
     if (status == SPK_OK && self->coarse.sweeps)
         status = spki_coarse_fill(&self->coarse);
     backend->aggregates = self->coarse.aggregates;
@@ -336,10 +367,11 @@ spk_status spki_cpu_backend_create(const spki_setup *setup, const iccg_options *
     const spki_backend base = {
         .ops = &ops, .batch = 1, .layout = plan->layout, .precision = plan->precision};
     cpu *self = spki_host_create(sizeof *self, base, setup);
+    const spki_ranks *ranks = spki_ranks_of(setup->problem->partition);
     if (!self)
-        return SPK_OUT_OF_MEMORY;
+        return spki_agree(ranks, SPK_OUT_OF_MEMORY);
     spki_backend *backend = &self->host.base;
-    spk_status status = spki_sweeps_create(&self->sweeps, setup, plan);
+    spk_status status = spki_agree(ranks, spki_sweeps_create(&self->sweeps, setup, plan));
     self->planned_form = plan->form;
     backend->format = self->sweeps.format;
     if (status == SPK_OK && setup->factor->method->is_deflated)
@@ -349,7 +381,7 @@ spk_status spki_cpu_backend_create(const spki_setup *setup, const iccg_options *
     if (status == SPK_OK && setup->problem->one_off)
         spki_sweeps_forget_slots(&self->sweeps);
     if (status == SPK_OK)
-        status = reserve(backend, 1);
+        status = spki_agree(ranks, reserve(backend, 1));
     if (status == SPK_OK)
         *out = backend;
     else

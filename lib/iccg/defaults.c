@@ -56,6 +56,11 @@ typedef struct {
     int patience;
 } rung;
 
+static double rows_of(const spki_problem *problem)
+{
+    return (double)spki_total_rows(problem);
+}
+
 /* The mean of a row's sum over its diagonal. */
 static double grounding(const spki_survey *survey)
 {
@@ -66,13 +71,13 @@ static double grounding(const spki_survey *survey)
  * small. */
 static double raggedness(const spki_problem *problem)
 {
-    return (double)problem->survey.loose_ends / problem->a->rows;
+    return (double)problem->survey.loose_ends / rows_of(problem);
 }
 
 /* The points along one side, if the matrix is a square or cubic grid. */
 static double grid_side(const spki_problem *problem)
 {
-    return spki_is_planar(&problem->survey) ? sqrt(problem->a->rows) : cbrt(problem->a->rows);
+    return spki_is_planar(&problem->survey) ? sqrt(rows_of(problem)) : cbrt(rows_of(problem));
 }
 
 /* DIC exists where the diagonal about balances the rest of its row; elsewhere its pivots come out
@@ -82,17 +87,17 @@ static double grid_side(const spki_problem *problem)
 static iccg_factor diagonal_factor(const spki_problem *problem, const iccg_options *o)
 {
     const spki_survey *survey = &problem->survey;
-    const int64_t entries = spki_entries(problem->a);
+    const int64_t entries = spki_total_entries(problem);
     if (o->relaxation > 0)
         return ICCG_FACTOR_RMIC;
     if (!is_diffusion(survey))
         return survey->coupling < 1.1 ? ICCG_FACTOR_DIC : ICCG_FACTOR_SSOR;
-    if ((int64_t)survey->longest_row * problem->a->rows > 32 * entries)
+    if (survey->longest_row * rows_of(problem) > 32 * (double)entries)
         return ICCG_FACTOR_DIC;
     const bool irregular = !survey->is_stencil || raggedness(problem) > 1e-3;
     /* On a plane the modified factor's iterations grow as n^(1/4), and a coarse level's hardly. */
     const bool vast =
-        spki_is_planar(survey) && survey->longest_row > 3 && problem->a->rows >= VAST_PLANE;
+        spki_is_planar(survey) && survey->longest_row > 3 && rows_of(problem) >= VAST_PLANE;
     if ((irregular || vast) && entries >= DEFLATED_ENTRIES && grounding(survey) < 2e-3 &&
         o->device != SPK_DEVICE_GPU)
         return ICCG_FACTOR_DEFLATED;
@@ -112,7 +117,7 @@ static rung climb_ladder(const spki_problem *problem, const spki_plan *plan)
         ladder[rungs++] = (rung){ICCG_FACTOR_JACOBI, 24};
     /* Inclusions of high contrast defeat a modified factor, but each gets aggregates of its own. */
     const bool may_deflate =
-        usual == ICCG_FACTOR_RMIC && spki_entries(problem->a) >= DEFLATED_ENTRIES;
+        usual == ICCG_FACTOR_RMIC && spki_total_entries(problem) >= DEFLATED_ENTRIES;
     if (may_deflate)
         ladder[rungs++] = (rung){usual, 400 + (int)grid_side(problem)};
     ladder[rungs++] = (rung){may_deflate ? ICCG_FACTOR_DEFLATED : usual, 0};
@@ -120,7 +125,7 @@ static rung climb_ladder(const spki_problem *problem, const spki_plan *plan)
      * on diffusion. */
     if (!o->format && o->form != ICCG_FORM_EISENSTAT) {
         const int caution = is_diffusion(&problem->survey) ? 3 : 1;
-        ladder[rungs - 1].patience = caution * (500 + 12 * (int)sqrt(problem->a->rows));
+        ladder[rungs - 1].patience = caution * (500 + 12 * (int)sqrt(rows_of(problem)));
         ladder[rungs++] = (rung){ICCG_FACTOR_ICT, 0};
     }
     return ladder[plan->strength < rungs ? plan->strength : rungs - 1];
@@ -148,7 +153,8 @@ static double default_relaxation(const spki_problem *problem, const iccg_options
     if (!problem->survey.is_stencil)
         return 0.98;
     const double side = grid_side(problem);
-    const double slack = o->ordering == ICCG_ORDER_SUBDOMAINS && o->threads > 2 ? 24 : 12;
+    const double slack =
+        o->ordering == ICCG_ORDER_SUBDOMAINS && o->threads * spki_rank_count(problem) > 2 ? 24 : 12;
     const double least = fmax(3e-5, fmin(0.02, 10 * raggedness(problem)));
     return 1 - fmax(least, fmin(0.1, slack / (side * side)));
 }
@@ -159,7 +165,7 @@ static double default_relaxation(const spki_problem *problem, const iccg_options
 static iccg_precision default_precision(const spki_problem *problem, const iccg_options *o)
 {
     const spki_survey *survey = &problem->survey;
-    const int64_t entries = spki_entries(problem->a);
+    const int64_t entries = spki_total_entries(problem);
     const bool barely_grounded = is_diffusion(survey) && problem->null_space.total_pieces == 0 &&
                                  fabs(grounding(survey)) < 1e-7;
     bool pays = survey->is_stencil && entries >= MIXED_ENTRIES && !barely_grounded;

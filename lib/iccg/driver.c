@@ -11,7 +11,6 @@ typedef struct {
     const spki_cg_rules *rules;
     spki_cg *cg;
     int count;
-    bool watched;
 } run;
 
 static void reload(const run *r, const spki_columns *checked, const spki_residual now[])
@@ -72,7 +71,7 @@ static void announce(const run *r, spki_cg *cg)
         o->history[(int64_t)cg->number * o->history_length + cg->iterations] = call.residual;
     if (o->monitor)
         spki_call_user(call_monitor, &call);
-    if (call.answer != 0)
+    if (spki_fold_one(r->rules->monitors, SPKI_MOST, call.answer != 0) > 0)
         cg->alarm = SPKI_TOLD_TO_STOP;
 }
 
@@ -80,7 +79,7 @@ static void advance(const run *r, const spki_columns *active)
 {
     spki_step last[SPKI_MAX_COLUMNS], out[SPKI_MAX_BATCH][SPKI_MAX_COLUMNS];
     int steps = INT_MAX;
-    bool measure = r->watched;
+    bool measure = r->rules->watched;
     for (int c = 0; c < active->count; c++) {
         const spki_cg *cg = &r->cg[active->column[c]];
         const int wanted = spki_cg_steps_wanted(r->rules, cg, r->backend->batch);
@@ -99,7 +98,7 @@ static void advance(const run *r, const spki_columns *active)
     for (int c = 0; c < active->count; c++) {
         spki_cg *cg = &r->cg[active->column[c]];
         for (int step = 0; step < steps; step++)
-            if (spki_cg_take_step(r->rules, cg, &out[step][c]) && r->watched)
+            if (spki_cg_take_step(r->rules, cg, &out[step][c]) && r->rules->watched)
                 announce(r, cg);
         if (spki_cg_wants_check(r->rules, cg)) {
             due.column[due.count++] = active->column[c];
@@ -162,8 +161,7 @@ static void begin(const run *r)
 spki_verdict spki_cg_run(spki_backend *backend, const spki_cg_rules *rules, spki_cg columns[],
                          int count)
 {
-    const iccg_options *o = rules->options;
-    const run r = {backend, rules, columns, count, o->monitor || o->history};
+    const run r = {backend, rules, columns, count};
     begin(&r);
     while (backend->failure == SPK_OK) {
         spki_columns active = {0};

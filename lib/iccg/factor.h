@@ -24,6 +24,9 @@ typedef struct {
     bool is_deflated;         /* the back end adds a coarse level */
     bool has_no_sweeps;       /* F is empty */
 
+    /* The bytes that each row leaves in `work` for its later neighbours. */
+    size_t legacy;
+
     /* Sets the pattern and takes workspace; optional. */
     spk_status (*analyse)(spki_attempt *attempt);
 
@@ -46,11 +49,18 @@ struct spki_factor {
     int64_t reach;        /* no entry of `own` is further from the diagonal */
     double *work;
     int64_t work_per_part;
+    spki_crs block; /* the matrix less its entries between ranks, if the factor cannot span them */
 };
 
 extern const spki_factor_method spki_factor_ic0, spki_factor_dic, spki_factor_ssor,
     spki_factor_rmic, spki_factor_jacobi, spki_factor_ict, spki_factor_ick, spki_factor_bdic,
     spki_factor_deflated;
+
+/* Whether F has A's entries between ranks. Otherwise each rank factors its own block. */
+static inline bool spki_spans_ranks(const spki_factor_method *method)
+{
+    return method->keeps_off_diagonals;
+}
 
 /* The caller frees the factor, after a failure too. */
 spk_status spki_factor_create(spki_factor *factor, const spki_factor_method *method,

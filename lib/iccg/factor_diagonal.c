@@ -86,16 +86,19 @@ const spki_factor_method spki_factor_ssor = {
 
 const spki_factor_method spki_factor_dic = {.name = "dic",
                                             .keeps_off_diagonals = true,
+                                            .legacy = sizeof(influence),
                                             .analyse = take_influences,
                                             .eliminate = lower_diagonal};
 
 const spki_factor_method spki_factor_rmic = {.name = "rmic",
                                              .keeps_off_diagonals = true,
+                                             .legacy = sizeof(influence),
                                              .analyse = take_influences,
                                              .eliminate = lower_diagonal};
 
 const spki_factor_method spki_factor_deflated = {.name = "deflated",
                                                  .is_deflated = true,
                                                  .keeps_off_diagonals = true,
+                                                 .legacy = sizeof(influence),
                                                  .analyse = take_influences,
                                                  .eliminate = lower_diagonal};

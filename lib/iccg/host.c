@@ -1,5 +1,7 @@
 #include "lib/iccg/host.h"
 
+#include <string.h>
+
 #include "lib/core/memory.h"
 
 void *spki_host_create(size_t bytes, spki_backend base, const spki_setup *setup)
@@ -31,6 +33,22 @@ spk_status spki_host_reserve(spki_host *host, int columns, int vectors, size_t b
         host->work[host->columns] = work;
     }
     return SPK_OK;
+}
+
+void spki_fold_sums(const spki_ranks *ranks, spki_sums sums[], int parts, int columns,
+                    double message[], int64_t riders)
+{
+    const size_t bytes = (size_t)columns * sizeof *sums->of;
+    for (int part = 1; part < parts; part++) {
+        for (int c = 0; c < columns; c++) {
+            sums->of[c][0] += sums[part].of[c][0];
+            sums->of[c][1] += sums[part].of[c][1];
+        }
+        memset(sums[part].of, 0, bytes);
+    }
+    memcpy(message + riders, sums->of, bytes);
+    spki_fold(ranks, SPKI_SUM, message, riders + 2 * (int64_t)columns);
+    memcpy(sums->of, message + riders, bytes);
 }
 
 void spki_host_keep(spki_backend *backend, int column)

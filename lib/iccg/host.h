@@ -27,6 +27,12 @@ void spki_host_keep(spki_backend *backend, int column);
 void spki_host_finish(spki_backend *backend, int column, double *x);
 void spki_host_destroy(spki_backend *backend);
 
+/* Across ranks: leaves the grand totals in the first part's sums, and zero in the others'. The
+ * first `riders` values of `message` are summed in the same reduction. It has room for two more for
+ * each column. */
+void spki_fold_sums(const spki_ranks *ranks, spki_sums sums[], int parts, int columns,
+                    double message[], int64_t riders);
+
 /* ---- From the sums to CG's scalars, for the c-th column of the latest pass ---- */
 
 static inline double spki_host_total(const spki_host *host, const spki_sums sums[], int c,

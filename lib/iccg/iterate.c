@@ -35,34 +35,55 @@ typedef struct {
     const spki_problem *problem;
     const double *from;
     double *to;
+    int64_t from_first, to_first; /* the row of each array's first element */
 } copying;
 
 static void copy_share(void *context, int part)
 {
     const copying *job = context;
-    const spki_range rows = spki_share_rows(job->problem->a, part, job->problem->parts);
+    const spki_range rows = spki_own_rows(job->problem, part, job->problem->parts);
     const size_t bytes = (size_t)(rows.end - rows.begin) * sizeof *job->to;
+    if (bytes == 0)
+        return;
+    double *to = job->to + (rows.begin - job->to_first);
     if (job->from)
-        memcpy(job->to + rows.begin, job->from + rows.begin, bytes);
+        memcpy(to, job->from + (rows.begin - job->from_first), bytes);
     else
-        memset(job->to + rows.begin, 0, bytes);
+        memset(to, 0, bytes);
 }
 
 static double *copy(const spki_problem *problem, const double *from, double *to)
 {
     if (from != to)
-        spki_for_parts(problem->parts, copy_share, &(copying){problem, from, to});
+        spki_for_parts(problem->parts, copy_share, &(copying){problem, from, to, 0, 0});
     return to;
+}
+
+double *spki_import_rows(const spki_problem *problem, const double *callers, double *local)
+{
+    copying job = {problem, callers, local, spki_own_range(problem).begin, 0};
+    if (callers != local)
+        spki_for_parts(problem->parts, copy_share, &job);
+    return local;
+}
+
+void spki_export_rows(const spki_problem *problem, const double *local, double *callers)
+{
+    copying job = {problem, local, NULL, 0, spki_own_range(problem).begin};
+    job.to = callers;
+    if (callers != local)
+        spki_for_parts(problem->parts, copy_share, &job);
 }
 
 void spki_iterate_finish(const spki_iterate *it, const spki_problem *problem, double *x)
 {
-    copy(problem, it->kept, x);
+    spki_export_rows(problem, it->kept, x);
 }
 
 void spki_iterate_move(spki_iterate *it, const spki_problem *problem, double *spare)
 {
     (void)spki_remove_null_part(&problem->null_space, spare);
+    spki_update_ghosts(problem->partition, spare, sizeof *spare);
     it->x = spare;
 }
 
@@ -74,9 +95,7 @@ double *spki_iterate_make_writable(spki_iterate *it, const spki_problem *problem
 
 /* ---- True residuals ---- */
 
-typedef struct {
-    double norm, scaled, energy, noise;
-} squares;
+enum { NORM, SCALED, ENERGY, NOISE, SQUARES };
 
 typedef struct {
     spki_iterate *const *its;
@@ -84,7 +103,7 @@ typedef struct {
     const spki_problem *problem;
     bool exact;
     double *woven; /* all the x, row by row; NULL to take them one at a time */
-    squares sum[MOST_PARTS][SPKI_MAX_COLUMNS];
+    double sum[MOST_PARTS][SPKI_MAX_COLUMNS][SQUARES];
 } measuring;
 
 /* As if in twice the precision: Ogita, Rump and Oishi's compensated dot product. */
@@ -104,7 +123,7 @@ static void subtract_product_exactly(const spki_crs *a, const spki_iterate *it, 
 }
 
 static void add_squares(const spki_iterate *it, const double *diagonal, spki_range rows,
-                        squares *sum)
+                        double sum[SQUARES])
 {
     const double unit = it->unit, scaled_unit = it->scaled_unit, *r = it->residual;
     double norm = 0, scaled = 0, energy = 0;
@@ -115,9 +134,9 @@ static void add_squares(const spki_iterate *it, const double *diagonal, spki_ran
         scaled += over_diagonal * over_diagonal;
         energy += plain * over_diagonal;
     }
-    sum->norm += norm;
-    sum->scaled += scaled;
-    sum->energy += energy;
+    sum[NORM] += norm;
+    sum[SCALED] += scaled;
+    sum[ENERGY] += energy;
 }
 
 /* A residual within the rounding of b_i is nothing that x could mend. On a penalty row it would yet
@@ -165,15 +184,15 @@ static void subtract_products(const measuring *job, spki_range rows, double nois
 static void measure_share(void *context, int part)
 {
     measuring *job = context;
-    const spki_range rows = spki_share_rows(job->problem->a, part, parts_of(job->problem));
-    squares sum[SPKI_MAX_COLUMNS] = {0};
+    const spki_range rows = spki_own_rows(job->problem, part, parts_of(job->problem));
+    double sum[SPKI_MAX_COLUMNS][SQUARES] = {0};
     double noise[SPKI_MAX_COLUMNS] = {0};
     for (int64_t i = rows.begin; i < rows.end; i += BLOCK_ROWS) {
         const spki_range block = {i, i + BLOCK_ROWS < rows.end ? i + BLOCK_ROWS : rows.end};
         subtract_products(job, block, noise);
         for (int c = 0; c < job->count; c++) {
-            add_squares(job->its[c], job->problem->survey.diagonal, block, &sum[c]);
-            sum[c].noise = noise[c];
+            add_squares(job->its[c], job->problem->survey.diagonal, block, sum[c]);
+            sum[c][NOISE] = noise[c];
             if (job->its[c]->x)
                 drop_noise(job->its[c], block);
         }
@@ -197,19 +216,18 @@ void spki_iterate_residuals(spki_iterate *const its[], int count, const spki_pro
     if (job.woven)
         spki_for_parts(parts_of(problem), weave_share, &job);
     spki_for_parts(parts_of(problem), measure_share, &job);
+    double totals[SPKI_MAX_COLUMNS * SQUARES] = {0};
+    for (int part = 0; part < parts_of(problem); part++)
+        for (int k = 0; k < count * SQUARES; k++)
+            totals[k] += job.sum[part][k / SQUARES][k % SQUARES];
+    spki_fold(spki_ranks_of(problem->partition), SPKI_SUM, totals, count * SQUARES);
     for (int c = 0; c < count; c++) {
         spki_iterate *it = its[c];
-        squares total = {0};
-        for (int part = 0; part < parts_of(problem); part++) {
-            total.norm += job.sum[part][c].norm;
-            total.scaled += job.sum[part][c].scaled;
-            total.energy += job.sum[part][c].energy;
-            total.noise += job.sum[part][c].noise;
-        }
-        out[c] =
-            (spki_residual){sqrt(total.norm), sqrt(total.scaled), DBL_EPSILON * sqrt(total.noise)};
+        const double *total = totals + c * SQUARES;
+        out[c] = (spki_residual){sqrt(total[NORM]), sqrt(total[SCALED]),
+                                 DBL_EPSILON * sqrt(total[NOISE])};
         it->gain =
-            sqrt(it->unit) * sqrt(it->scaled_unit) / (total.energy > 0 ? sqrt(total.energy) : 1);
+            sqrt(it->unit) * sqrt(it->scaled_unit) / (total[ENERGY] > 0 ? sqrt(total[ENERGY]) : 1);
         if (it->x)
             (void)spki_remove_null_part(&problem->null_space, it->residual_room);
     }
@@ -228,7 +246,7 @@ typedef struct {
 static void size_share(void *context, int part)
 {
     sizing *job = context;
-    const spki_range rows = spki_share_rows(job->problem->a, part, parts_of(job->problem));
+    const spki_range rows = spki_own_rows(job->problem, part, parts_of(job->problem));
     const double *diagonal = job->problem->survey.diagonal, *b = job->b;
     const double *guess = job->guess ? job->guess : b;
     double plain = 0, scaled = 0, poison = 0;
@@ -260,21 +278,32 @@ static bool choose_units(spki_iterate *it, const spki_problem *problem, const do
         scaled = fmax(scaled, job.largest[part].scaled);
         poison += job.largest[part].poison;
     }
-    it->unit = spki_unit_for(plain);
-    it->scaled_unit = spki_unit_for(scaled);
-    return poison == 0;
+    double most[] = {plain, scaled, poison != 0};
+    spki_fold(spki_ranks_of(problem->partition), SPKI_MOST, most, SPKI_COUNT(most));
+    it->unit = spki_unit_for(most[0]);
+    it->scaled_unit = spki_unit_for(most[1]);
+    return most[2] == 0;
 }
 
-static void locate_not_finite(const double *b, const double *guess, spki_rhs *out)
+static void locate_not_finite(const spki_problem *problem, const double *b, const double *guess,
+                              spki_rhs *out)
 {
-    int32_t i = 0;
-    while (isfinite(b[i]) && (!guess || isfinite(guess[i])))
+    const spki_ranks *ranks = spki_ranks_of(problem->partition);
+    const spki_range own = spki_own_range(problem);
+    int64_t i = own.begin;
+    while (i < own.end && isfinite(b[i]) && (!guess || isfinite(guess[i])))
         i++;
-    const bool in_guess = guess && isfinite(b[i]);
-    out->not_finite.found = true;
-    out->not_finite.in_guess = in_guess;
-    out->not_finite.row = i;
-    out->not_finite.value = in_guess ? guess[i] : b[i];
+    if (i < own.end) {
+        const bool in_guess = guess && isfinite(b[i]);
+        out->not_finite.found = true;
+        out->not_finite.in_guess = in_guess;
+        out->not_finite.row = spki_global_row(problem->partition, i);
+        out->not_finite.value = in_guess ? guess[i] : b[i];
+    }
+    if (ranks)
+        spki_broadcast(
+            ranks, (int)spki_fold_one(ranks, SPKI_LEAST, i < own.end ? ranks->rank : ranks->size),
+            &out->not_finite, sizeof out->not_finite);
 }
 
 void spki_iterate_start(spki_iterate *it, const spki_problem *problem, const double *b,
@@ -282,10 +311,14 @@ void spki_iterate_start(spki_iterate *it, const spki_problem *problem, const dou
 {
     const spki_null_space *space = &problem->null_space;
     *out = (spki_rhs){0};
-    it->b = b;
     it->x = it->kept = NULL;
+    if (problem->partition) {
+        b = spki_import_rows(problem, b, it->b_room);
+        guess = guess ? spki_import_rows(problem, guess, spki_iterate_spare(it)) : NULL;
+    }
+    it->b = b;
     if (!choose_units(it, problem, guess)) {
-        locate_not_finite(b, guess, out);
+        locate_not_finite(problem, b, guess, out);
         return;
     }
     out->unit = it->unit;
@@ -302,6 +335,6 @@ void spki_iterate_start(spki_iterate *it, const spki_problem *problem, const dou
     if (!guess || out->b.norm == 0)
         return;
     it->x = guess;
-    if (spki_null_dimension(space) > 0)
+    if (spki_null_dimension(space) > 0 || problem->partition)
         spki_iterate_move(it, problem, copy(problem, guess, spki_iterate_spare(it)));
 }

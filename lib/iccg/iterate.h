@@ -16,6 +16,10 @@ typedef struct {
 
 spk_status spki_iterate_allocate(spki_iterate *it, int32_t n);
 
+/* Between the caller's vectors, which hold the own rows alone, and the local numbering. */
+double *spki_import_rows(const spki_problem *problem, const double *callers, double *local);
+void spki_export_rows(const spki_problem *problem, const double *local, double *callers);
+
 void spki_iterate_start(spki_iterate *it, const spki_problem *problem, const double *b,
                         const double *guess, spki_rhs *out);
 

@@ -59,3 +59,40 @@ spk_status spki_check_options(const iccg_options *o)
         return SPKI_FAIL(SPK_INVALID_ARGUMENT, "history and history_length must be set together");
     return check_numbers(o);
 }
+
+spk_status spki_agree_on_options(const spki_ranks *ranks, spk_status status,
+                                 const iccg_options *options, int columns)
+{
+    status = spki_agree(ranks, status == SPK_OK ? spki_check_options(options) : status);
+    if (!ranks || status != SPK_OK)
+        return status;
+    const iccg_options *o = options ? options : &(iccg_options){0};
+    const struct {
+        const char *name;
+        double value;
+    } shared[] = {
+        {"count", columns},
+        {"rtol", o->rtol},
+        {"atol", o->atol},
+        {"reduction", o->reduction},
+        {"min_iterations", o->min_iterations},
+        {"max_iterations", o->max_iterations},
+        {"use_initial_guess", o->use_initial_guess != 0},
+        {"factor", o->factor},
+        {"form", o->form},
+        {"precision", o->precision},
+        {"relaxation", o->relaxation},
+        {"null_vectors", o->null_vectors},
+        {"null_constants", o->null_constants != 0},
+    };
+    double most[2 * SPKI_COUNT(shared)], *minus_least = most + SPKI_COUNT(shared);
+    for (int k = 0; k < SPKI_COUNT(shared); k++)
+        minus_least[k] = -(most[k] = shared[k].value);
+    spki_fold(ranks, SPKI_MOST, most, SPKI_COUNT(most));
+    for (int k = 0; k < SPKI_COUNT(shared); k++)
+        if (most[k] != -minus_least[k])
+            return SPKI_FAIL(SPK_INVALID_ARGUMENT,
+                             "%s is %g on one rank and %g on another; all must give the same",
+                             shared[k].name, -minus_least[k], most[k]);
+    return SPK_OK;
+}

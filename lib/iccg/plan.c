@@ -25,7 +25,7 @@ static spk_status check_legal(const spki_problem *problem, const spki_plan *plan
             "Eisenstat's form needs a factor whose off-diagonals are the matrix's, and "
             "\"%s\" is not one on this matrix: use the plain form, or dic, rmic or ssor",
             spki_factor_of(o->factor)->name);
-    if (o->factor == ICCG_FACTOR_BDIC && !spki_has_blocks(problem->a))
+    if (o->factor == ICCG_FACTOR_BDIC && !problem->partition && !spki_has_blocks(problem->a))
         return SPKI_FAIL(
             SPK_UNSUPPORTED,
             "the factor \"bdic\" declines this matrix: most of its rows do not come in threes with "
@@ -80,7 +80,12 @@ spk_status spki_choose_plan(const spki_problem *problem, const iccg_options *opt
     *plan = (spki_plan){.wanted = *options};
     plan->wanted.threads = 0;
     plan->key = (spki_key){.operation = "iccg", .shape = spki_shape_of(&problem->survey)};
-    plan->key.size = spki_entries(problem->a);
+    plan->key.size = spki_total_entries(problem) / spki_rank_count(problem);
+    if (problem->partition && options->device == SPK_DEVICE_GPU)
+        return SPKI_FAIL(SPK_UNSUPPORTED,
+                         "a matrix that is spread over ranks is solved on the CPU");
+    if (problem->partition)
+        plan->wanted.device = SPK_DEVICE_CPU;
     plan->key.threads =
         options->reproducible ? problem->parts : spki_threads_on_offer(options->threads);
     const char *parameters[PARAMETERS] = {
@@ -111,6 +116,25 @@ spk_status spki_choose_plan(const spki_problem *problem, const iccg_options *opt
     plan->chosen = plan->wanted;
     fill_in_defaults(problem, plan);
     return check_legal(problem, plan);
+}
+
+spk_status spki_agree_on_plan(const spki_problem *problem, spki_plan *plan)
+{
+    const spki_ranks *ranks = spki_ranks_of(problem->partition);
+    if (!ranks)
+        return SPK_OK;
+    spki_plan first = *plan;
+    spki_broadcast(ranks, 0, &first, sizeof first);
+    iccg_options *o = &plan->chosen;
+    o->factor = first.chosen.factor;
+    o->form = first.chosen.form;
+    o->precision = first.chosen.precision;
+    o->relaxation = first.chosen.relaxation;
+    plan->patience = first.patience;
+    plan->is_triangle_free = spki_fold_one(ranks, SPKI_LEAST, plan->is_triangle_free) > 0;
+    if (!first.wanted.form && !spki_allows_eisenstat(plan))
+        o->form = ICCG_FORM_PLAIN;
+    return spki_agree(ranks, check_legal(problem, plan));
 }
 
 void spki_steady_plan(spki_plan *plan)

@@ -19,9 +19,17 @@ typedef struct {
 /* Fails on options that make no sense whatever the matrix. NULL is valid. */
 spk_status spki_check_options(const iccg_options *options);
 
+/* The same on every rank, and fails too if they differ in what they must share. `status` is this
+ * rank's so far. */
+spk_status spki_agree_on_options(const spki_ranks *ranks, spk_status status,
+                                 const iccg_options *options, int columns);
+
 /* Unless NULL, `tuned` is a list of choices that stands in place of any record. */
 spk_status spki_choose_plan(const spki_problem *problem, const iccg_options *options,
                             const char *tuned, spki_plan *plan);
+
+/* Ranks may order and pack as they please, but take the rest of the plan from the first. */
+spk_status spki_agree_on_plan(const spki_problem *problem, spki_plan *plan);
 
 /* Gives up single precision or, failing that, deflation. */
 void spki_steady_plan(spki_plan *plan);

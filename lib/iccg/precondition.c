@@ -39,15 +39,16 @@ spk_status iccg_precondition(iccg_solver *solver, const double *r, double *z)
     SPKI_PHASE("iccg_precondition");
     if (!solver)
         return SPKI_FAIL(SPK_INVALID_ARGUMENT, "the solver is NULL");
-    if (solver->problem.a->rows == 0)
+    if (spki_total_rows(&solver->problem) == 0)
         return SPK_OK;
-    if (!r || !z)
-        return SPKI_FAIL(SPK_INVALID_ARGUMENT, "%s is NULL", r ? "z" : "r");
-    const int32_t n = solver->problem.a->rows;
-    double *r_copy, *z_copy = NULL;
-    spk_status status = spki_solver_fetch(solver, r, n, &r_copy);
+    const int n = spki_solver_rows(solver);
+    double *r_copy = NULL, *z_copy = NULL;
+    spk_status status = n > 0 && (!r || !z)
+                            ? SPKI_FAIL(SPK_INVALID_ARGUMENT, "%s is NULL", r ? "z" : "r")
+                            : spki_solver_fetch(solver, r, n, &r_copy);
     if (status == SPK_OK)
         status = spki_solver_fetch(solver, z, n, &z_copy);
+    status = spki_agree(spki_solver_ranks(solver), status);
     preconditioning job = {solver, r_copy ? r_copy : r, z_copy ? z_copy : z};
     if (status == SPK_OK)
         status = spki_solver_task(solver, precondition, &job);

@@ -24,6 +24,16 @@ typedef struct {
     spki_null_space null_space;
 } spki_problem;
 
+static inline spki_range spki_own_range(const spki_problem *problem)
+{
+    return problem->partition ? problem->partition->own : (spki_range){0, problem->a->rows};
+}
+
+static inline int spki_rank_count(const spki_problem *problem)
+{
+    return problem->partition ? problem->partition->ranks->size : 1;
+}
+
 /* Share `part` of the rows that are this rank's own. */
 static inline spki_range spki_own_rows(const spki_problem *problem, int part, int parts)
 {

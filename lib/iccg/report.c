@@ -26,10 +26,10 @@ static void explain_not_finite(const spki_cg *cg, int base)
             "the initial guess is too large for double precision, so rescale the system",
             cg->iterations);
     else
-        spki_set_error("%s is not finite: row %d holds %g; %s",
+        spki_set_error("%s is not finite: row %lld holds %g; %s",
                        cg->rhs.not_finite.in_guess ? "the initial guess x"
                                                    : "the right-hand side b",
-                       cg->rhs.not_finite.row + base, cg->rhs.not_finite.value,
+                       (long long)cg->rhs.not_finite.row + base, cg->rhs.not_finite.value,
                        cg->rhs.not_finite.in_guess ? "set x, or turn use_initial_guess off"
                                                    : "check how it was computed");
 }

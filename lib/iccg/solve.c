@@ -59,8 +59,10 @@ static spk_status prepare_to_replan(const request *job, spki_cg cg[], int count,
     const iccg_solver *s = job->solver;
     if (s->problem.one_off && cg->kept.norm <= cg->first_norm) {
         *progress = *progress ? *progress : spki_alloc(s->schedule.n, sizeof **progress);
-        if (!*progress)
-            return SPK_OUT_OF_MEMORY;
+        const spk_status status =
+            spki_agree(spki_solver_ranks(s), *progress ? SPK_OK : SPK_OUT_OF_MEMORY);
+        if (status != SPK_OK)
+            return status;
         s->backend->ops->finish(s->backend, 0, *progress);
         cg->guess = *progress;
     }
@@ -75,9 +77,11 @@ static spk_status prepare_to_replan(const request *job, spki_cg cg[], int count,
 
 static spki_cg_rules rules_for(const iccg_solver *s, const iccg_options *o)
 {
-    const double default_limit =
-        fmin(fmax(10.0 * s->schedule.n, fmax(1e4, o->min_iterations)), INT32_MAX);
+    const double default_limit = fmin(
+        fmax(10 * (double)spki_total_rows(&s->problem), fmax(1e4, o->min_iterations)), INT32_MAX);
     const bool single = s->backend->precision == ICCG_PRECISION_MIXED;
+    double any[] = {o->monitor != NULL, o->history != NULL};
+    spki_fold(spki_solver_ranks(s), SPKI_MOST, any, SPKI_COUNT(any));
     return (spki_cg_rules){
         .options = o,
         .limit = o->max_iterations > 0 ? o->max_iterations : (int)default_limit,
@@ -85,7 +89,9 @@ static spki_cg_rules rules_for(const iccg_solver *s, const iccg_options *o)
         /* Beside penalty rows the plain norm says nothing, and the scaled one has to do its job. */
         .scaled_slack = s->problem.survey.penalty_rows > 0 ? 10 : 100,
         .single = single,
-        .fragile = single || s->backend->aggregates > 0};
+        .fragile = single || s->backend->aggregates > 0,
+        .watched = any[0] + any[1] > 0,
+        .monitors = any[0] > 0 ? spki_solver_ranks(s) : NULL};
 }
 
 static spk_status converge(const request *job, spki_cg cg[], int count, double **progress,
@@ -93,7 +99,7 @@ static spk_status converge(const request *job, spki_cg cg[], int count, double *
 {
     iccg_solver *s = job->solver;
     for (;; ++*replans) {
-        spk_status status = reserve(s, count);
+        spk_status status = spki_agree(spki_solver_ranks(s), reserve(s, count));
         if (status != SPK_OK)
             return status;
         for (int c = 0; c < count; c++)
@@ -141,7 +147,7 @@ static spk_status solve_all(void *context)
 {
     request *job = context;
     const spki_problem *problem = &job->solver->problem;
-    if (problem->a->rows == 0) {
+    if (spki_total_rows(problem) == 0) {
         for (; job->results && job->reported < job->count; job->reported++) {
             (void)iccg_get_plan(job->solver, &job->results[job->reported]);
             job->results[job->reported].stop = ICCG_STOP_RTOL;
@@ -199,13 +205,14 @@ static spk_status report_failure(spk_status status, iccg_result *results, int fi
 static spk_status run(request *job)
 {
     SPKI_PHASE("iccg_run");
-    const int64_t n = job->solver->problem.a->rows, last = job->count - 1;
+    const int64_t n = spki_solver_rows(job->solver), last = job->count - 1;
     const int64_t b_span = last < 0 || n == 0 ? 0 : last * job->ldb + n;
     const int64_t x_span = b_span == 0 ? 0 : last * job->ldx + n;
     double *b_copy, *x_copy = NULL, *x = job->x;
     spk_status status = spki_solver_fetch(job->solver, job->b, b_span, &b_copy);
     if (status == SPK_OK)
         status = spki_solver_fetch(job->solver, x, x_span, &x_copy);
+    status = spki_agree(spki_solver_ranks(job->solver), status);
     if (status == SPK_OK) {
         job->b = b_copy ? b_copy : job->b;
         job->x = x_copy ? x_copy : x;
@@ -225,13 +232,14 @@ spk_status iccg_run_many(iccg_solver *solver, int count, const double *b, int ld
     if (!solver)
         return report_failure(SPKI_FAIL(SPK_INVALID_ARGUMENT, "the solver is NULL"), results, 0,
                               count);
-    spk_status status = spki_check_options(options);
-    if (status == SPK_OK)
-        status = check_vectors(solver->problem.a->rows, count, b, ldb, x, ldx);
+    options = options ? options : &solver->options;
+    const spk_status status = spki_agree_on_options(
+        spki_solver_ranks(solver), check_vectors(spki_solver_rows(solver), count, b, ldb, x, ldx),
+        options, count);
     if (status != SPK_OK)
         return report_failure(status, results, 0, count);
     return run(&(request){.solver = solver,
-                          .options = options ? options : &solver->options,
+                          .options = options,
                           .count = count,
                           .ldb = ldb,
                           .ldx = ldx,
@@ -243,23 +251,20 @@ spk_status iccg_run_many(iccg_solver *solver, int count, const double *b, int ld
 spk_status iccg_run(iccg_solver *solver, const double *b, double *x, const iccg_options *options,
                     iccg_result *result)
 {
-    const int n = solver ? solver->problem.a->rows : 0;
+    const int n = solver ? spki_solver_rows(solver) : 0;
     return iccg_run_many(solver, 1, b, n, x, n, options, result);
 }
 
-spk_status iccg_solve(int n, const int *row_ptr, const int *col, const double *val, const double *b,
-                      double *x, const iccg_options *options, iccg_result *result)
+spk_status spki_solve_once(spk_status status, spk_matrix *a, double began, const double *b,
+                           double *x, const iccg_options *options, iccg_result *result)
 {
-    const double began = spki_seconds();
-    spk_matrix *a = NULL;
     iccg_solver *solver = NULL;
-    spk_status status = spki_check_options(options);
     if (status == SPK_OK) {
-        const spki_matrix_use use = {.threads = options ? options->threads : 0, .transient = true};
-        status = spki_matrix_from_symmetric_crs(n, row_ptr, col, val, use, &a);
+        const spki_partition *p = a->partition;
+        const int n = p ? (int)(p->own.end - p->own.begin) : a->crs.rows;
+        status =
+            spki_agree_on_options(spki_ranks_of(p), check_vectors(n, 1, b, n, x, n), options, 1);
     }
-    if (status == SPK_OK)
-        status = check_vectors(n, 1, b, n, x, n);
     if (status == SPK_OK)
         status = spki_solver_create(a, options, true, &solver);
     if (status == SPK_OK) {
@@ -271,4 +276,17 @@ spk_status iccg_solve(int n, const int *row_ptr, const int *col, const double *v
     iccg_destroy(solver);
     spk_matrix_destroy(a);
     return status;
+}
+
+spk_status iccg_solve(int n, const int *row_ptr, const int *col, const double *val, const double *b,
+                      double *x, const iccg_options *options, iccg_result *result)
+{
+    const double began = spki_seconds();
+    spk_matrix *a = NULL;
+    spk_status status = spki_check_options(options);
+    if (status == SPK_OK) {
+        const spki_matrix_use use = {.threads = options ? options->threads : 0, .transient = true};
+        status = spki_matrix_from_symmetric_crs(n, row_ptr, col, val, use, &a);
+    }
+    return spki_solve_once(status, a, began, b, x, options, result);
 }

@@ -11,7 +11,7 @@
 
 static bool is_empty(const iccg_solver *s)
 {
-    return s->problem.given->crs.rows == 0;
+    return spki_total_rows(&s->problem) == 0;
 }
 
 static void drop_backend(spki_backend **backend)
@@ -35,7 +35,7 @@ spk_status spki_solver_create_backend(iccg_solver *s, const iccg_options *plan, 
     const spki_setup setup = {&s->problem, &s->schedule, &s->factor, s->plan.key.isa};
     if (plan->device == SPK_DEVICE_GPU)
         return spki_get_device()->iccg->create(&setup, plan, &s->plan.key, out);
-    if (s->factor.method->has_no_sweeps && spki_suits_jacobi(plan))
+    if (s->factor.method->has_no_sweeps && spki_suits_jacobi(plan) && !s->problem.partition)
         return spki_jacobi_backend_create(&setup, out);
     return spki_cpu_backend_create(&setup, plan, out);
 }
@@ -44,13 +44,20 @@ static spk_status order(iccg_solver *s, const spki_factor_method *method,
                         const spki_ordering_request *request)
 {
     SPKI_PHASE("iccg_ordering");
-    return method->has_no_sweeps ? spki_schedule_uncut(request->graph, request->parts, &s->schedule)
-                                 : spki_ordering_of(s->plan.chosen.ordering)(request, &s->schedule);
+    const spk_status status = spki_agree(
+        spki_solver_ranks(s),
+        method->has_no_sweeps ? spki_schedule_uncut(request->graph, request->parts, &s->schedule)
+                              : spki_ordering_of(s->plan.chosen.ordering)(request, &s->schedule));
+    if (status != SPK_OK || !s->problem.partition)
+        return status;
+    return spki_order_across_ranks(request->graph, s->problem.partition, spki_spans_ranks(method),
+                                   &s->schedule);
 }
 
 static spk_status build_preconditioner(iccg_solver *s)
 {
     const iccg_options *plan = &s->plan.chosen;
+    spk_status status = spki_agree_on_plan(&s->problem, &s->plan);
     const spki_factor_method *method =
         spki_factor_of(s->plan.is_triangle_free ? ICCG_FACTOR_DIC : plan->factor);
     /* A modified factor wants each row to have later neighbours, which a search provides on a
@@ -62,7 +69,8 @@ static spk_status build_preconditioner(iccg_solver *s)
                                                        !s->problem.survey.is_stencil};
     drop_preconditioner(s);
     s->factor_is_old = false;
-    spk_status status = order(s, method, &request);
+    if (status == SPK_OK)
+        status = order(s, method, &request);
     if (status == SPK_OK)
         status = spki_factor_create(&s->factor, method, plan, s->plan.key.isa, &s->problem,
                                     &s->schedule);
@@ -93,7 +101,8 @@ static spk_status analyse(void *context)
     spk_status status =
         spki_problem_open(&s->problem, job->a, s->problem.parts, job->one_off, &s->options);
     if (status == SPK_OK)
-        status = spki_choose_plan(&s->problem, &s->options, NULL, &s->plan);
+        status = spki_agree(spki_solver_ranks(s),
+                            spki_choose_plan(&s->problem, &s->options, NULL, &s->plan));
     return status == SPK_OK && !is_empty(s) ? build_preconditioner(s) : status;
 }
 
@@ -102,16 +111,21 @@ spk_status spki_solver_create(spk_matrix *a, const iccg_options *options, bool o
 {
     SPKI_PHASE("iccg_setup");
     const double began = spki_seconds();
+    const spki_ranks *ranks = spki_ranks_of(a->partition);
     iccg_solver *s = spki_alloc_zeroed(1, sizeof *s);
     if (!s)
-        return SPK_OUT_OF_MEMORY;
+        return spki_agree(ranks, SPK_OUT_OF_MEMORY);
     if (options)
         s->options = *options;
-    s->problem.parts = spki_parts_for_solver(spki_entries(&a->crs), &s->options);
+    s->options.threads = spki_threads_for(ranks, s->options.threads);
+    const int64_t entries =
+        ranks ? a->partition->total_entries / ranks->size : spki_entries(&a->crs);
+    s->problem.parts = spki_parts_for_solver(entries, &s->options);
     s->lanczos = spki_alloc(SPKI_SPECTRUM_STEPS, sizeof *s->lanczos);
     s->lanczos_columns = 1;
-    const spk_status status =
-        s->lanczos ? spki_solver_task(s, analyse, &(opening){s, a, one_off}) : SPK_OUT_OF_MEMORY;
+    spk_status status = spki_agree(ranks, s->lanczos ? SPK_OK : SPK_OUT_OF_MEMORY);
+    if (status == SPK_OK)
+        status = spki_solver_task(s, analyse, &(opening){s, a, one_off});
     if (status != SPK_OK) {
         iccg_destroy(s);
         return status;
@@ -125,12 +139,15 @@ spk_status iccg_create(spk_matrix *a, const iccg_options *options, iccg_solver *
 {
     if (out)
         *out = NULL;
-    if (!a || !out)
-        return SPKI_FAIL(SPK_INVALID_ARGUMENT, "%s is NULL", a ? "out" : "the matrix");
-    if (a->crs.rows != a->crs.cols)
+    if (!a)
+        return SPKI_FAIL(SPK_INVALID_ARGUMENT, "the matrix is NULL");
+    if (!a->partition && a->crs.rows != a->crs.cols)
         return SPKI_FAIL(SPK_INVALID_ARGUMENT, "the matrix is %d by %d, but CG needs a square one",
                          a->crs.rows, a->crs.cols);
-    const spk_status status = spki_check_options(options);
+    const spki_ranks *ranks = spki_ranks_of(a->partition);
+    if (!out)
+        return spki_agree(ranks, SPKI_FAIL(SPK_INVALID_ARGUMENT, "out is NULL"));
+    const spk_status status = spki_agree_on_options(ranks, SPK_OK, options, 0);
     return status == SPK_OK ? spki_solver_create(a, options, false, out) : status;
 }
 
@@ -140,7 +157,7 @@ static bool signs_still_agree(const iccg_solver *s)
     bool differ = false;
     for (int32_t i = 0; i < s->schedule.n; i++)
         differ |= (s->factor.scale[i] < 0) != (s->problem.survey.diagonal[i] < 0);
-    return !differ;
+    return spki_fold_one(spki_solver_ranks(s), SPKI_MOST, differ) == 0;
 }
 
 typedef struct {

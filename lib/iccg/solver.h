@@ -21,6 +21,22 @@ struct iccg_solver {
     char tuned[SPKI_CHOICES_ROOM]; /* by iccg_tune() */
 };
 
+static inline const spki_ranks *spki_solver_ranks(const iccg_solver *solver)
+{
+    return spki_ranks_of(solver->problem.partition);
+}
+
+/* The length of the caller's vectors. */
+static inline int spki_solver_rows(const iccg_solver *solver)
+{
+    const spki_range own = spki_own_range(&solver->problem);
+    return (int)(own.end - own.begin);
+}
+
+/* iccg_solve() on `a`, which it destroys. That was made from `began` on, with `status`. */
+spk_status spki_solve_once(spk_status status, spk_matrix *a, double began, const double *b,
+                           double *x, const iccg_options *options, iccg_result *result);
+
 spk_status spki_solver_create(spk_matrix *a, const iccg_options *options, bool one_off,
                               iccg_solver **out);
 

@@ -207,6 +207,20 @@ void spki_sweeps_forget_slots(spki_sweeps *sweeps)
 
 /* ---- Running ---- */
 
+/* Later rows read t, and r too if the pass measures; the product reads p. */
+static void trade(const spki_sweeps *sweeps, spki_pass_kind kind, const spki_pass *pass,
+                  spki_trade rows)
+{
+    spki_goods goods = {.element_bytes = spki_real_size(sweeps),
+                        .position = sweeps->layout.position};
+    for (int c = 0; c < pass->columns; c++) {
+        goods.array[goods.count++] = kind == SPKI_PLAIN_PRODUCT ? pass->p[c] : pass->t[c];
+        if (kind == SPKI_EISENSTAT_MEASURE)
+            goods.array[goods.count++] = pass->r[c];
+    }
+    spki_relay_trade(sweeps->setup.schedule->relay, rows, &goods);
+}
+
 void spki_sweeps_run(const spki_sweeps *sweeps, spki_pass_kind kind, const spki_pass *pass,
                      const spki_team *team, spki_sums sums[])
 {
@@ -216,12 +230,20 @@ void spki_sweeps_run(const spki_sweeps *sweeps, spki_pass_kind kind, const spki_
     const spki_packed *packed = is_sweep ? &sweeps->factor : &sweeps->matrix;
     spki_pass_kernel *kernel = sweeps->kernels->run[formats[sweeps->format].format->storage][kind];
     const spki_range mine = spki_share(s->parts, team->rank, team->size);
+    if (s->relay && !is_sweep) {
+        if (team->rank == 0)
+            trade(sweeps, kind, pass, s->relay->whole);
+        spki_team_barrier(team);
+    }
     for (int k = 0; k < s->stages; k++) {
+        const int stage = direction == SPKI_BACKWARD ? s->stages - 1 - k : k;
+        const bool is_foreign = spki_is_foreign(s, stage);
         if (k > 0 && is_sweep)
             spki_team_barrier(team);
-        for (int part = (int)mine.begin; part < mine.end; part++) {
-            const int64_t r =
-                range_number(s, direction == SPKI_BACKWARD ? s->stages - 1 - k : k, part);
+        if (is_foreign && is_sweep && team->rank == 0)
+            trade(sweeps, kind, pass, s->relay->stage[stage].trade[direction]);
+        for (int part = (int)mine.begin; part < mine.end && !is_foreign; part++) {
+            const int64_t r = range_number(s, stage, part);
             const spki_range span = sweeps->layout.span[r];
             if (span.begin < span.end)
                 kernel(pass, spki_pack_stream(&packed->pack[part], packed->mark[r], direction),

@@ -49,8 +49,8 @@ static int32_t grow(growth *g, int32_t seed, uint16_t number, uint16_t *neighbor
     return members;
 }
 
-spk_status spki_find_aggregates(const spki_crs *a, const double *diagonal, int32_t size,
-                                uint16_t *aggregate, int *count)
+spk_status spki_find_aggregates(const spki_crs *a, spki_range rows, const double *diagonal,
+                                int32_t size, uint16_t *aggregate, int *count)
 {
     growth g = {.a = *a, .diagonal = diagonal, .aggregate = aggregate, .size = size};
     g.seeds = spki_alloc((int64_t)a->rows + size, sizeof *g.seeds);
@@ -58,7 +58,7 @@ spk_status spki_find_aggregates(const spki_crs *a, const double *diagonal, int32
         return SPK_OUT_OF_MEMORY;
     g.members = g.seeds + a->rows;
     for (int32_t i = 0; i < a->rows; i++)
-        aggregate[i] = UNTOUCHED;
+        aggregate[i] = i >= rows.begin && i < rows.end ? UNTOUCHED : SPKI_NO_AGGREGATE;
     *count = 0;
     for (int32_t next_seed = 0, next_row = 0; next_seed < g.seeded || next_row < a->rows;) {
         const int32_t seed = next_seed < g.seeded ? g.seeds[next_seed++] : next_row++;

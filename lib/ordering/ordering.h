@@ -18,4 +18,9 @@ typedef spk_status spki_ordering(const spki_ordering_request *request, spki_sche
 spki_ordering spki_order_natural, spki_order_multicolor, spki_order_cm, spki_order_rcm,
     spki_order_cmrcm, spki_order_subdomains, spki_order_pipeline, spki_order_blocks;
 
+/* Turns a schedule of one rank's rows, own and ghost, into its part in a walk by all the ranks.
+ * Unless `coupled`, the walk ignores the edges between ranks. Collective. */
+spk_status spki_order_across_ranks(const spki_crs *graph, const spki_partition *partition,
+                                   bool coupled, spki_schedule *schedule);
+
 #endif

@@ -91,6 +91,7 @@ spk_status spki_schedule_colors(const spki_crs *graph, const int32_t *color, int
 
 typedef struct {
     const spki_schedule *schedule;
+    const spki_goods *goods;
     void (*body)(void *context, int part, spki_range);
     void *context;
 } walk;
@@ -101,7 +102,10 @@ static void walk_stages(void *context, const spki_team *team)
     const spki_schedule *s = job->schedule;
     const spki_range mine = spki_share(s->parts, team->rank, team->size);
     for (int stage = 0; stage < s->stages; stage++) {
-        for (int part = (int)mine.begin; part < mine.end; part++)
+        const bool trades = job->goods && spki_is_foreign(s, stage);
+        if (trades && team->rank == 0)
+            spki_relay_trade(s->relay, s->relay->stage[stage].trade[SPKI_FORWARD], job->goods);
+        for (int part = (int)mine.begin; part < mine.end && !trades; part++)
             job->body(job->context, part, spki_range_of(s, stage, part));
         spki_team_barrier(team);
     }
@@ -110,7 +114,13 @@ static void walk_stages(void *context, const spki_team *team)
 void spki_schedule_walk(const spki_schedule *s, void (*body)(void *context, int part, spki_range),
                         void *context)
 {
-    spki_team_run(s->parts, walk_stages, &(walk){s, body, context});
+    spki_schedule_walk_together(s, NULL, body, context);
+}
+
+void spki_schedule_walk_together(const spki_schedule *s, const spki_goods *goods,
+                                 void (*body)(void *context, int part, spki_range), void *context)
+{
+    spki_team_run(s->parts, walk_stages, &(walk){s, goods, body, context});
 }
 
 double spki_schedule_balance(const spki_schedule *s)
@@ -133,5 +143,6 @@ void spki_schedule_free(spki_schedule *s)
     free(s->rank);
     free(s->bound);
     free(s->color_end);
+    spki_relay_destroy(s->relay);
     *s = (spki_schedule){0};
 }

@@ -2,7 +2,7 @@
 #ifndef SPKI_ORDERING_SCHEDULE_H
 #define SPKI_ORDERING_SCHEDULE_H
 
-#include "lib/sparse/crs.h"
+#include "lib/ordering/relay.h"
 
 /* Each stage has one range of `order` for each part, perhaps empty. No edge of the graph joins two
  * ranges of one stage; within a range, rows may depend on those before them. */
@@ -14,7 +14,13 @@ typedef struct {
     int32_t *rank;      /* its inverse */
     int32_t *bound;     /* range r = stage * parts + part is [bound[r], bound[r + 1]) */
     int32_t *color_end; /* the rank at which each colour ends; NULL if there are none */
+    spki_relay *relay;  /* NULL for a whole matrix */
 } spki_schedule;
+
+static inline bool spki_is_foreign(const spki_schedule *s, int stage)
+{
+    return s->relay && s->relay->stage[stage].is_foreign;
+}
 
 static inline int64_t spki_range_count(const spki_schedule *s)
 {
@@ -49,6 +55,10 @@ void spki_sort_by_key(int32_t n, const int32_t *sequence, const int32_t *key, in
 /* Calls `body` on every range, in parallel, with a barrier after each stage. */
 void spki_schedule_walk(const spki_schedule *s, void (*body)(void *context, int part, spki_range),
                         void *context);
+
+/* The same, except that in place of each foreign stage, ghosts get their elements of `goods`. */
+void spki_schedule_walk_together(const spki_schedule *s, const spki_goods *goods,
+                                 void (*body)(void *context, int part, spki_range), void *context);
 
 /* The mean part's rows over the busiest's, each summed over the stages. */
 double spki_schedule_balance(const spki_schedule *s);

@@ -11,6 +11,9 @@
 /* Entries that repay a thread in a single pass over a matrix. */
 enum { SPKI_PASS_GRAIN = 1 << 15 };
 
+/* Of a sweep over the rows. */
+typedef enum { SPKI_FORWARD, SPKI_BACKWARD, SPKI_DIRECTIONS } spki_direction;
+
 /* Share `part` of the rows, each share having about the same rows plus entries. */
 spki_range spki_share_rows(const spki_crs *a, int part, int parts);
 

@@ -6,6 +6,7 @@
 
 #include "lib/sparse/assemble.h"
 #include "lib/sparse/offload.h"
+#include "lib/sparse/partition.h"
 #include "lib/sparse/spmv.h"
 #include "spkernels/matrix.h"
 
@@ -21,6 +22,7 @@ struct spk_matrix {
     const struct spki_spmv_variant *spmv_variant; /* the caller's choice, or NULL */
     spki_spmv_state spmv;
     spki_offload offload;
+    spki_partition *partition; /* NULL for a whole matrix */
 };
 
 typedef struct {

@@ -26,8 +26,6 @@ typedef struct {
 
 /* Whole rows and earlier entries go forward. Later entries grow downwards from the origin, so that
  * reading upwards meets the last slice first, as a backward sweep does. */
-typedef enum { SPKI_FORWARD, SPKI_BACKWARD, SPKI_DIRECTIONS } spki_direction;
-
 typedef struct {
     int32_t *index;
     int64_t words, room, values;
