@@ -78,7 +78,8 @@ module spkernels
     type, bind(C) :: spk_matrix_info
         integer(c_int) :: rows = 0, cols = 0
         integer(c_int64_t) :: entries = 0
-        integer(c_int64_t) :: reserved(6) = 0
+        integer(c_int64_t) :: first_row = 0, total_rows = 0, total_entries = 0
+        integer(c_int64_t) :: reserved(3) = 0
     end type
 
     ! These are laid out as in C, but bind(C) would not allow a string.

@@ -89,10 +89,14 @@ spk_status spk_matrix_set_variant(spk_matrix *a, const char *name);
 /* Says where spk_spmv() runs, and leaves the variant automatic. */
 spk_status spk_matrix_set_device(spk_matrix *a, spk_device device);
 
+/* For a matrix that is spread over ranks, the first three describe this rank's part: the lengths of
+ * its y and its x, which are equal, and the entries in its rows. */
 typedef struct spk_matrix_info {
     int rows, cols;
-    int64_t entries; /* after mirroring, and adding repeats */
-    int64_t reserved[6];
+    int64_t entries;   /* after mirroring, and adding repeats */
+    int64_t first_row; /* of this rank, counted from 0 */
+    int64_t total_rows, total_entries;
+    int64_t reserved[3];
 } spk_matrix_info;
 
 spk_status spk_matrix_get_info(const spk_matrix *a, spk_matrix_info *info);

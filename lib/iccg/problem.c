@@ -17,32 +17,50 @@ static spk_status examine(spki_problem *problem, bool *needs_completing)
     return status;
 }
 
+static spk_status equip(spki_problem *problem)
+{
+    spki_isa isa;
+    const spk_status status = spki_choose_isa(&isa);
+    if (status != SPK_OK)
+        return status;
+    problem->kernels = kernels[isa];
+    problem->survey.diagonal = spki_alloc(problem->a->rows, sizeof(double));
+    return problem->survey.diagonal ? SPK_OK : SPK_OUT_OF_MEMORY;
+}
+
+/* A rank holds both ends of each entry that joins it to another, so it completes its part alone. */
+static spk_status complete(spki_problem *problem)
+{
+    const spki_matrix_use use = {problem->parts, problem->one_off};
+    const spk_status status =
+        spki_agree(spki_ranks_of(problem->partition),
+                   spki_matrix_complete(problem->given, use, &problem->completed));
+    if (status != SPK_OK)
+        return status;
+    problem->a = &problem->completed->crs;
+    problem->total_entries = spki_count_entries(problem->a, problem->partition);
+    bool needs_completing;
+    return examine(problem, &needs_completing);
+}
+
 spk_status spki_problem_open(spki_problem *problem, spk_matrix *given, int parts, bool one_off,
                              const iccg_options *options)
 {
     SPKI_PHASE("iccg_survey");
-    *problem = (spki_problem){
-        .given = spki_matrix_retain(given), .a = &given->crs, .one_off = one_off, .parts = parts};
-    spki_isa isa;
-    spk_status status = spki_choose_isa(&isa);
-    if (status != SPK_OK)
-        return status;
-    problem->kernels = kernels[isa];
-    problem->survey.diagonal = spki_alloc(given->crs.rows, sizeof(double));
-    if (!problem->survey.diagonal)
-        return SPK_OUT_OF_MEMORY;
-    status = spki_null_space_declare(&problem->null_space, given->crs.rows, problem->partition,
-                                     parts, options);
+    const spki_partition *p = given->partition;
+    *problem = (spki_problem){.given = spki_matrix_retain(given),
+                              .a = &given->crs,
+                              .partition = p,
+                              .total_entries = p ? p->total_entries : spki_entries(&given->crs),
+                              .one_off = one_off,
+                              .parts = parts};
+    spk_status status = spki_agree(spki_ranks_of(p), equip(problem));
+    if (status == SPK_OK)
+        status = spki_null_space_declare(&problem->null_space, given->crs.rows, p, parts, options);
     bool needs_completing = false;
     if (status == SPK_OK)
         status = examine(problem, &needs_completing);
-    if (status != SPK_OK || !needs_completing)
-        return status;
-    status = spki_matrix_complete(given, (spki_matrix_use){parts, one_off}, &problem->completed);
-    if (status != SPK_OK)
-        return status;
-    problem->a = &problem->completed->crs;
-    return examine(problem, &needs_completing);
+    return status == SPK_OK && needs_completing ? complete(problem) : status;
 }
 
 spk_status spki_problem_refresh(spki_problem *problem)

@@ -16,6 +16,7 @@ typedef struct {
      * holds its diagonal and its entries in the own columns. The survey's figures are the whole
      * matrix's, and the same on every rank. */
     const spki_partition *partition;
+    int64_t total_entries;
     uint64_t revision; /* of the given values that all this describes */
     bool one_off; /* one solve: the values never change, and nothing is refactored or refilled */
     int parts;    /* for passes over the rows in their own order */
@@ -48,10 +49,11 @@ static inline int64_t spki_total_rows(const spki_problem *problem)
 
 static inline int64_t spki_total_entries(const spki_problem *problem)
 {
-    return problem->partition ? problem->partition->total_entries : spki_entries(problem->a);
+    return problem->total_entries;
 }
 
-/* Shares `given`. The caller frees the problem, after a failure too. */
+/* Shares `given`. The caller frees the problem, after a failure too. This and the next are
+ * collective, and all ranks get the same status. */
 spk_status spki_problem_open(spki_problem *problem, spk_matrix *given, int parts, bool one_off,
                              const iccg_options *options);
 

@@ -125,10 +125,13 @@ spk_status spk_matrix_write(const char *path, const spk_matrix *a, int flags)
     if (flags != 0 && flags != SPK_SYMMETRIC)
         return SPKI_FAIL(SPK_INVALID_ARGUMENT,
                          "spk_matrix_write: flags must be 0 or SPK_SYMMETRIC");
+    spk_status status = spki_require_whole(a, "spk_matrix_write()");
+    if (status != SPK_OK)
+        return status;
     const spki_crs *crs = &a->crs;
     writer w = {.a = crs, .lower_only = flags != 0, .val = crs->val, .count = crs->ptr[crs->rows]};
     int64_t lines = w.count;
-    const spk_status status = w.lower_only ? count_lower_triangle(a, &lines) : SPK_OK;
+    status = w.lower_only ? count_lower_triangle(a, &lines) : SPK_OK;
     if (status != SPK_OK)
         return status;
     (void)snprintf(w.header, sizeof w.header,

@@ -108,7 +108,7 @@ static spk_status survey(assembly *job)
     }
     spki_for_parts(job->parts, survey_batches, job);
 
-    bool has_lower = false, has_upper = false;
+    bool has_lower = source->has_both_triangles, has_upper = has_lower;
     for (const batch *b = job->batch; b < next; b++) {
         const spk_status status = check_batch(source, b);
         if (status != SPK_OK)
@@ -228,6 +228,20 @@ static spk_status build(assembly *job)
     return SPK_OK;
 }
 
+spki_source spki_source_of(const spki_crs *a, spki_mirroring mirroring)
+{
+    return (spki_source){.rows = a->rows,
+                         .cols = a->cols,
+                         .mirroring = mirroring,
+                         .segments = 1,
+                         .segment = {{.decode = spki_decode_crs,
+                                      .slots = spki_entries(a),
+                                      .val = a->val,
+                                      .ptr = {a->ptr, true},
+                                      .col = {a->col, false},
+                                      .lines = a->rows}}};
+}
+
 spk_status spki_assemble(const spki_source *source, int parts, spki_crs *a, spki_value_map *map)
 {
     *a = (spki_crs){.rows = (int32_t)source->rows, .cols = (int32_t)source->cols};
@@ -254,6 +268,19 @@ static double value_in(const gathering *job, int64_t slot)
     return 0;
 }
 
+static void copy_values(const gathering *job, int64_t begin, int64_t end)
+{
+    int64_t start = 0;
+    for (int s = 0; s < job->map->segments; start += job->map->slots[s++]) {
+        const int64_t limit = start + job->map->slots[s], stop = end < limit ? end : limit;
+        if (begin < stop) {
+            memcpy(job->a->val + begin, job->values[s] + (begin - start),
+                   (size_t)(stop - begin) * sizeof(double));
+            begin = stop;
+        }
+    }
+}
+
 static void gather_rows(void *context, int part)
 {
     const gathering *job = context;
@@ -261,9 +288,7 @@ static void gather_rows(void *context, int part)
     const spki_value_map *map = job->map;
     const spki_range mine = spki_share_rows(a, part, job->parts);
     if (!map->ptr) {
-        const int64_t first = a->ptr[mine.begin], count = a->ptr[mine.end] - first;
-        if (count > 0)
-            memcpy(a->val + first, job->values[0] + first, (size_t)count * sizeof *a->val);
+        copy_values(job, a->ptr[mine.begin], a->ptr[mine.end]);
         return;
     }
     for (int64_t i = mine.begin; i < mine.end; i++) {

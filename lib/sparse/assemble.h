@@ -13,6 +13,9 @@ typedef struct {
     int64_t slots[SPKI_MAX_SEGMENTS];
 } spki_value_map;
 
+/* These rows need not be sorted. */
+spki_source spki_source_of(const spki_crs *a, spki_mirroring mirroring);
+
 /* Checks every index, then builds the pattern and the map; `a->val` is allocated but not filled.
  * The caller frees both, after a failure too. */
 spk_status spki_assemble(const spki_source *source, int parts, spki_crs *a, spki_value_map *map);

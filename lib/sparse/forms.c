@@ -9,6 +9,7 @@
 typedef struct {
     spki_source source;
     int flags;
+    int64_t first_row; /* in a larger matrix, for messages */
     spk_status status;
 } draft;
 
@@ -75,7 +76,7 @@ static int64_t check_pointers(draft *d, spki_indices ptr, int64_t lines, const c
                                   "%s decreases: row %" PRId64 " starts at %" PRId64
                                   " and ends at %" PRId64 "; it needs one more element than there "
                                   "are rows, in ascending order",
-                                  name, i + d->source.base, start, end);
+                                  name, d->first_row + i + d->source.base, start, end);
             return 0;
         }
     }
@@ -157,25 +158,33 @@ spk_status spk_matrix_from_crs(int rows, int cols, const int *row_ptr, const int
     return finish(&d, out);
 }
 
-static bool contains(const int *col, int begin, int end, int wanted)
+/* Whether any of the rows from `begin` to `end` has the column. */
+static bool contains(const spki_segment *s, int64_t begin, int64_t end, int64_t wanted)
 {
-    while (begin < end && col[begin] != wanted)
-        begin++;
-    return begin < end;
+    if (s->slots == 0)
+        return false;
+    const int64_t origin = spki_index_at(s->ptr, 0), stop = spki_index_at(s->ptr, end) - origin;
+    int64_t e = spki_index_at(s->ptr, begin) - origin;
+    while (e < stop && spki_index_at(s->col, e) != wanted)
+        e++;
+    return e < stop;
 }
 
 /* Column 0 exists only when counting from 0, and column n only when counting from 1. The first and
  * last diagonal entries settle it at once; faulty input is read as row_ptr suggests. */
-static int base_of_columns(int n, const int *row_ptr, const int *col)
+static void find_base_of_columns(spki_source *source, int64_t n, const spki_ranks *ranks)
 {
-    const int origin = row_ptr[0], end = row_ptr[n] - origin;
-    bool has_zero = contains(col, 0, row_ptr[1] - origin, 0);
-    bool has_n = contains(col, row_ptr[n - 1] - origin, end, n);
-    if (!has_zero && !has_n) {
-        has_zero = contains(col, 0, end, 0);
-        has_n = contains(col, 0, end, n);
+    enum { HAS_ZERO, HAS_N, ORIGIN, CLUES };
+    spki_segment *s = source->segment;
+    double clue[CLUES] = {contains(s, 0, 1, 0), contains(s, s->lines - 1, s->lines, n),
+                          s->lines > 0 && spki_index_at(s->ptr, 0) == 1};
+    spki_fold(ranks, SPKI_MOST, clue, CLUES);
+    if (clue[HAS_ZERO] == 0 && clue[HAS_N] == 0) {
+        clue[HAS_ZERO] = contains(s, 0, s->lines, 0);
+        clue[HAS_N] = contains(s, 0, s->lines, n);
+        spki_fold(ranks, SPKI_MOST, clue, CLUES);
     }
-    return has_zero == has_n ? origin : has_n;
+    source->base = s->base = (int)clue[clue[HAS_ZERO] == clue[HAS_N] ? ORIGIN : HAS_N];
 }
 
 spk_status spki_matrix_from_symmetric_crs(int n, const int *row_ptr, const int *col,
@@ -184,8 +193,7 @@ spk_status spki_matrix_from_symmetric_crs(int n, const int *row_ptr, const int *
     draft d = begin_crs(n, n, row_ptr, col, val, SPK_SYMMETRIC, out);
     if (d.status != SPK_OK)
         return d.status;
-    if (d.source.segment->slots > 0)
-        d.source.base = d.source.segment->base = base_of_columns(n, row_ptr, col);
+    find_base_of_columns(&d.source, n, NULL);
     return spki_matrix_create(&d.source, use, out);
 }
 
@@ -201,6 +209,22 @@ spk_status spk_matrix_from_crs64(int64_t rows, int64_t cols, const int64_t *row_
     draft d = begin(rows, cols, flags, out);
     add_rows(&d, (spki_indices){row_ptr, true}, (spki_indices){col, true}, val, crs_names);
     return finish(&d, out);
+}
+
+spk_status spki_describe_share(const spki_partition *p, int rows, const int64_t *row_ptr,
+                               const int64_t *col, const double *val, int flags, bool finds_base,
+                               spk_matrix **out, spki_source *source)
+{
+    draft d = begin(rows, rows, flags, out);
+    d.first_row = p->first_row;
+    if (finds_base)
+        d.source.base = d.status == SPK_OK && rows > 0 && row_ptr && row_ptr[0] == 1;
+    add_rows(&d, (spki_indices){row_ptr, true}, (spki_indices){col, true}, val, crs_names);
+    const spk_status status = spki_agree(p->ranks, d.status);
+    if (status == SPK_OK && finds_base)
+        find_base_of_columns(&d.source, p->total_rows, p->ranks);
+    *source = d.source;
+    return status;
 }
 
 spk_status spk_matrix_from_coo(int rows, int cols, int64_t count, const int *row, const int *col,

@@ -129,18 +129,9 @@ spk_status spki_matrix_create(const spki_source *source, spki_matrix_use use, sp
 
 spk_status spki_matrix_complete(const spk_matrix *a, spki_matrix_use use, spk_matrix **out)
 {
-    const spki_crs *crs = &a->crs;
-    const spki_source source = {.rows = crs->rows,
-                                .cols = crs->cols,
-                                .base = a->base,
-                                .mirroring = SPKI_MIRROR_PATTERN,
-                                .segments = 1,
-                                .segment = {{.decode = spki_decode_crs,
-                                             .slots = spki_entries(crs),
-                                             .val = crs->val,
-                                             .ptr = {crs->ptr, true},
-                                             .col = {crs->col, false},
-                                             .lines = crs->rows}}};
+    spki_source source = spki_source_of(&a->crs, SPKI_MIRROR_PATTERN);
+    source.base = a->base;
+    source.has_both_triangles = a->partition && a->partition->has_both_triangles;
     return spki_matrix_create(&source, use, out);
 }
 
@@ -156,6 +147,22 @@ spk_status spki_matrix_adopt(const spki_crs *crs, int base, spk_matrix **out)
     return SPK_OK;
 }
 
+spk_status spki_require_whole(const spk_matrix *a, const char *user)
+{
+    if (a->partition)
+        return SPKI_FAIL(SPK_UNSUPPORTED, "%s does not take a matrix that is spread over ranks",
+                         user);
+    return SPK_OK;
+}
+
+void spki_matrix_take_values(spk_matrix *a, const double *const values[])
+{
+    const int parts = spki_parts_for(spki_entries(&a->crs), SPKI_PASS_GRAIN, a->threads);
+    spki_gather_values(&a->map, values, parts, &a->crs);
+    a->revision++;
+    spki_spmv_note_new_values(a);
+}
+
 static spk_status set_values(spk_matrix *a, int segments, const double *const values[],
                              const char *const names[])
 {
@@ -166,10 +173,7 @@ static spk_status set_values(spk_matrix *a, int segments, const double *const va
     for (int s = 0; s < segments; s++)
         if (!values[s] && a->map.slots[s] > 0)
             return SPKI_FAIL(SPK_INVALID_ARGUMENT, "%s is NULL", names[s]);
-    const int parts = spki_parts_for(spki_entries(&a->crs), SPKI_PASS_GRAIN, a->threads);
-    spki_gather_values(&a->map, values, parts, &a->crs);
-    a->revision++;
-    spki_spmv_note_new_values(a);
+    spki_matrix_take_values(a, values);
     return SPK_OK;
 }
 
@@ -177,6 +181,8 @@ spk_status spk_matrix_set_values(spk_matrix *a, const double *val)
 {
     if (!a)
         return SPKI_FAIL(SPK_INVALID_ARGUMENT, "the matrix is NULL");
+    if (a->spread)
+        return a->spread->set_values(a, val);
     return set_values(a, 1, &val, (const char *[]){"val"});
 }
 
@@ -185,6 +191,9 @@ spk_status spk_matrix_set_dlu_values(spk_matrix *a, const double *diag, const do
 {
     if (!a)
         return SPKI_FAIL(SPK_INVALID_ARGUMENT, "the matrix is NULL");
+    const spk_status status = spki_require_whole(a, "spk_matrix_set_dlu_values()");
+    if (status != SPK_OK)
+        return status;
     if (!lower && a->lower_may_be_upper)
         lower = upper;
     return set_values(a, 3, (const double *[]){diag, lower, upper},
@@ -195,8 +204,16 @@ spk_status spk_matrix_get_info(const spk_matrix *a, spk_matrix_info *info)
 {
     if (!a || !info)
         return SPKI_FAIL(SPK_INVALID_ARGUMENT, "%s is NULL", a ? "info" : "the matrix");
-    *info = (spk_matrix_info){
-        .rows = a->crs.rows, .cols = a->crs.cols, .entries = spki_entries(&a->crs)};
+    const spki_partition *p = a->partition;
+    const spki_range own = spki_own_span(&a->crs, p);
+    const int rows = (int)(own.end - own.begin);
+    const int64_t entries = a->crs.ptr[own.end] - a->crs.ptr[own.begin];
+    *info = (spk_matrix_info){.rows = rows,
+                              .cols = p ? rows : a->crs.cols,
+                              .entries = entries,
+                              .first_row = p ? p->first_row : 0,
+                              .total_rows = p ? p->total_rows : rows,
+                              .total_entries = p ? p->total_entries : entries};
     return SPK_OK;
 }
 
@@ -204,6 +221,9 @@ spk_status spk_matrix_get_crs(const spk_matrix *a, int64_t *row_ptr, int *col, d
 {
     if (!a)
         return SPKI_FAIL(SPK_INVALID_ARGUMENT, "the matrix is NULL");
+    const spk_status status = spki_require_whole(a, "spk_matrix_get_crs()");
+    if (status != SPK_OK)
+        return status;
     const size_t entries = (size_t)spki_entries(&a->crs);
     if (row_ptr)
         memcpy(row_ptr, a->crs.ptr, ((size_t)a->crs.rows + 1) * sizeof *row_ptr);
@@ -231,5 +251,7 @@ void spk_matrix_destroy(spk_matrix *a)
         a->crs.val = NULL;
     spki_crs_free(&a->crs);
     spki_value_map_free(&a->map);
+    if (a->spread)
+        a->spread->release(a);
     free(a);
 }

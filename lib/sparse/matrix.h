@@ -10,6 +10,20 @@
 #include "lib/sparse/spmv.h"
 #include "spkernels/matrix.h"
 
+/* What the MPI library does for a matrix that is spread over ranks. */
+typedef struct {
+    /* These two are collective. `checked` is this rank's verdict on the vectors. */
+    spk_status (*multiply)(const spk_matrix *a, spk_status checked, double alpha, const double *x,
+                           double beta, double *y);
+    spk_status (*set_values)(spk_matrix *a, const double *val);
+
+    /* The own rows' entries in the own columns, as an ordinary matrix that `a` keeps. It is made
+     * when first wanted, on this rank alone, and holds the variant and the tuning of products. */
+    spk_status (*own_block)(const spk_matrix *a, spk_matrix **out);
+
+    void (*release)(spk_matrix *a);
+} spki_spread_ops;
+
 struct spk_matrix {
     spki_crs crs;
     spki_value_map map;
@@ -22,7 +36,12 @@ struct spk_matrix {
     const struct spki_spmv_variant *spmv_variant; /* the caller's choice, or NULL */
     spki_spmv_state spmv;
     spki_offload offload;
-    spki_partition *partition; /* NULL for a whole matrix */
+
+    /* NULL unless it is spread. `crs` is then square, in the local numbering, and a ghost's row
+     * holds its diagonal and its entries in the own columns. */
+    const spki_partition *partition;
+    const spki_spread_ops *spread;
+    struct spk_matrix *own_block;
 };
 
 typedef struct {
@@ -36,12 +55,25 @@ spk_status spki_matrix_create(const spki_source *source, spki_matrix_use use, sp
 spk_status spki_matrix_from_symmetric_crs(int n, const int *row_ptr, const int *col,
                                           const double *val, spki_matrix_use use, spk_matrix **out);
 
+/* Checks and describes one rank's arguments, of which `p` need only know the ranks, the first row
+ * and the total. With `finds_base`, the columns' base is found as iccg_solve() finds it.
+ * Collective. */
+spk_status spki_describe_share(const spki_partition *p, int rows, const int64_t *row_ptr,
+                               const int64_t *col, const double *val, int flags, bool finds_base,
+                               spk_matrix **out, spki_source *source);
+
 /* A copy of square `a` with a symmetric pattern: the mirror image of a lone triangle, or otherwise
  * zeros, fill it out. spk_matrix_set_values(copy, a->crs.val) brings it up to date. */
 spk_status spki_matrix_complete(const spk_matrix *a, spki_matrix_use use, spk_matrix **out);
 
 /* Makes a matrix of finished rows, and on success owns their arrays. */
 spk_status spki_matrix_adopt(const spki_crs *crs, int base, spk_matrix **out);
+
+/* Fills the matrix anew from one array for each segment. */
+void spki_matrix_take_values(spk_matrix *a, const double *const values[]);
+
+/* Fails if the matrix is spread over ranks. */
+spk_status spki_require_whole(const spk_matrix *a, const char *user);
 
 /* One more spk_matrix_destroy() is needed to free it. */
 spk_matrix *spki_matrix_retain(spk_matrix *a);

@@ -43,7 +43,10 @@ spk_status spk_matrix_set_device(spk_matrix *a, spk_device device)
 {
     if (!a)
         return SPKI_FAIL(SPK_INVALID_ARGUMENT, "the matrix is NULL");
-    const spk_status status = spki_check_device(device);
+    spk_status status = device == SPK_DEVICE_GPU ? spki_require_whole(a, "the GPU") : SPK_OK;
+    if (status == SPK_OK)
+        status = spki_check_device(device);
+    status = spki_agree(spki_ranks_of(a->partition), status);
     if (status != SPK_OK)
         return status;
     a->offload.wanted = device;

@@ -2,6 +2,13 @@
 
 #include <string.h>
 
+int64_t spki_count_entries(const spki_crs *a, const spki_partition *p)
+{
+    const spki_range own = spki_own_span(a, p);
+    const int64_t mine = a->ptr[own.end] - a->ptr[own.begin];
+    return (int64_t)spki_fold_one(spki_ranks_of(p), SPKI_SUM, (double)mine);
+}
+
 int64_t spki_global_row(const spki_partition *p, int64_t local)
 {
     if (!p)

@@ -19,6 +19,7 @@ typedef struct {
 typedef struct {
     spki_ranks *ranks;
     int64_t total_rows, total_entries;
+    bool has_both_triangles;
     int64_t first_row; /* the global number of own.begin, from 0 */
     int32_t rows;      /* own and ghost */
     spki_range own;
@@ -39,6 +40,12 @@ static inline const spki_ranks *spki_ranks_of(const spki_partition *p)
     return p ? p->ranks : NULL;
 }
 
+/* All the rows of a whole matrix. */
+static inline spki_range spki_own_span(const spki_crs *a, const spki_partition *p)
+{
+    return p ? p->own : (spki_range){0, a->rows};
+}
+
 /* spki_share_rows(), less the ghosts. */
 static inline spki_range spki_share_own_rows(const spki_crs *a, const spki_partition *p, int part,
                                              int parts)
@@ -50,6 +57,9 @@ static inline spki_range spki_share_own_rows(const spki_crs *a, const spki_parti
     const int64_t end = share.end < p->own.end ? share.end : p->own.end;
     return (spki_range){begin, end > begin ? end : begin};
 }
+
+/* In the own rows of all ranks. Collective. */
+int64_t spki_count_entries(const spki_crs *a, const spki_partition *p);
 
 /* From 0. For messages. */
 int64_t spki_global_row(const spki_partition *p, int64_t local);

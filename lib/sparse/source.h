@@ -50,7 +50,8 @@ typedef struct {
     int64_t rows, cols;
     int base; /* in which messages number rows and columns */
     spki_mirroring mirroring;
-    bool has_blocks; /* the 3x3 blocks on the diagonal belong to neither triangle */
+    bool has_both_triangles; /* of a larger matrix, whatever this piece of it shows */
+    bool has_blocks;         /* the 3x3 blocks on the diagonal belong to neither triangle */
     int segments;
     spki_segment segment[SPKI_MAX_SEGMENTS];
 } spki_source;

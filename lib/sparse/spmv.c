@@ -66,18 +66,15 @@ static spk_status prepared(const spk_matrix *a, bool plain, const spki_spmv **ou
     return SPK_OK;
 }
 
-/* Counts a product, and finds its plan. */
-static spk_status plan_product(const spk_matrix *a, const spki_spmv **out)
+spk_status spki_spmv_plan_product(const spk_matrix *a, const spki_spmv **out)
 {
     spki_spmv_state *state = state_of(a);
     const int earlier = state->products < REPAYS_PACKING ? state->products++ : REPAYS_PACKING;
     return prepared(a, earlier < state->patience && !state->packed, out);
 }
 
-spk_status spk_spmv_prepare(const spk_matrix *a, spk_spmv_plan *plan)
+static spk_status prepare(const spk_matrix *a, spk_spmv_plan *plan)
 {
-    if (!a)
-        return SPKI_FAIL(SPK_INVALID_ARGUMENT, "the matrix is NULL");
     spki_device_matrix *offloaded;
     spk_status status = spki_offload_prepare(a, SPKI_SPMV_FROM_HOST, &offloaded);
     if (offloaded && plan)
@@ -94,20 +91,37 @@ spk_status spk_spmv_prepare(const spk_matrix *a, spk_spmv_plan *plan)
     return SPK_OK;
 }
 
+spk_status spk_spmv_prepare(const spk_matrix *a, spk_spmv_plan *plan)
+{
+    if (!a)
+        return SPKI_FAIL(SPK_INVALID_ARGUMENT, "the matrix is NULL");
+    if (!a->spread)
+        return prepare(a, plan);
+    spk_matrix *own;
+    const spk_status status = a->spread->own_block(a, &own);
+    return spki_agree(a->partition->ranks, status == SPK_OK ? prepare(own, plan) : status);
+}
+
 spk_status spk_matrix_set_variant(spk_matrix *a, const char *name)
 {
     if (!a)
         return SPKI_FAIL(SPK_INVALID_ARGUMENT, "the matrix is NULL");
-    if (spki_offload_find(name) >= 0)
-        return spki_offload_set_variant(a, spki_offload_find(name));
-    spk_status status = SPK_OK;
-    if (name && strcmp(name, "auto") != 0)
-        status = spki_spmv_find_variant(&a->crs, name, &a->spmv_variant);
-    else
-        a->spmv_variant = NULL;
+    const int on_device = spki_offload_find(name);
+    if (on_device >= 0 && !a->spread)
+        return spki_offload_set_variant(a, on_device);
+    const bool named = name && strcmp(name, "auto") != 0;
+    const spki_spmv_variant *variant = NULL;
+    spk_matrix *block = a->own_block ? a->own_block : a;
+    spk_status status = on_device >= 0 ? spki_require_whole(a, "the GPU") : SPK_OK;
+    if (status == SPK_OK && named && a->spread)
+        status = a->spread->own_block(a, &block);
+    if (status == SPK_OK && named)
+        status = spki_spmv_find_variant(&block->crs, name, &variant);
+    status = spki_agree(spki_ranks_of(a->partition), status);
     if (status == SPK_OK) {
-        a->offload.variant = 0;
-        spki_spmv_forget(a);
+        block->spmv_variant = variant;
+        block->offload.variant = 0;
+        spki_spmv_forget(block);
     }
     return status;
 }
@@ -116,11 +130,14 @@ spk_status spk_matrix_set_threads(spk_matrix *a, int threads)
 {
     if (!a)
         return SPKI_FAIL(SPK_INVALID_ARGUMENT, "the matrix is NULL");
-    if (threads < 0)
-        return SPKI_FAIL(SPK_INVALID_ARGUMENT, "threads is negative: %d", threads);
-    a->threads = threads;
-    spki_spmv_forget(a);
-    return SPK_OK;
+    const spk_status status = spki_agree(
+        spki_ranks_of(a->partition),
+        threads < 0 ? SPKI_FAIL(SPK_INVALID_ARGUMENT, "threads is negative: %d", threads) : SPK_OK);
+    for (spk_matrix *m = a; m && status == SPK_OK; m = m->own_block) {
+        m->threads = spki_threads_for(spki_ranks_of(a->partition), threads);
+        spki_spmv_forget(m);
+    }
+    return status;
 }
 
 typedef struct {
@@ -175,22 +192,39 @@ static spk_status multiply_with_cuts(void *context)
     return SPK_OK;
 }
 
+void spki_spmv_run(const spki_spmv *plan, const spki_spmv_product *product)
+{
+    multiplication job = {.plan = plan, .product = *product};
+    if (product->alpha != 0 && plan->cuts_rows)
+        (void)spki_with_team(plan->chosen.parts, multiply_with_cuts, &job);
+    else
+        spki_for_parts(plan->chosen.parts, product->alpha != 0 ? multiply_share : scale_share,
+                       &job);
+}
+
 spk_status spki_spmv_from_host(const spk_matrix *a, double alpha, const double *x, double beta,
                                double *y)
 {
-    multiplication job = {.product = {&a->crs, alpha, beta, .x = x}};
-    job.product.y = y;
+    spki_spmv_product product = {&a->crs, alpha, beta, .x = x};
+    product.y = y;
     spki_device_matrix *offloaded;
     spk_status status = spki_offload_prepare(a, SPKI_SPMV_FROM_HOST, &offloaded);
     if (offloaded)
-        return spki_get_device()->spmv->multiply(offloaded, &job.product);
+        return spki_get_device()->spmv->multiply(offloaded, &product);
+    const spki_spmv *plan = NULL;
     if (status == SPK_OK)
-        status = plan_product(a, &job.plan);
-    if (status != SPK_OK)
-        return status;
-    if (alpha != 0 && job.plan->cuts_rows)
-        return spki_with_team(job.plan->chosen.parts, multiply_with_cuts, &job);
-    spki_for_parts(job.plan->chosen.parts, alpha != 0 ? multiply_share : scale_share, &job);
+        status = spki_spmv_plan_product(a, &plan);
+    if (status == SPK_OK)
+        spki_spmv_run(plan, &product);
+    return status;
+}
+
+static spk_status check_vectors(const double *x, int64_t cols, const double *y, int64_t rows)
+{
+    if ((!x && cols > 0) || (!y && rows > 0))
+        return SPKI_FAIL(SPK_INVALID_ARGUMENT, "%s is NULL", !y && rows > 0 ? "y" : "x");
+    if (spki_overlap(x, cols, y, rows))
+        return SPKI_FAIL(SPK_INVALID_ARGUMENT, "x and y overlap: give y an array of its own");
     return SPK_OK;
 }
 
@@ -198,11 +232,14 @@ spk_status spk_spmv(const spk_matrix *a, double alpha, const double *x, double b
 {
     if (!a)
         return SPKI_FAIL(SPK_INVALID_ARGUMENT, "the matrix is NULL");
-    if ((!x && a->crs.cols > 0) || (!y && a->crs.rows > 0))
-        return SPKI_FAIL(SPK_INVALID_ARGUMENT, "%s is NULL", !y && a->crs.rows > 0 ? "y" : "x");
-    if (spki_overlap(x, a->crs.cols, y, a->crs.rows))
-        return SPKI_FAIL(SPK_INVALID_ARGUMENT, "x and y overlap: give y an array of its own");
     SPKI_PHASE("spk_spmv");
+    if (a->spread) {
+        const int64_t rows = a->partition->own.end - a->partition->own.begin;
+        return a->spread->multiply(a, check_vectors(x, rows, y, rows), alpha, x, beta, y);
+    }
+    const spk_status status = check_vectors(x, a->crs.cols, y, a->crs.rows);
+    if (status != SPK_OK)
+        return status;
     if (spki_on_device(x) || spki_on_device(y))
         return spki_offload_resident(a, &(spki_spmv_product){&a->crs, alpha, beta, x, y});
     return spki_spmv_from_host(a, alpha, x, beta, y);

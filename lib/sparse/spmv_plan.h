@@ -63,6 +63,11 @@ spk_status spki_spmv_build(const spki_crs *a, const spki_spmv_choice *choice, bo
 /* Takes in new values. The plan must have slots. */
 void spki_spmv_refill(const spki_crs *a, const spki_spmv *plan);
 
+/* Counts a product on the CPU, and finds its plan. */
+spk_status spki_spmv_plan_product(const spk_matrix *a, const spki_spmv **out);
+
+void spki_spmv_run(const spki_spmv *plan, const spki_spmv_product *product);
+
 /* The matrix data that one product reads. */
 int64_t spki_spmv_bytes(const spki_crs *a, const spki_spmv *plan);
 

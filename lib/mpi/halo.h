@@ -1,0 +1,59 @@
+/* Finding a rank's ghosts and neighbours. Each entry that joins two ranks is sent to the owner of
+ * its column, so both ends know it, whatever the symmetry of the pattern. */
+#ifndef SPKI_MPI_HALO_H
+#define SPKI_MPI_HALO_H
+
+#include "lib/mpi/share.h"
+
+/* The entries that go one way between this rank and its neighbours. */
+typedef struct {
+    int64_t count;
+    int64_t *start;       /* of each neighbour's, and the end */
+    spki_crossing *entry; /* each neighbour's in the order given, and so by ascending row */
+} spki_crossings;
+
+typedef struct {
+    spki_partition partition;
+    int64_t *first_row; /* of each rank, and the total */
+    spki_crossings sent, received;
+} spki_halo;
+
+/* These two are collective, and agree on failures. */
+
+/* Numbers the ranks' rows, given a zeroed halo whose partition knows its ranks. */
+spk_status spki_halo_count_rows(spki_halo *halo, int rows);
+
+/* Completes the partition, but for what it says of the entries. */
+spk_status spki_halo_plan(spki_halo *halo, const spki_crossing crossing[], int64_t crossings);
+
+/* The local number of an own row or a ghost. */
+int32_t spki_local_row(const spki_partition *p, int64_t global);
+
+static inline int32_t spki_ghosts(const spki_partition *p)
+{
+    return p->rows - (int32_t)(p->own.end - p->own.begin);
+}
+
+/* The place among the ghosts of one of them. */
+static inline int64_t spki_ghost_index(const spki_partition *p, int64_t local)
+{
+    return local < p->own.begin ? local : local - (p->own.end - p->own.begin);
+}
+
+static inline int64_t spki_shared_count(const spki_partition *p)
+{
+    return p->neighbors > 0 ? p->neighbor[p->neighbors - 1].shared.end : 0;
+}
+
+/* Sends an element for each of `sent`, and receives one for each of `received`. */
+void spki_halo_swap(const spki_halo *halo, void *out, void *in, size_t element_bytes);
+
+/* Starts to send the partition's outbox, with a double for each of `shared`, and to receive one for
+ * each ghost. */
+void spki_halo_start(const spki_partition *p, double *ghost_values);
+void spki_halo_finish(const spki_partition *p);
+
+/* Leaves the ranks. */
+void spki_halo_free(spki_halo *halo);
+
+#endif

@@ -1,0 +1,41 @@
+/* An spk_matrix whose rows are spread over ranks. */
+#ifndef SPKI_MPI_SPREAD_H
+#define SPKI_MPI_SPREAD_H
+
+#include "lib/mpi/halo.h"
+#include "lib/sparse/matrix.h"
+
+/* The local matrix takes its values from three segments. */
+enum { SPKI_LOWER_GHOSTS, SPKI_OWN_ROWS, SPKI_HIGHER_GHOSTS, SPKI_SPREAD_SEGMENTS };
+
+typedef struct {
+    spk_matrix matrix; /* first, so that the handle points at all this */
+    spki_halo halo;    /* the slot of a received entry is its place in `ghost_entries` */
+    double *sent_values, *received_values;
+    double *ghost_entries; /* the two segments of the ghosts' rows */
+    double *ghost_values;  /* one for each ghost */
+    int32_t borders;
+    int32_t *border; /* the own rows that have an entry in a ghost's column; with the own block */
+} spki_spread;
+
+static inline spki_spread *spki_spread_of(const spk_matrix *a)
+{
+    return spki_unconst(a);
+}
+
+/* Builds the local matrix's pattern and its map of values, on this rank alone. Unless it
+ * `assembles`, every rank's rows are sorted and stand as given. */
+spk_status spki_spread_lay_out(spki_spread *s, const spki_source *given, bool assembles, int parts);
+
+/* Collective. */
+void spki_spread_fill(spki_spread *s, const double *val);
+
+/* Two of spki_spread_ops. */
+spk_status spki_spread_own_block(const spk_matrix *a, spk_matrix **out);
+spk_status spki_spread_multiply(const spk_matrix *a, spk_status checked, double alpha,
+                                const double *x, double beta, double *y);
+
+/* Gives the own block, which exists, the local matrix's new values. */
+void spki_spread_refill_own_block(const spk_matrix *a);
+
+#endif
