@@ -6,6 +6,7 @@
 #include "cli/mpi/commands.h"
 #include "cli/program.h"
 #include "lib/mpi/ranks.h"
+#include "spkernels/mpi.h"
 
 int main(int argc, char *argv[])
 {
@@ -26,6 +27,8 @@ int main(int argc, char *argv[])
     if (!is_first_rank())
         (void)!freopen("/dev/null", "w", stdout);
     const int code = run_program(commands, argc, argv);
+    if (spk_mpi_profile_finish(MPI_COMM_WORLD) != SPK_OK && is_first_rank())
+        (void)fprintf(stderr, "spk-mpi: %s\n", spk_last_error());
     ranks->ops->destroy(ranks);
     MPI_Finalize();
     return code;

@@ -14,6 +14,8 @@
 #include <mpi.h>
 
 #include "iccg.h"
+#include "profile.h"
+#include "region.h"
 #include "wave.h"
 
 #ifdef __cplusplus
@@ -67,6 +69,32 @@ spk_status spk_mpi_write_block(MPI_Comm comm, const spk_wave_block *block, const
                                int64_t offset, int cell_bytes, const void *cells);
 spk_status spk_mpi_read_block(MPI_Comm comm, const spk_wave_block *block, const char *path,
                               int64_t offset, int cell_bytes, void *cells);
+
+/* Makes the ranks tune a region together, once each has described it in the same way. They then run
+ * the same candidates, so the body may communicate. A run costs what it cost the slowest rank, and
+ * one that any rank rejects is rejected by all. Rank 0 reads and writes the records.
+ *
+ * Every call but the two queries becomes collective, with the same sizes and basic parameters on
+ * all ranks, and is made by one thread. A settled call still sends nothing. */
+spk_status spk_mpi_region_share(MPI_Comm comm, spk_region *region);
+
+/* One figure of a profile, over the ranks that have it. */
+typedef struct spk_mpi_figure {
+    double least, mean, most;
+    int ranks;
+    int64_t reserved[2];
+} spk_mpi_figure;
+
+/* spk_profile_get() and spk_profile_write() across ranks, which need not have the same regions.
+ * Every rank gets the figure, and rank 0 writes. */
+spk_status spk_mpi_profile_get(MPI_Comm comm, const char *region, const char *metric,
+                               spk_mpi_figure *figure);
+spk_status spk_mpi_profile_write(MPI_Comm comm, const char *path, spk_profile_format format,
+                                 const char *region);
+
+/* Stops the profiler, and writes across ranks whatever each would have written at exit, as for
+ * SPK_PROFILE. Call it just before MPI_Finalize(). */
+spk_status spk_mpi_profile_finish(MPI_Comm comm);
 
 #ifdef __cplusplus
 }

@@ -104,6 +104,7 @@ static void fold(const spki_ranks *ranks, spki_fold_kind kind, double values[], 
     SPKI_PHASE("mpi reduce");
     transport *t = transport_of(ranks);
     traffic.reductions++;
+    spki_count_traffic((spki_sent){.reductions = 1});
     if (kind == SPKI_SUM) {
         spoil_if_faulty(t, values, count);
         reduce(t, values, count, MPI_DOUBLE, MPI_SUM);
@@ -155,6 +156,7 @@ static void start_sends(const spki_ranks *ranks, const spki_message messages[], 
         forget(t, e);
         traffic.messages++;
         traffic.bytes += m->bytes;
+        spki_count_traffic((spki_sent){.messages = 1, .bytes = m->bytes});
     }
 }
 

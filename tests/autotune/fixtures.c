@@ -47,7 +47,7 @@ void folder_write(test_folder *folder, const char *name, const char *text)
 
 const char *folder_read(test_folder *folder, const char *name)
 {
-    static char text[8192];
+    static char text[16384];
     FILE *file = fopen(folder_file(folder, name), "r");
     REQUIRE(file);
     text[fread(text, 1, sizeof text - 1, file)] = '\0';
