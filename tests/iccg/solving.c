@@ -31,13 +31,14 @@ static void check_residual(const spki_system *s, const iccg_options *o, const so
     CHECK_AT_MOST(residual, 1.0001 * (tolerance > 0 ? tolerance : 1e-8));
 }
 
-solution solved(const spki_system *s, iccg_options options, const double *guess)
+solution solved_by(solving_way *solve, const void *how, const spki_system *s, iccg_options options,
+                   const double *guess)
 {
     const double *before = guess ? guess : filled(s->n, NAN);
     solution got = {.x = copy_of(s->n, before)};
     memset(&got.result, 0xff, sizeof got.result);
     options.use_initial_guess = guess != NULL;
-    got.status = iccg_solve(s->n, s->row_ptr, s->col, s->val, s->b, got.x, &options, &got.result);
+    got.status = solve(how, s, got.x, &options, &got.result);
     CHECK(got.result.status == got.status);
     check_all_set(&got.result);
     if (!writes_x(got.status))
@@ -46,6 +47,18 @@ solution solved(const spki_system *s, iccg_options options, const double *guess)
     else if (!options.null_constants && !options.null_space)
         check_residual(s, &options, &got);
     return got;
+}
+
+static spk_status solve_whole(const void *how, const spki_system *s, double *x,
+                              const iccg_options *options, iccg_result *result)
+{
+    (void)how;
+    return iccg_solve(s->n, s->row_ptr, s->col, s->val, s->b, x, options, result);
+}
+
+solution solved(const spki_system *s, iccg_options options, const double *guess)
+{
+    return solved_by(solve_whole, NULL, s, options, guess);
 }
 
 solution solved_as(int guise, const spki_system *s)
@@ -130,6 +143,20 @@ spki_system floating_truss(int side, double **modes)
     spki_system s = assembled(&t, n);
     s.b = product(&s, random_vector(n, 4));
     return s;
+}
+
+spki_system dipole(int m, uint64_t seed, double excess)
+{
+    spki_system s = floating_grid(m, seed);
+    s.b = filled(s.n, excess);
+    s.b[0] += 1;
+    s.b[s.n - 1] -= 1;
+    return s;
+}
+
+double relative_mean(int n, const double *x)
+{
+    return fabs(mean(n, x)) * sqrt(n) / norm(n, x);
 }
 
 spki_system kershaw(int copies)

@@ -41,6 +41,12 @@ typedef struct {
  * success meets the tolerance, and that an error leaves x alone. `guess` may be NULL. */
 solution solved(const spki_system *s, iccg_options options, const double *guess);
 
+/* The same checks on another way of solving, which gets `how` and all of x. */
+typedef spk_status solving_way(const void *how, const spki_system *s, double *x,
+                               const iccg_options *options, iccg_result *result);
+solution solved_by(solving_way *solve, const void *how, const spki_system *s, iccg_options options,
+                   const double *guess);
+
 /* The same under default options and in a guise, with x brought back to the given numbering. */
 solution solved_as(int guise, const spki_system *s);
 
@@ -63,6 +69,12 @@ double *dense_solve(int n, const double *f, const double *r);
 /* Elastic bars among side^3 nodes, with no support and a balanced load. `modes` gets the six rigid
  * motions, neither normalised nor orthogonal. */
 spki_system floating_truss(int side, double **modes);
+
+/* A floating grid with a source and a sink at opposite corners, and `excess` in every cell. */
+spki_system dipole(int m, uint64_t seed, double excess);
+
+/* The share of x's norm that is constant. */
+double relative_mean(int n, const double *x);
 
 /* Kershaw's definite matrix, on which IC(0) meets a negative pivot, `copies` times over. */
 spki_system kershaw(int copies);

@@ -3,21 +3,6 @@
 
 static const iccg_options defaults = {0};
 
-/* A source and a sink at opposite corners, and `excess` in every cell. */
-static spki_system dipole(int m, uint64_t seed, double excess)
-{
-    spki_system s = floating_grid(m, seed);
-    s.b = filled(s.n, excess);
-    s.b[0] += 1;
-    s.b[s.n - 1] -= 1;
-    return s;
-}
-
-static double relative_mean(int n, const double *x)
-{
-    return fabs(mean(n, x)) * sqrt(n) / norm(n, x);
-}
-
 PLANS_TEST(singular, x_has_zero_mean_in_each_floating_piece)
 {
     EACH_SIDE (m) {
