@@ -15,7 +15,6 @@ typedef struct {
     const int32_t *root;
     double *name;  /* of each root's piece; a double, as the ranks fold them */
     double *heard; /* for each shared row and ghost */
-    double *named; /* for each rank, how many crossing pieces start there */
     bool *crosses; /* for each root */
 } naming;
 
@@ -76,17 +75,12 @@ static int compare_names(const void *left, const void *right)
 static spk_status number_pieces(const naming *job, int32_t *number, int32_t *count)
 {
     const spki_partition *p = job->p;
-    double mine = 0;
+    int64_t mine = 0, next;
     for (int64_t i = p->own.begin; i < p->own.end; i++)
         mine += starts_crossing_piece(job, i);
-    p->ranks->ops->gather(p->ranks, &mine, sizeof mine, job->named);
-    int64_t total = 0, next = 0;
-    for (int rank = 0; rank < p->ranks->size; rank++) {
-        next = rank == p->ranks->rank ? total : next;
-        total += (int64_t)job->named[rank];
-    }
-    spk_status status = SPK_OK;
-    if (total > INT32_MAX - p->rows)
+    const int64_t total = (int64_t)spki_fold_one(p->ranks, SPKI_SUM, (double)mine);
+    spk_status status = spki_sum_before(p->ranks, mine, &next);
+    if (status == SPK_OK && total > INT32_MAX - p->rows)
         status = SPKI_FAIL(SPK_INVALID_ARGUMENT,
                            "%g floating pieces cross between ranks, which is too many; keep each "
                            "piece's rows together",
@@ -115,11 +109,11 @@ spk_status spki_find_crossing_pieces(spki_null_space *space, const int32_t *root
 {
     const spki_partition *p = space->partition;
     const int64_t n = p->rows;
-    double *room = spki_alloc(2 * n + p->ranks->size, sizeof *room);
+    double *room = spki_alloc(2 * n, sizeof *room);
     bool *crosses = spki_alloc(n, sizeof *crosses);
     spk_status status = spki_agree(p->ranks, room && crosses ? SPK_OK : SPK_OUT_OF_MEMORY);
     if (status == SPK_OK) {
-        const naming job = {p, root, room, room + n, room + 2 * n, crosses};
+        const naming job = {p, root, room, room + n, crosses};
         name_pieces(&job, grounded);
         status = number_pieces(&job, number, &space->crossing);
     }

@@ -182,14 +182,19 @@ static double largest_of(const spki_null_space *space, const double *own_element
     return spki_fold_one(ranks_of(space), SPKI_MOST, size);
 }
 
-static spk_status check_finite(const spki_null_space *space, const double *vector, int k)
+static spk_status check_given(const spki_null_space *space, const iccg_options *options, int k)
 {
-    for (int64_t i = 0; i < space->own.end - space->own.begin; i++)
-        if (!isfinite(vector[i]))
+    const int64_t length = space->own.end - space->own.begin;
+    if (length > 0 && !options->null_space)
+        return SPKI_FAIL(SPK_INVALID_ARGUMENT, "null_vectors is %d, but null_space is NULL",
+                         options->null_vectors);
+    for (int64_t i = 0; i < length; i++)
+        if (!isfinite(options->null_space[k * length + i]))
             return SPKI_FAIL(SPK_NOT_FINITE,
                              "null vector %d is not finite: element %" PRId64
                              " is %g (counting from 0)",
-                             k, spki_global_row(space->partition, space->own.begin + i), vector[i]);
+                             k, spki_global_row(space->partition, space->own.begin + i),
+                             options->null_space[k * length + i]);
     return SPK_OK;
 }
 
@@ -211,9 +216,11 @@ spk_status spki_null_space_declare(spki_null_space *space, int32_t n,
         spki_agree(ranks_of(space),
                    space->declared.vectors && space->rest.vectors ? SPK_OK : SPK_OUT_OF_MEMORY);
     for (int k = 0; k < count && status == SPK_OK; k++) {
+        status = spki_agree(ranks_of(space), check_given(space, options, k));
+        if (status != SPK_OK)
+            break;
         const double *vector = length > 0 ? options->null_space + k * length : NULL;
-        status = spki_agree(ranks_of(space), check_finite(space, vector, k));
-        const double size = status == SPK_OK ? largest_of(space, vector) : 0;
+        const double size = largest_of(space, vector);
         if (size > 0)
             extend_basis(space, &space->declared, vector, size);
     }

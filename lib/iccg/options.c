@@ -50,9 +50,6 @@ spk_status spki_check_options(const iccg_options *o)
             return SPKI_FAIL(SPK_INVALID_ARGUMENT, "the option %s is %d, which names no variant",
                              spki_iccg_table_name(table), value);
     }
-    if (o->null_vectors > 0 && !o->null_space)
-        return SPKI_FAIL(SPK_INVALID_ARGUMENT, "null_vectors is %d, but null_space is NULL",
-                         o->null_vectors);
     if (o->null_vectors == 0 && o->null_space)
         return SPKI_FAIL(SPK_INVALID_ARGUMENT, "null_space is given, but null_vectors is 0");
     if ((o->history_length > 0) != (o->history != NULL) && o->history_length >= 0)

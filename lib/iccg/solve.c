@@ -238,6 +238,12 @@ spk_status iccg_run_many(iccg_solver *solver, int count, const double *b, int ld
         options, count);
     if (status != SPK_OK)
         return report_failure(status, results, 0, count);
+    double nothing =
+        0; /* a rank without rows may pass NULL, and must yet share the others' guess */
+    if (spki_solver_rows(solver) == 0) {
+        b = x = &nothing;
+        ldb = ldx = 0;
+    }
     return run(&(request){.solver = solver,
                           .options = options,
                           .count = count,
