@@ -1,6 +1,7 @@
 #include "lib/mpi/halo.h"
 
 #include <inttypes.h>
+#include <math.h>
 
 #include "lib/core/memory.h"
 #include "lib/core/status.h"
@@ -52,7 +53,7 @@ int32_t spki_local_row(const spki_partition *p, int64_t global)
     return (int32_t)(count_below(p->ghost_row, spki_ghosts(p), global) + (offset < 0 ? 0 : rows));
 }
 
-/* `count` has the entries for each rank, and is left with the start of each neighbour's. */
+/* `count` comes with the number of entries for each rank, and leaves with where they start. */
 static bool make_room(spki_crossings *list, const spki_partition *p, int64_t *count)
 {
     list->start = spki_alloc((int64_t)p->neighbors + 1, sizeof *list->start);
@@ -92,13 +93,18 @@ static spk_status send_to_owners(spki_halo *halo, const spki_crossing crossing[]
         int64_t *from = to + ranks->size;
         for (int64_t k = 0; k < crossings; k++)
             to[owner_of(halo, crossing[k].col)]++;
-        MPI_Alltoall(to, 1, MPI_INT64_T, from, 1, MPI_INT64_T, spki_comm_of(ranks));
-        status = spki_agree(ranks, list_neighbors(halo, to, from));
+        const int code =
+            MPI_Alltoall(to, 1, MPI_INT64_T, from, 1, MPI_INT64_T, spki_comm_of(ranks));
+        status = code == MPI_SUCCESS
+                     ? list_neighbors(halo, to, from)
+                     : SPKI_FAIL(SPK_IO_ERROR, "MPI_Alltoall failed with code %d", code);
+        status = spki_agree(ranks, status);
     }
     if (status == SPK_OK) {
         for (int64_t k = 0; k < crossings; k++)
             halo->sent.entry[to[owner_of(halo, crossing[k].col)]++] = crossing[k];
         spki_halo_swap(halo, halo->sent.entry, halo->received.entry, sizeof *crossing);
+        status = spki_agree(ranks, SPK_OK); /* that MPI has delivered them */
     }
     free(to);
     return status;
@@ -219,10 +225,12 @@ void spki_halo_start(const spki_partition *p, double *ghost_values)
     p->ranks->ops->send(p->ranks, sends, p->neighbors);
 }
 
-void spki_halo_finish(const spki_partition *p)
+void spki_halo_finish(const spki_partition *p, double *ghost_values)
 {
     p->ranks->ops->await_receives(p->ranks);
     p->ranks->ops->await_sends(p->ranks);
+    for (int32_t g = 0; p->ranks->fault && g < spki_ghosts(p); g++)
+        ghost_values[g] = NAN;
 }
 
 void spki_halo_free(spki_halo *halo)

@@ -51,9 +51,11 @@ void spki_halo_swap(const spki_halo *halo, void *out, void *in, size_t element_b
 /* Starts to send the partition's outbox, with a double for each of `shared`, and to receive one for
  * each ghost. */
 void spki_halo_start(const spki_partition *p, double *ghost_values);
-void spki_halo_finish(const spki_partition *p);
 
-/* Leaves the ranks. */
+/* If MPI has failed, the values become NaN. */
+void spki_halo_finish(const spki_partition *p, double *ghost_values);
+
+/* The partition's ranks remain the caller's. */
 void spki_halo_free(spki_halo *halo);
 
 #endif

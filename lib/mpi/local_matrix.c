@@ -1,7 +1,10 @@
 /* A rank's local matrix: its own rows, between those of its ghosts. The caller's rows are
  * renumbered straight into place, and go through the general builder only if they are unsorted or
  * mirrored. */
+#include <inttypes.h>
+
 #include "lib/core/memory.h"
+#include "lib/core/status.h"
 #include "lib/mpi/spread.h"
 
 typedef struct {
@@ -36,6 +39,7 @@ static int64_t lay_out_ghosts(spki_spread *s, spki_range ghosts, int64_t e, int6
 {
     const spki_partition *p = &s->halo.partition;
     const spki_crossings *received = &s->halo.received;
+    /* Each earlier slot of a ghost holds a received entry or its diagonal. */
     int64_t k = e - skipped - spki_ghost_index(p, ghosts.begin);
     for (int32_t g = (int32_t)ghosts.begin; g < ghosts.end; g++) {
         const int64_t row = spki_global_row(p, g);
@@ -56,6 +60,11 @@ static spk_status renumber(spki_spread *s, const spki_segment *given, int parts,
 {
     const spki_partition *p = &s->halo.partition;
     const int64_t ghost_slots = s->halo.received.count + spki_ghosts(p);
+    if (given->slots + ghost_slots > SPK_MAX_ENTRIES)
+        return SPKI_FAIL(SPK_TOO_LARGE,
+                         "with the entries that other ranks have in its columns, a rank would hold "
+                         "more than the limit of %" PRId64 "; use more ranks",
+                         SPK_MAX_ENTRIES);
     *a = (spki_crs){.rows = p->rows, .cols = p->rows};
     a->ptr = spki_alloc(a->rows + 1, sizeof *a->ptr);
     a->col = spki_alloc(given->slots + ghost_slots, sizeof *a->col);
@@ -113,7 +122,7 @@ static void fetch_diagonals(const spki_spread *s)
         outbox[k] = e < 0 ? 1 : a->val[e];
     }
     spki_halo_start(p, s->ghost_values);
-    spki_halo_finish(p);
+    spki_halo_finish(p, s->ghost_values);
     for (int32_t g = 0; g < p->own.begin; g++)
         a->val[a->ptr[g]] = s->ghost_values[g];
     for (int64_t g = p->own.end; g < p->rows; g++)

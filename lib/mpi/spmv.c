@@ -174,7 +174,7 @@ spk_status spki_spread_multiply(const spk_matrix *a, spk_status checked, double 
     status = spki_agree(p->ranks, status);
     if (status == SPK_OK)
         spki_spmv_run(plan, &job.product);
-    spki_halo_finish(p);
+    spki_halo_finish(p, job.s->ghost_values);
     job.parts = spki_parts_for(job.s->halo.sent.count + job.s->halo.received.count, SPKI_PASS_GRAIN,
                                a->threads);
     if (status == SPK_OK && alpha != 0)

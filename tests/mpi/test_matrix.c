@@ -253,6 +253,30 @@ TEST(matrix, the_solver_sees_its_part_of_the_completed_matrix)
     }
 }
 
+TEST(matrix, a_solve_finds_the_base_and_the_triangle)
+{
+    for (int k = 0; k < RECIPES / 2; k++) {
+        const recipe r = nth_recipe(k);
+        if (r.pattern == GENERAL)
+            continue;
+        test_case("recipe %d", k);
+        const block all = rows_of(&r, 0, r.n), b = share_of(&r);
+        spk_matrix *whole;
+        REQUIRE_OK(spk_matrix_from_crs64(r.n, r.n, all.ptr, all.col, all.val,
+                                         r.flags | SPK_SYMMETRIC, &whole));
+        double *expected = TEST_ARRAY(double, r.n), *rhs = TEST_ARRAY(double, r.n);
+        double *x = TEST_ARRAY(double, b.rows);
+        for (int i = 0; i < r.n; i++)
+            expected[i] = 1 + i % 4;
+        CHECK_OK(spk_spmv(whole, 1, expected, 0, rhs));
+        spk_matrix_destroy(whole);
+        CHECK_OK(iccg_mpi_solve(MPI_COMM_WORLD, b.rows, b.ptr, b.col, b.val, rhs + b.first, x,
+                                &(iccg_options){.threads = 1}, NULL));
+        for (int i = 0; i < b.rows; i++)
+            CHECK_AT_MOST(fabs(x[i] - expected[b.first + i]), 1e-6);
+    }
+}
+
 static const recipe plain = {.n = 60, .reach = 9};
 
 TEST(matrix, each_variant_multiplies_the_own_block)
@@ -363,6 +387,26 @@ TEST(matrix, one_ranks_bad_input_is_refused_on_all)
     CHECK_STATUS(spread(&b, 0, my_rank() == 0 ? NULL : &a), SPK_INVALID_ARGUMENT);
     CHECK_STATUS(spk_mpi_matrix_from_crs(MPI_COMM_NULL, 0, NULL, NULL, NULL, 0, &a),
                  SPK_INVALID_ARGUMENT);
+}
+
+TEST(matrix, a_solve_reports_one_ranks_bad_arguments)
+{
+    const block b = share_of(&plain);
+    const bool bad = my_rank() == last_rank();
+    double rhs[60] = {1}, x[60];
+    iccg_result result;
+    CHECK_STATUS(iccg_mpi_solve(MPI_COMM_WORLD, b.rows, b.ptr, b.col, b.val, rhs, x,
+                                &(iccg_options){.threads = bad ? -1 : 1}, &result),
+                 SPK_INVALID_ARGUMENT);
+    CHECK(result.status == SPK_INVALID_ARGUMENT);
+    CHECK_STATUS(iccg_mpi_solve(MPI_COMM_WORLD, b.rows, b.ptr, b.col, b.val, bad ? NULL : rhs, x,
+                                NULL, NULL),
+                 SPK_INVALID_ARGUMENT);
+    CHECK_MESSAGE("b is NULL");
+    CHECK_STATUS(iccg_mpi_solve(MPI_COMM_WORLD, b.rows, b.ptr, bad ? NULL : b.col, b.val, rhs, x,
+                                NULL, NULL),
+                 SPK_INVALID_ARGUMENT);
+    CHECK_MESSAGE("col is NULL");
 }
 
 TEST(matrix, a_refused_call_changes_nothing)
