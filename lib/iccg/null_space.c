@@ -174,11 +174,11 @@ static void extend_basis(const spki_null_space *space, spki_basis *basis, const 
     basis->count++;
 }
 
-static double largest_of(const spki_null_space *space, const double *own_elements)
+static double largest_of(const spki_null_space *space, const double *v, int64_t length)
 {
     double size = 0;
-    for (int64_t i = 0; i < space->own.end - space->own.begin; i++)
-        size = fabs(own_elements[i]) > size ? fabs(own_elements[i]) : size;
+    for (int64_t i = 0; i < length; i++)
+        size = fabs(v[i]) > size ? fabs(v[i]) : size;
     return spki_fold_one(ranks_of(space), SPKI_MOST, size);
 }
 
@@ -220,7 +220,7 @@ spk_status spki_null_space_declare(spki_null_space *space, int32_t n,
         if (status != SPK_OK)
             break;
         const double *vector = length > 0 ? options->null_space + k * length : NULL;
-        const double size = largest_of(space, vector);
+        const double size = largest_of(space, vector, length);
         if (size > 0)
             extend_basis(space, &space->declared, vector, size);
     }
@@ -230,7 +230,7 @@ spk_status spki_null_space_declare(spki_null_space *space, int32_t n,
 /* A wrong declaration would quietly solve another system, so A v must vanish in every row. */
 static spk_status check_declared(const spki_null_space *space, const spki_crs *a, double *v)
 {
-    const double size = largest_of(space, v + space->own.begin);
+    const double size = largest_of(space, v + space->own.begin, space->own.end - space->own.begin);
     spki_update_ghosts(space->partition, v, sizeof *v);
     for (int64_t i = space->own.begin; i < space->own.end; i++) {
         double sum = 0, magnitude = 0;
