@@ -12,6 +12,12 @@ static const spki_ranks *ranks_of(const spki_coarse *coarse)
     return spki_ranks_of(coarse->sweeps->setup.problem->partition);
 }
 
+/* The work that a coarse solve may always have, since ranks wait about as long for a reduction. */
+static double allowance(const spki_problem *problem)
+{
+    return 8000 * log2(spki_rank_count(problem));
+}
+
 /* One thread solves with E, which for m aggregates holds about m^(5/3) entries in three dimensions
  * and m^(3/2) in two. That should take a small share of an iteration. */
 static int32_t aggregate_size(const spki_coarse *coarse)
@@ -21,8 +27,9 @@ static int32_t aggregate_size(const spki_coarse *coarse)
     const spki_range own = spki_own_range(problem);
     const double parts = spki_fold_one(ranks_of(coarse), SPKI_SUM, setup->schedule->parts);
     const double power = spki_is_planar(&problem->survey) ? 2.0 / 3 : 3.0 / 5;
-    const double wanted = fmin(pow((double)spki_total_entries(problem) / (20 * parts), power),
-                               SPKI_MAX_AGGREGATES / 2.0);
+    const double wanted =
+        fmin(pow((double)spki_total_entries(problem) / (20 * parts) + allowance(problem), power),
+             SPKI_MAX_AGGREGATES / 2.0);
     return (int32_t)fmin((double)(own.end - own.begin),
                          fmax(LEAST_AGGREGATE, (double)spki_total_rows(problem) / wanted));
 }
@@ -198,8 +205,9 @@ spk_status spki_coarse_fill(spki_coarse *coarse)
         return status;
     spki_for_parts(setup->schedule->parts, link_part, coarse);
     const int64_t values = find_skyline(coarse);
-    if (values < 0 ||
-        values > spki_total_entries(setup->problem) / spki_rank_count(setup->problem) / 2)
+    if (values < 0 || (double)values > (double)spki_total_entries(setup->problem) /
+                                               spki_rank_count(setup->problem) / 2 +
+                                           10 * allowance(setup->problem))
         return SPK_OK;
     free(coarse->matrix.value);
     coarse->matrix.value = spki_alloc_zeroed(values, sizeof *coarse->matrix.value);
