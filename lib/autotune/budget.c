@@ -5,9 +5,17 @@
 #include <string.h>
 
 #include "lib/autotune/search.h"
+#include "lib/core/status.h"
 
 /* The part of the calls' time that tuning may hope to save, and so may spend. */
 static const double HOPED_GAIN = 0.25;
+
+spk_status spki_agree_on_calls(const spki_ranks *ranks, const char *name, int *calls)
+{
+    *calls = (int)spki_fold_one(ranks, SPKI_LEAST, *calls);
+    return *calls < 0 ? SPKI_FAIL(SPK_INVALID_ARGUMENT, "%s is negative: %d", name, *calls)
+                      : SPK_OK;
+}
 
 static spk_status find_start(const spki_region *region, const char *tuned, spki_choice found[],
                              char start[SPKI_CHOICES_ROOM])

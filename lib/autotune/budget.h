@@ -11,6 +11,9 @@
 spk_status spki_tune_for_calls(const spki_region *region, const char *tuned, int calls,
                                spki_record *record);
 
+/* Refuses a negative count of calls, whose argument has this name. Ranks all take the least. */
+spk_status spki_agree_on_calls(const spki_ranks *ranks, const char *name, int *calls);
+
 /* What a record now gives the region's parameters. */
 spk_status spki_choices_in_force(const spki_region *region, char choices[SPKI_CHOICES_ROOM]);
 

@@ -65,7 +65,7 @@ typedef struct {
     iccg_solver *solver;
     iccg_options options; /* of each solve */
     const double *b;
-    double *x, *own_b;
+    double *x, *own_b; /* x has room for the ghosts too */
     const char *choices;
     spki_plan plan; /* to move to */
     iccg_result result;
@@ -90,21 +90,23 @@ static spk_status prepare(void *data, const char *choices)
     trial *t = data;
     char value[SPKI_NAME_ROOM];
     t->choices = choices;
-    const spk_status status = spki_solver_task(t->solver, choose, t);
-    if (status != SPK_OK)
-        return status;
+    spk_status status = spki_solver_task(t->solver, choose, t);
     const iccg_ordering ordering = t->plan.chosen.ordering;
     const bool idle_colors = spki_find_choice(choices, "colors", value) &&
                              ordering != ICCG_ORDER_MC && ordering != ICCG_ORDER_CMRCM;
-    if (t->iteration_limit > 0 && *choices && (idle_colors || !t->plan.tuned))
-        return SPKI_FAIL(SPK_UNSUPPORTED, "the choices do not make a new, legal plan");
-    return spki_solver_task(t->solver, move, t);
+    const spki_ranks *ranks = spki_solver_ranks(t->solver);
+    const bool is_idle = spki_fold_one(ranks, SPKI_LEAST, idle_colors) > 0;
+    if (status == SPK_OK && t->iteration_limit > 0 && *choices && (is_idle || !t->plan.tuned))
+        status = SPKI_FAIL(SPK_UNSUPPORTED, "the choices do not make a new, legal plan");
+    status = spki_agree(ranks, status);
+    return status == SPK_OK ? spki_solver_task(t->solver, move, t) : status;
 }
 
 static spk_status run(void *data)
 {
     trial *t = data;
-    const spk_status status = iccg_run(t->solver, t->b, t->x, &t->options, &t->result);
+    double *own_x = t->x + spki_own_range(&t->solver->problem).begin;
+    const spk_status status = iccg_run(t->solver, t->b, own_x, &t->options, &t->result);
     if (t->iteration_limit > 0)
         return status == SPK_NOT_CONVERGED ? SPK_STOPPED : status;
     t->iteration_limit = spki_hopeless_after(t->result.iterations);
@@ -118,14 +120,28 @@ static int iterations(void *data)
     return ((const trial *)data)->result.iterations;
 }
 
+/* The root of the ranks' sums of squares, which may themselves be past the range of a double. */
+static long double root_of_sum(const spki_ranks *ranks, long double squares)
+{
+    const long double mine = sqrtl(squares);
+    const double most = spki_fold_one(ranks, SPKI_MOST, (double)fminl(mine, DBL_MAX));
+    if (!ranks || most == 0)
+        return mine;
+    return most * sqrtl(spki_fold_one(ranks, SPKI_SUM, (double)(squares / most / most)));
+}
+
 /* The solver has judged its residual against the tolerance. A plain loop confirms that residual. */
 static spk_status confirm_residual(void *data)
 {
     const trial *t = data;
     const spki_crs *a = t->solver->problem.a;
+    const spki_ranks *ranks = spki_solver_ranks(t->solver);
+    const spki_range own = spki_own_range(&t->solver->problem);
+    spki_update_ghosts(t->solver->problem.partition, t->x, sizeof *t->x);
     long double residual = 0, rounding = 0, norm = 0;
-    for (int32_t i = 0; i < a->rows; i++) {
-        long double r = t->b[i], magnitude = 0;
+    for (int64_t i = own.begin; i < own.end; i++) {
+        long double r = t->b[i - own.begin], magnitude = 0;
+        norm += r * r;
         for (int64_t e = a->ptr[i]; e < a->ptr[i + 1]; e++) {
             const long double term = (long double)a->val[e] * t->x[a->col[e]];
             r -= term;
@@ -133,10 +149,10 @@ static spk_status confirm_residual(void *data)
         }
         residual += r * r;
         rounding += magnitude * magnitude;
-        norm += (long double)t->b[i] * t->b[i];
     }
-    const long double claimed = (t->result.residual + t->result.removed) * sqrtl(norm);
-    if (sqrtl(residual) <= 1.05L * claimed + 4 * DBL_EPSILON * sqrtl(rounding))
+    const long double claimed = (t->result.residual + t->result.removed) * root_of_sum(ranks, norm);
+    const long double allowed = 1.05L * claimed + 4 * DBL_EPSILON * root_of_sum(ranks, rounding);
+    if (root_of_sum(ranks, residual) <= allowed)
         return SPK_OK;
     return SPKI_FAIL(SPK_UNSUPPORTED, "a plain loop does not confirm the residual of %.3g",
                      t->result.residual);
@@ -152,11 +168,14 @@ static spk_status make_up_b(void *context)
 {
     const trial *t = context;
     const spki_crs *a = t->solver->problem.a;
-    for (int32_t i = 0; i < a->rows; i++)
-        t->x[i] = 1 + sin((double)i * i);
-    for (int32_t i = 0; i < a->rows; i++)
-        t->own_b[i] = spki_row_product(a->ptr[i + 1] - a->ptr[i], a->col + a->ptr[i],
-                                       a->val + a->ptr[i], t->x);
+    const spki_range own = spki_own_range(&t->solver->problem);
+    for (int32_t i = 0; i < a->rows; i++) {
+        const double row = (double)spki_global_row(t->solver->problem.partition, i);
+        t->x[i] = 1 + sin(row * row);
+    }
+    for (int64_t i = own.begin; i < own.end; i++)
+        t->own_b[i - own.begin] = spki_row_product(a->ptr[i + 1] - a->ptr[i], a->col + a->ptr[i],
+                                                   a->val + a->ptr[i], t->x);
     return SPK_OK;
 }
 
@@ -168,11 +187,12 @@ static spk_status catch_up(void *solver)
 static spk_status open_trial(trial *t, spki_region *region)
 {
     iccg_solver *s = t->solver;
-    const int32_t n = s->problem.a->rows;
+    const int n = spki_solver_rows(s);
     /* The first solve on a plan touches new memory, and may move on to a stronger one. */
     *region =
         (spki_region){.warm_ups = 1, .data = t, .prepare = prepare, .run = run, .check = check};
     region->passes = iterations;
+    region->ranks = spki_solver_ranks(s);
     t->options.use_initial_guess = t->options.history_length = 0;
     t->options.history = NULL;
     t->options.monitor = NULL;
@@ -181,7 +201,7 @@ static spk_status open_trial(trial *t, spki_region *region)
         status = spki_solver_fetch(s, t->b, n, &t->own_b);
     if (status != SPK_OK)
         return status;
-    t->x = spki_alloc(n, sizeof *t->x);
+    t->x = spki_alloc(s->problem.a->rows, sizeof *t->x);
     if (!t->x || (!t->b && !(t->own_b = spki_alloc(n, sizeof *t->own_b))))
         return SPK_OUT_OF_MEMORY;
     if (!t->b)
@@ -213,7 +233,7 @@ static spk_status search(trial *t, int expected_solves)
     iccg_solver *s = t->solver;
     spki_region region;
     spki_record record = {0};
-    spk_status status = open_trial(t, &region);
+    spk_status status = spki_agree(spki_solver_ranks(s), open_trial(t, &region));
     if (status != SPK_OK)
         return status;
     const spki_plan before = s->plan;
@@ -227,10 +247,12 @@ static spk_status search(trial *t, int expected_solves)
     t->iteration_limit = 0;
     status = prepare(t, s->tuned);
     /* What suits named options says nothing of the automatic ones. */
+    bool named = false;
     for (int table = 0; table < SPKI_ICCG_TABLES; table++)
-        if (spki_get_choice(&s->plan.wanted, table) != 0)
-            return status;
-    return status == SPK_OK ? spki_save_to_tune_path(&record) : status;
+        named |= spki_get_choice(&s->plan.wanted, table) != 0;
+    if (status != SPK_OK || spki_fold_one(region.ranks, SPKI_MOST, named) > 0)
+        return status;
+    return spki_save_for_ranks(region.ranks, &record);
 }
 
 spk_status iccg_tune(iccg_solver *solver, const double *b, int expected_solves)
@@ -238,15 +260,17 @@ spk_status iccg_tune(iccg_solver *solver, const double *b, int expected_solves)
     SPKI_PHASE("iccg_tune");
     if (!solver)
         return SPKI_FAIL(SPK_INVALID_ARGUMENT, "the solver is NULL");
-    if (expected_solves < 0)
-        return SPKI_FAIL(SPK_INVALID_ARGUMENT, "expected_solves is negative: %d", expected_solves);
+    spk_status status =
+        spki_agree_on_calls(spki_solver_ranks(solver), "expected_solves", &expected_solves);
+    if (status != SPK_OK)
+        return status;
     /* A plan chosen by the clock would not be reproducible. */
     if (expected_solves < FEWEST_SOLVES || solver->options.reproducible ||
         solver->plan.chosen.device == SPK_DEVICE_GPU ||
-        spki_entries(solver->problem.a) <= LEAST_WORK / expected_solves)
+        spki_iccg_key(solver).size <= LEAST_WORK / expected_solves)
         return SPK_OK;
     trial t = {.solver = solver, .options = solver->options, .b = b};
-    const spk_status status = search(&t, expected_solves);
+    status = search(&t, expected_solves);
     free(t.x);
     free(t.own_b);
     return status;

@@ -96,6 +96,7 @@ spk_status spki_spread_own_block(const spk_matrix *a, spk_matrix **out)
         spki_crs_free(&block);
         return status;
     }
+    (*out)->spmv.mean_share = a->partition->total_entries / a->partition->ranks->size;
     (*out)->threads = a->threads;
     (*out)->offload.wanted = SPK_DEVICE_CPU;
     s->matrix.own_block = *out;

@@ -1,6 +1,7 @@
 /* The table of SpMV variants, and the choice among them. */
 #include <string.h>
 
+#include "lib/autotune/records.h"
 #include "lib/core/machine.h"
 #include "lib/core/memory.h"
 #include "lib/core/status.h"
@@ -83,6 +84,29 @@ spki_key spki_spmv_key(const spk_matrix *a)
     return key_for(a, isa, spki_spmv_shape_of(&a->crs, kernels[isa]->lanes));
 }
 
+spki_key spki_spmv_common_key(const spk_matrix *block)
+{
+    spki_key key = {"spmv", "spread", block->spmv.mean_share, spki_threads_on_offer(block->threads),
+                    spki_isa_baseline};
+    (void)spki_choose_isa(&key.isa);
+    return key;
+}
+
+spk_status spki_spmv_find_tuning(const spk_matrix *a, char room[SPKI_CHOICES_ROOM],
+                                 const char **tuned)
+{
+    *tuned = a->spmv.is_tuned ? memcpy(room, a->spmv.tuned, SPKI_CHOICES_ROOM) : NULL;
+    if (*tuned || a->spmv.mean_share == 0)
+        return SPK_OK;
+    const spki_key key = spki_spmv_common_key(a);
+    spki_record record;
+    spki_origin origin;
+    const spk_status status = spki_find_record(&key, &record, &origin);
+    if (origin != SPKI_FROM_DEFAULT)
+        *tuned = memcpy(room, record.choices, SPKI_CHOICES_ROOM);
+    return status;
+}
+
 /* What won on other matrices may owe that to structure that this one lacks, so it only settles
  * close calls. */
 static const spki_spmv_variant *trusted(const spki_crs *a, int lanes, const spki_choice *record)
@@ -105,8 +129,12 @@ spk_status spki_spmv_choose(const spk_matrix *a, bool plain, spki_spmv_choice *c
     const spki_spmv_shape kind = spki_spmv_shape_of(&a->crs, kernels[isa]->lanes);
     const spki_key key = key_for(a, isa, kind);
     spki_choice found[PARAMETERS];
-    status = spki_lookup_for(a->spmv.is_tuned ? a->spmv.tuned : NULL, &key, PARAMETERS,
-                             (const char *[]){"spmv", "threads"}, found);
+    char room[SPKI_CHOICES_ROOM];
+    const char *tuned;
+    status = spki_spmv_find_tuning(a, room, &tuned);
+    if (status == SPK_OK)
+        status =
+            spki_lookup_for(tuned, &key, PARAMETERS, (const char *[]){"spmv", "threads"}, found);
     if (status != SPK_OK)
         return status;
     *choice = (spki_spmv_choice){

@@ -146,25 +146,36 @@ void spki_trial_product_close(spki_trial_product *trial)
     free(trial->tolerance);
 }
 
-static spk_status search(spk_matrix *a, int expected_calls)
+static spk_status save(const spk_matrix *a, const spki_ranks *ranks, const spki_record *won)
+{
+    const spki_key key = ranks ? spki_spmv_common_key(a) : spki_spmv_key(a);
+    spki_record record = spki_record_for(&key, 1);
+    memcpy(record.choices, won->choices, sizeof record.choices);
+    return spki_save_for_ranks(ranks, &record);
+}
+
+/* With ranks, `a` is this one's own block: no choice affects the exchange, so that is left out. */
+static spk_status search(spk_matrix *a, const spki_ranks *ranks, int expected_calls)
 {
     spki_trial_product trial = {.a = a};
-    spki_region region;
+    spki_region region = {0};
     spki_record record = {0};
-    char before[SPKI_CHOICES_ROOM];
+    char before[SPKI_CHOICES_ROOM] = "";
+    const char *tuned;
     const bool was_tuned = a->spmv.is_tuned;
-    memcpy(before, a->spmv.tuned, sizeof before);
-    spk_status status = spki_trial_product_open(&trial, &region);
+    spk_status status = spki_spmv_find_tuning(a, before, &tuned);
     if (status == SPK_OK)
-        status = spki_tune_for_calls(&region, was_tuned ? before : NULL, expected_calls, &record);
+        status = spki_trial_product_open(&trial, &region);
+    region.ranks = ranks;
+    if ((status = spki_agree(ranks, status)) == SPK_OK)
+        status = spki_tune_for_calls(&region, tuned, expected_calls, &record);
     spki_trial_product_close(&trial);
     const bool decided = status == SPK_OK && record.threads > 0;
     adopt(a, decided || was_tuned, decided ? record.choices : before);
     if (status == SPK_OK)
-        status = spk_spmv_prepare(a, NULL);
+        status = spki_agree(ranks, spk_spmv_prepare(a, NULL));
     /* What suits a named variant says nothing of the automatic one. */
-    return status == SPK_OK && decided && !a->spmv_variant ? spki_save_to_tune_path(&record)
-                                                           : status;
+    return status == SPK_OK && decided && !a->spmv_variant ? save(a, ranks, &record) : status;
 }
 
 spk_status spk_matrix_tune(spk_matrix *a, int expected_calls)
@@ -172,11 +183,15 @@ spk_status spk_matrix_tune(spk_matrix *a, int expected_calls)
     SPKI_PHASE("spk_matrix_tune");
     if (!a)
         return SPKI_FAIL(SPK_INVALID_ARGUMENT, "the matrix is NULL");
-    if (expected_calls < 0)
-        return SPKI_FAIL(SPK_INVALID_ARGUMENT, "expected_calls is negative: %d", expected_calls);
-    if (expected_calls < FEWEST_CALLS || spki_entries(&a->crs) <= LEAST_WORK / expected_calls)
-        return SPK_OK;
-    spki_device_matrix *offloaded;
-    const spk_status status = spki_offload_prepare(a, SPKI_SPMV_FROM_HOST, &offloaded);
-    return status != SPK_OK || offloaded ? status : search(a, expected_calls);
+    const spki_ranks *ranks = spki_ranks_of(a->partition);
+    const int64_t entries =
+        ranks ? a->partition->total_entries / ranks->size : spki_entries(&a->crs);
+    spk_status status = spki_agree_on_calls(ranks, "expected_calls", &expected_calls);
+    if (status != SPK_OK || expected_calls < FEWEST_CALLS || entries <= LEAST_WORK / expected_calls)
+        return status;
+    spki_device_matrix *offloaded = NULL;
+    spk_matrix *block = a;
+    status = ranks ? spki_agree(ranks, a->spread->own_block(a, &block))
+                   : spki_offload_prepare(a, SPKI_SPMV_FROM_HOST, &offloaded);
+    return status != SPK_OK || offloaded ? status : search(block, ranks, expected_calls);
 }
