@@ -205,9 +205,8 @@ spk_status spki_coarse_fill(spki_coarse *coarse)
         return status;
     spki_for_parts(setup->schedule->parts, link_part, coarse);
     const int64_t values = find_skyline(coarse);
-    if (values < 0 || (double)values > (double)spki_total_entries(setup->problem) /
-                                               spki_rank_count(setup->problem) / 2 +
-                                           10 * allowance(setup->problem))
+    const int64_t entries = spki_total_entries(setup->problem) / spki_rank_count(setup->problem);
+    if (values < 0 || values > entries / 2 + (int64_t)(10 * allowance(setup->problem)))
         return SPK_OK;
     free(coarse->matrix.value);
     coarse->matrix.value = spki_alloc_zeroed(values, sizeof *coarse->matrix.value);

@@ -94,6 +94,10 @@ static iccg_factor diagonal_factor(const spki_problem *problem, const iccg_optio
         return survey->coupling < 1.1 ? ICCG_FACTOR_DIC : ICCG_FACTOR_SSOR;
     if (survey->longest_row * rows_of(problem) > 32 * (double)entries)
         return ICCG_FACTOR_DIC;
+    /* Every slab past the second weakens the modified factor, and ranks may hold any shape. */
+    if (spki_rank_count(problem) > 1 && spki_rank_count(problem) * problem->parts > 2 &&
+        grounding(survey) < 0.05)
+        return ICCG_FACTOR_DEFLATED;
     const bool irregular = !survey->is_stencil || raggedness(problem) > 1e-3;
     /* On a plane the modified factor's iterations grow as n^(1/4), and a coarse level's hardly. */
     const bool vast =
