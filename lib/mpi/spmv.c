@@ -162,22 +162,23 @@ static spk_status plan_product(const spk_matrix *a, spki_spmv_product *product,
 spk_status spki_spread_multiply(const spk_matrix *a, spk_status checked, double alpha,
                                 const double *x, double beta, double *y)
 {
-    const spki_partition *p = a->partition;
-    multiplication job = {.s = spki_spread_of(a), .product = {NULL, alpha, beta, .x = x}};
+    const spki_spread *s = spki_spread_of(a);
+    const spki_partition *p = &s->halo.partition;
+    multiplication job = {.s = s, .product = {NULL, alpha, beta, .x = x}};
     job.product.y = y;
     const spki_spmv *plan = NULL;
     spk_status status = checked == SPK_OK ? plan_product(a, &job.product, &plan) : checked;
     job.parts = spki_parts_for(spki_shared_count(p), SPKI_PASS_GRAIN, a->threads);
     if (status == SPK_OK && alpha != 0)
         spki_for_parts(job.parts, pack_share, &job);
-    spki_halo_start(p, job.s->ghost_values);
+    spki_halo_start(p, s->ghost_values);
     /* Agreeing only now lets MPI match the messages, which can then travel unattended. */
     status = spki_agree(p->ranks, status);
     if (status == SPK_OK)
         spki_spmv_run(plan, &job.product);
-    spki_halo_finish(p, job.s->ghost_values);
-    job.parts = spki_parts_for(job.s->halo.sent.count + job.s->halo.received.count, SPKI_PASS_GRAIN,
-                               a->threads);
+    spki_halo_finish(p, s->ghost_values);
+    job.parts =
+        spki_parts_for(s->halo.sent.count + s->halo.received.count, SPKI_PASS_GRAIN, a->threads);
     if (status == SPK_OK && alpha != 0)
         spki_for_parts(job.parts, add_ghost_terms, &job);
     return status;
