@@ -67,22 +67,27 @@ spk_status spki_share_stored(spk_region *region)
     return status;
 }
 
-/* Fowler, Noll and Vo's FNV-1a. */
-static uint64_t mix(uint64_t hash, const void *data, size_t bytes)
+/* A step of Fowler, Noll and Vo's hash, on a whole number. */
+static void mix(uint64_t *hash, int number)
 {
-    for (size_t i = 0; i < bytes; i++)
-        hash = (hash ^ ((const unsigned char *)data)[i]) * UINT64_C(0x100000001b3);
-    return hash;
+    *hash = (*hash ^ (unsigned)number) * UINT64_C(0x100000001b3);
 }
 
-static uint64_t mix_grid(uint64_t hash, const spki_grid *grid)
+static void mix_text(uint64_t *hash, const char *text)
+{
+    while (*text)
+        mix(hash, *text++);
+}
+
+static void mix_grid(uint64_t *hash, const spki_grid *grid)
 {
     for (const spki_axis *axis = grid->axes; axis < grid->axes + grid->count; axis++) {
-        const int form[] = {axis->count, axis->first, axis->pinned};
-        hash = mix(mix(hash, form, sizeof form), axis->name, strlen(axis->name));
-        hash = mix(hash, axis->values, (size_t)axis->count * sizeof *axis->values);
+        mix_text(hash, axis->name);
+        mix(hash, axis->first);
+        mix(hash, axis->pinned);
+        for (int i = 0; i < axis->count; i++)
+            mix(hash, (int)axis->values[i]);
     }
-    return hash;
 }
 
 /* Of all that steers a search and can be seen beforehand. */
@@ -90,9 +95,13 @@ static int64_t fingerprint(const spk_region *region)
 {
     const spk_region_options *o = &region->options;
     const int form[] = {(int)region->moment, (int)o->cost, (int)o->search, o->order, o->budget};
-    uint64_t hash = mix(UINT64_C(0xcbf29ce484222325), form, sizeof form);
-    hash = mix(hash, region->shape, strlen(region->shape));
-    return (int64_t)mix_grid(mix_grid(hash, &region->grid), &region->samples);
+    uint64_t hash = UINT64_C(0xcbf29ce484222325);
+    for (int i = 0; i < SPKI_COUNT(form); i++)
+        mix(&hash, form[i]);
+    mix_text(&hash, region->shape);
+    mix_grid(&hash, &region->grid);
+    mix_grid(&hash, &region->samples);
+    return (int64_t)hash;
 }
 
 static spk_status prepare(spk_region *region)
