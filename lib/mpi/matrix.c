@@ -29,7 +29,8 @@ static void release(spk_matrix *a)
     free(s->received_values);
     free(s->ghost_entries);
     free(s->ghost_values);
-    free(s->border);
+    spki_crs_free(&s->border);
+    free(s->border_row);
     spki_halo_free(&s->halo);
     a->partition->ranks->ops->destroy(a->partition->ranks);
 }

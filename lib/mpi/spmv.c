@@ -18,67 +18,91 @@ static spki_range own_entries(const spki_crs *a, spki_range own, int64_t row)
 }
 
 typedef struct {
-    const spki_crs *local;
-    spki_range own;
-    int parts;
+    const spki_spread *s;
     const spki_crs *block;
+    int parts;
     bool with_columns;
 } extraction;
 
 static void count_own_entries(void *context, int part)
 {
     const extraction *job = context;
+    const spki_range own = job->s->halo.partition.own;
     const spki_range rows = spki_share(job->block->rows, part, job->parts);
     for (int64_t i = rows.begin; i < rows.end; i++) {
-        const spki_range e = own_entries(job->local, job->own, job->own.begin + i);
+        const spki_range e = own_entries(&job->s->matrix.crs, own, own.begin + i);
         job->block->ptr[i + 1] = e.end - e.begin;
     }
 }
 
-static void copy_own_entries(void *context, int part)
+/* Copies entries of the local matrix to `place`, less `shift` in their columns. */
+static inline void copy_entries(const extraction *job, spki_range from, int64_t shift,
+                                const spki_crs *to, int64_t place)
 {
-    const extraction *job = context;
-    const spki_crs local = *job->local, block = *job->block;
-    const spki_range rows = spki_share_rows(&block, part, job->parts);
-    for (int64_t i = rows.begin; i < rows.end; i++) {
-        const spki_range from = own_entries(&local, job->own, job->own.begin + i);
-        const int64_t shift = block.ptr[i] - from.begin;
-        for (int64_t e = from.begin; e < from.end; e++) {
-            block.val[e + shift] = local.val[e];
-            if (job->with_columns)
-                block.col[e + shift] = local.col[e] - (int32_t)job->own.begin;
-        }
+    const spki_crs *local = &job->s->matrix.crs;
+    for (int64_t e = from.begin; e < from.end; e++, place++) {
+        to->val[place] = local->val[e];
+        if (job->with_columns)
+            to->col[place] = (int32_t)(local->col[e] - shift);
     }
 }
 
-static extraction extraction_of(const spk_matrix *a, const spki_crs *block, bool with_columns)
+static void split_rows(void *context, int part)
 {
-    const int parts = spki_parts_for(spki_entries(&a->crs), SPKI_PASS_GRAIN, a->threads);
-    return (extraction){&a->crs, a->partition->own, parts, block, with_columns};
+    const extraction *job = context;
+    const spki_crs *local = &job->s->matrix.crs, *border = &job->s->border;
+    const spki_range own = job->s->halo.partition.own;
+    const spki_range rows = spki_share_rows(job->block, part, job->parts);
+    const int64_t *ptr = local->ptr + own.begin;
+    for (int64_t i = rows.begin; i < rows.end; i++) {
+        const spki_range inside = own_entries(local, own, own.begin + i);
+        /* The border holds whatever the block has left out so far. */
+        const int64_t place = ptr[i] - ptr[0] - job->block->ptr[i];
+        copy_entries(job, (spki_range){ptr[i], inside.begin}, 0, border, place);
+        copy_entries(job, inside, own.begin, job->block, job->block->ptr[i]);
+        copy_entries(job, (spki_range){inside.end, ptr[i + 1]}, own.end - own.begin, border,
+                     place + (inside.begin - ptr[i]));
+    }
+}
+
+static int parts_of(const spk_matrix *a, int64_t work)
+{
+    return spki_parts_for(work, SPKI_PASS_GRAIN, a->threads);
+}
+
+static bool make_room_for_entries(spki_crs *a)
+{
+    a->col = spki_alloc(spki_entries(a), sizeof *a->col);
+    a->val = spki_alloc(spki_entries(a), sizeof *a->val);
+    return a->col && a->val;
 }
 
 static spk_status extract(spki_spread *s, spki_crs *block)
 {
-    extraction job = extraction_of(&s->matrix, block, true);
-    block->rows = block->cols = (int32_t)(job.own.end - job.own.begin);
+    const spki_partition *p = &s->halo.partition;
+    spki_crs *border = &s->border;
+    block->rows = block->cols = (int32_t)(p->own.end - p->own.begin);
     block->ptr = spki_alloc(block->rows + 1, sizeof *block->ptr);
-    if (!s->border)
-        s->border = spki_alloc(spki_shared_count(&s->halo.partition), sizeof *s->border);
-    if (!block->ptr || !s->border)
+    *border = (spki_crs){.cols = spki_ghosts(p)};
+    border->ptr = spki_alloc(spki_shared_count(p) + 1, sizeof *border->ptr);
+    s->border_row = spki_alloc(spki_shared_count(p), sizeof *s->border_row);
+    if (!block->ptr || !border->ptr || !s->border_row)
         return SPK_OUT_OF_MEMORY;
+    extraction job = {s, block, parts_of(&s->matrix, spki_entries(&s->matrix.crs)), true};
     spki_for_parts(job.parts, count_own_entries, &job);
-    const int64_t *whole = job.local->ptr + job.own.begin;
-    block->ptr[0] = s->borders = 0;
+    const int64_t *ptr = s->matrix.crs.ptr + p->own.begin;
+    block->ptr[0] = border->ptr[0] = 0;
     for (int32_t i = 0; i < block->rows; i++) {
-        if (block->ptr[i + 1] < whole[i + 1] - whole[i])
-            s->border[s->borders++] = i;
         block->ptr[i + 1] += block->ptr[i];
+        const int64_t left_out = ptr[i + 1] - ptr[0] - block->ptr[i + 1];
+        if (left_out > spki_entries(border)) {
+            s->border_row[border->rows++] = i;
+            border->ptr[border->rows] = left_out;
+        }
     }
-    block->col = spki_alloc(spki_entries(block), sizeof *block->col);
-    block->val = spki_alloc(spki_entries(block), sizeof *block->val);
-    if (!block->col || !block->val)
+    if (!make_room_for_entries(block) || !make_room_for_entries(border))
         return SPK_OUT_OF_MEMORY;
-    spki_for_parts(job.parts, copy_own_entries, &job);
+    spki_for_parts(job.parts, split_rows, &job);
     return SPK_OK;
 }
 
@@ -94,6 +118,9 @@ spk_status spki_spread_own_block(const spk_matrix *a, spk_matrix **out)
         status = spki_matrix_adopt(&block, a->base, out);
     if (status != SPK_OK) {
         spki_crs_free(&block);
+        spki_crs_free(&s->border);
+        free(s->border_row);
+        s->border_row = NULL;
         return status;
     }
     (*out)->spmv.mean_share = a->partition->total_entries / a->partition->ranks->size;
@@ -105,8 +132,9 @@ spk_status spki_spread_own_block(const spk_matrix *a, spk_matrix **out)
 
 void spki_spread_refill_own_block(const spk_matrix *a)
 {
-    extraction job = extraction_of(a, &a->own_block->crs, false);
-    spki_for_parts(job.parts, copy_own_entries, &job);
+    extraction job = {spki_spread_of(a), &a->own_block->crs, parts_of(a, spki_entries(&a->crs)),
+                      false};
+    spki_for_parts(job.parts, split_rows, &job);
     a->own_block->revision++;
     spki_spmv_note_new_values(a->own_block);
 }
@@ -132,17 +160,13 @@ static void add_ghost_terms(void *context, int part)
 {
     const multiplication *job = context;
     const spki_spread *s = job->s;
-    const spki_crs a = s->matrix.crs;
-    const spki_range own = s->halo.partition.own, mine = spki_share(s->borders, part, job->parts);
-    const int64_t rows = own.end - own.begin;
+    const spki_crs border = s->border;
+    const spki_range mine = spki_share_rows(&border, part, job->parts);
     for (int64_t k = mine.begin; k < mine.end; k++) {
-        const int64_t *ptr = a.ptr + own.begin + s->border[k];
         double sum = 0;
-        for (int64_t e = ptr[0]; e < ptr[1] && a.col[e] < own.begin; e++)
-            sum += a.val[e] * s->ghost_values[a.col[e]];
-        for (int64_t e = ptr[1] - 1; e >= ptr[0] && a.col[e] >= own.end; e--)
-            sum += a.val[e] * s->ghost_values[a.col[e] - rows];
-        job->product.y[s->border[k]] += job->product.alpha * sum;
+        for (int64_t e = border.ptr[k]; e < border.ptr[k + 1]; e++)
+            sum += border.val[e] * s->ghost_values[border.col[e]];
+        job->product.y[s->border_row[k]] += job->product.alpha * sum;
     }
 }
 
@@ -168,7 +192,7 @@ spk_status spki_spread_multiply(const spk_matrix *a, spk_status checked, double 
     job.product.y = y;
     const spki_spmv *plan = NULL;
     spk_status status = checked == SPK_OK ? plan_product(a, &job.product, &plan) : checked;
-    job.parts = spki_parts_for(spki_shared_count(p), SPKI_PASS_GRAIN, a->threads);
+    job.parts = parts_of(a, spki_shared_count(p));
     if (status == SPK_OK && alpha != 0)
         spki_for_parts(job.parts, pack_share, &job);
     spki_halo_start(p, s->ghost_values);
@@ -177,9 +201,9 @@ spk_status spki_spread_multiply(const spk_matrix *a, spk_status checked, double 
     if (status == SPK_OK)
         spki_spmv_run(plan, &job.product);
     spki_halo_finish(p, s->ghost_values);
-    job.parts =
-        spki_parts_for(s->halo.sent.count + s->halo.received.count, SPKI_PASS_GRAIN, a->threads);
-    if (status == SPK_OK && alpha != 0)
-        spki_for_parts(job.parts, add_ghost_terms, &job);
-    return status;
+    if (status != SPK_OK || alpha == 0)
+        return status;
+    job.parts = parts_of(a, spki_entries(&s->border));
+    spki_for_parts(job.parts, add_ghost_terms, &job);
+    return SPK_OK;
 }

@@ -14,8 +14,10 @@ typedef struct {
     double *sent_values, *received_values;
     double *ghost_entries; /* the two segments of the ghosts' rows */
     double *ghost_values;  /* one for each ghost */
-    int32_t borders;
-    int32_t *border; /* the own rows that have an entry in a ghost's column; with the own block */
+
+    /* Made with the own block: the own rows' other entries, with a column for each ghost. */
+    spki_crs border;
+    int32_t *border_row; /* the own row that each of its rows belongs to */
 } spki_spread;
 
 static inline spki_spread *spki_spread_of(const spk_matrix *a)
@@ -35,7 +37,7 @@ spk_status spki_spread_own_block(const spk_matrix *a, spk_matrix **out);
 spk_status spki_spread_multiply(const spk_matrix *a, spk_status checked, double alpha,
                                 const double *x, double beta, double *y);
 
-/* Gives the own block, which exists, the local matrix's new values. */
+/* Gives the own block and the border, which exist, the local matrix's new values. */
 void spki_spread_refill_own_block(const spk_matrix *a);
 
 #endif
