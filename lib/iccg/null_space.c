@@ -204,7 +204,7 @@ spk_status spki_null_space_declare(spki_null_space *space, int32_t n,
 {
     *space = (spki_null_space){.partition = partition,
                                .n = n,
-                               .own = partition ? partition->own : (spki_range){0, n},
+                               .own = spki_own_among(partition, n),
                                .parts = parts,
                                .constants_declared = options->null_constants != 0};
     const int64_t count = options->null_vectors, length = space->own.end - space->own.begin;

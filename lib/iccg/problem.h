@@ -27,7 +27,7 @@ typedef struct {
 
 static inline spki_range spki_own_range(const spki_problem *problem)
 {
-    return problem->partition ? problem->partition->own : (spki_range){0, problem->a->rows};
+    return spki_own_among(problem->partition, problem->a->rows);
 }
 
 static inline int spki_rank_count(const spki_problem *problem)

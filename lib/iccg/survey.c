@@ -309,9 +309,8 @@ spk_status spki_survey_matrix(const spki_row_kernels *kernels, const spki_crs *a
                               const spki_partition *partition, int base, int parts,
                               spki_survey *survey, bool *needs_completing)
 {
-    surveying job = {
-        kernels, a,     partition,        partition ? partition->own : (spki_range){0, a->rows},
-        base,    parts, survey->diagonal, spki_alloc(parts, sizeof(findings))};
+    surveying job = {kernels, a,     partition,        spki_own_among(partition, a->rows),
+                     base,    parts, survey->diagonal, spki_alloc(parts, sizeof(findings))};
     *needs_completing = false;
     spk_status status =
         spki_agree(spki_ranks_of(partition), job.found ? check_rows(&job) : SPK_OUT_OF_MEMORY);

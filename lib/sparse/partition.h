@@ -46,6 +46,11 @@ static inline spki_range spki_own_span(const spki_crs *a, const spki_partition *
     return p ? p->own : (spki_range){0, a->rows};
 }
 
+static inline spki_range spki_own_among(const spki_partition *p, int32_t rows)
+{
+    return p ? p->own : (spki_range){0, rows};
+}
+
 /* spki_share_rows(), less the ghosts. */
 static inline spki_range spki_share_own_rows(const spki_crs *a, const spki_partition *p, int part,
                                              int parts)
