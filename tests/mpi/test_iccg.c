@@ -171,3 +171,30 @@ TEST(iccg, a_reproducible_solve_has_the_same_bits_on_any_threads)
     options.threads = 1 + this_rank() % 2;
     CHECK(identical(s.n, solved_across(&s, UNEVEN, options, NULL).x, got.x));
 }
+
+/* On the first `ranks` ranks, while the others solve an empty system. */
+static int iterations_on(const spki_system *s, int ranks)
+{
+    const int rank = this_rank() < ranks ? this_rank() : ranks;
+    const int first = s->n * rank / ranks,
+              rows = rank < ranks ? s->n * (rank + 1) / ranks - first : 0;
+    const int *row_ptr = s->row_ptr + first;
+    MPI_Comm few;
+    MPI_Comm_split(MPI_COMM_WORLD, rank < ranks, 0, &few);
+    iccg_result result;
+    CHECK_OK(iccg_mpi_solve(few, rows, widened(rows + 1, plus(rows + 1, row_ptr, -row_ptr[0])),
+                            widened(row_ptr[rows] - row_ptr[0], s->col + row_ptr[0]),
+                            s->val + row_ptr[0], s->b + first, filled(rows, 0),
+                            &(iccg_options){.threads = 1}, &result));
+    MPI_Comm_free(&few);
+    MPI_Bcast(&result.iterations, 1, MPI_INT, 0, MPI_COMM_WORLD);
+    return result.iterations;
+}
+
+TEST(iccg, more_ranks_add_few_iterations_to_the_model_problem)
+{
+    const spki_system s = generated(spki_make_poisson, 28);
+    const int fewer = rank_count() > 2 ? 2 : 1, before = iterations_on(&s, fewer);
+    CHECK(before > 0);
+    CHECK_AT_MOST(iterations_on(&s, rank_count()), 1.5 * before);
+}

@@ -1,5 +1,7 @@
 /* A solver on a spread matrix, through its whole life and through what one rank alone gets wrong.
  */
+#include <fenv.h>
+
 #include "tests/mpi/iccg_blocks.h"
 
 enum { SIDE = 10, ROWS = SIDE * SIDE };
@@ -153,6 +155,26 @@ PLANS_TEST(iccg_handle, many_columns_are_solved_and_a_bad_one_spares_the_others)
             CHECK_AT_MOST(spki_system_residual(&s, column), 1e-8);
     }
     iccg_destroy(solver);
+}
+
+PLANS_TEST(iccg_handle, no_valid_input_sets_off_a_trap)
+{
+    enum { TRAPS = FE_INVALID | FE_DIVBYZERO | FE_OVERFLOW };
+    const spki_system systems[] = {from_dense(1, (double[]){2}), kershaw(1), dipole(SIDE, 1, 0),
+                                   held_grid(SIDE)};
+    *entry_at(&systems[3], 0, 0) = systems[3].b[0] = 1e200;
+    for (const spki_system *s = systems; s < systems + SPKI_COUNT(systems); s++) {
+        const row_block block = row_block_of(s, MIDDLE_EMPTY);
+        double *x = filled(s->n, 0);
+        (void)feclearexcept(FE_ALL_EXCEPT);
+        (void)feenableexcept(TRAPS);
+        CHECK_OK(iccg_mpi_solve(MPI_COMM_WORLD, block.rows, block.row_ptr, block.col, block.val,
+                                s->b + block.first, x, NULL, NULL));
+        iccg_solver *solver = solver_of_block(&block, defaults);
+        CHECK_OK(iccg_precondition(solver, s->b + block.first, x));
+        (void)fedisableexcept(TRAPS);
+        iccg_destroy(solver);
+    }
 }
 
 /* ---- One rank on its own course ---- */
