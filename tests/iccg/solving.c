@@ -83,14 +83,18 @@ void check_every_guise(const spki_system *s, spk_status expected)
         CHECK_STATUS(solved_as(guise, s).status, expected);
 }
 
-iccg_solver *solver_for(const spki_system *s, iccg_options options)
+iccg_solver *solver_taking(spk_matrix *a, iccg_options options)
 {
-    spk_matrix *a = matrix_of(s);
     iccg_solver *solver;
     const spk_status status = iccg_create(a, &options, &solver);
     spk_matrix_destroy(a);
     REQUIRE_OK(status);
     return solver;
+}
+
+iccg_solver *solver_for(const spki_system *s, iccg_options options)
+{
+    return solver_taking(matrix_of(s), options);
 }
 
 double *check_run(iccg_solver *solver, const spki_system *s)

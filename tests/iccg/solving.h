@@ -54,6 +54,7 @@ solution solved_as(int guise, const spki_system *s);
 void check_every_guise(const spki_system *s, spk_status expected);
 
 /* A handle on a matrix of its own. */
+iccg_solver *solver_taking(spk_matrix *a, iccg_options options);
 iccg_solver *solver_for(const spki_system *s, iccg_options options);
 
 /* Checks that the handle solves `s`, and returns x. */

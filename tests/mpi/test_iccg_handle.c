@@ -15,12 +15,7 @@ static bool is_last_rank(void)
 
 static iccg_solver *solver_of_block(const row_block *block, iccg_options options)
 {
-    spk_matrix *a = matrix_of_block(block);
-    iccg_solver *solver;
-    const spk_status status = iccg_create(a, &options, &solver);
-    spk_matrix_destroy(a);
-    REQUIRE_OK(status);
-    return solver;
+    return solver_taking(matrix_of_block(block), options);
 }
 
 static double *preconditioned(iccg_solver *solver, const row_block *block, const double *r)
