@@ -67,6 +67,7 @@ $(call runner,spkernels $(SPARSE_PEERS)): $(OBJ)/bench/runners/runner.o
 $(call runner,gemm_spkernels $(DENSE_PEERS)): $(OBJ)/bench/runners/gemm_runner.o
 $(call runner,$(BLAS_PEERS)): $(OBJ)/bench/runners/gemm_blas.o
 $(call runner,wave_spkernels wave_passes): $(OBJ)/bench/runners/wave_runner.o
+$(call runner,wave_spkernels): $(OBJ)/bench/runners/wave_ours.o
 
 $(call runner,$(PEERS)): $(BENCH)-%: $(OBJ)/bench/runners/%.o $(RUNNER_OBJS)
 	$(call step,LINK) $(LINK) $(inputs) $($*_LIBS) -lm -o $@
@@ -98,4 +99,4 @@ bench-programs: bench-devito $(call runner,spkernels gemm_spkernels wave_spkerne
 	@rm -f $(call runner,$(ABSENT_PEER_SOURCES))
 
 bench: bench-programs spk ## time the library beside its peers; MATRICES=DIR, MKL=DIR, BLAS=DIR, PYTHON=PROGRAM, ARGS=--help
-	@OMP_PROC_BIND=true $(SCRIPT_ENV) $(BENCH) $(if $(MATRICES),--matrices $(call quote,$(MATRICES))) $(ARGS)
+	@OMP_PROC_BIND=true MPIRUN=$(call quote,$(MPIRUN)) $(SCRIPT_ENV) $(BENCH) $(if $(MATRICES),--matrices $(call quote,$(MATRICES))) $(ARGS)

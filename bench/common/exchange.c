@@ -35,7 +35,7 @@ void *bench_join_driver(int argc, char **argv)
     if (argc != 3)
         errx(EXIT_FAILURE, "this program is started by bench");
     /* A shell's "fg" must not wake all the runners at once, and none may outlive the driver. */
-    if (setpgid(0, 0) != 0 || prctl(PR_SET_PDEATHSIG, SIGKILL) != 0)
+    if ((getpgrp() != getpid() && setpgid(0, 0) != 0) || prctl(PR_SET_PDEATHSIG, SIGKILL) != 0)
         err(EXIT_FAILURE, "cannot leave the driver's process group");
     const int file = open(argv[1], O_RDWR);
     if (file < 0)

@@ -89,7 +89,8 @@ bool bench_mention_if_missing(const bench_runner *runner)
     char program[PATH_MAX + NAME_MAX];
     if (bench_find_runner(runner, program, sizeof program))
         return false;
-    (void)printf("(left out: %s, which needs %s)\n", runner->program, runner->package);
+    (void)printf("(left out: %s, which needs %s)\n", runner->program,
+                 runner->package ? runner->package : "./configure --with-mpi");
     return true;
 }
 
@@ -110,6 +111,7 @@ void bench_run_contender(const bench_settings *settings, const bench_contender *
         .uses_mpi = contender->runner->uses_mpi,
         .is_peer = contender->runner->package != NULL,
         .one_core = contender->cores == 1,
+        .crowded = contender->threads > cores,
         .width = contender->threads ? contender->threads : cores};
     char complaint[sizeof outcome->note];
     outcome->state = BENCH_FAILED;

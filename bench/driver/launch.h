@@ -23,7 +23,7 @@ typedef struct {
     const char *method;                            /* see the runner; may be NULL */
     bool (*applies)(const bench_problem *problem); /* NULL means always */
     int cores;                                     /* zero means all */
-    int threads;                                   /* zero means one for each core */
+    int threads;                                   /* or ranks; zero means one for each core */
     iccg_options options;
 } bench_contender;
 

@@ -44,6 +44,8 @@ static const section SECTIONS[] = {
     {"gemm-sweep", bench_gemm_sweep, "1 to 2048 and random shapes, in every transpose", false},
     {"gemm-batch", bench_gemm_batch, "strided batches, against batch calls and loops", false},
     {"wave", bench_wave, "the wave propagator, against Devito and the published passes", false},
+    {"mpi", bench_mpi, "ICCG on ranks, against threads and PETSc's block ICC", false},
+    {"mpi-wave", bench_mpi_wave, "waves on ranks, against threads", false},
     {"gemm", bench_gemm, "the dense products that --shape lists (only if named)", true},
     {"directives", bench_directives, "translated loops, against -O3 (only if named)", true},
     {"tuning", bench_tuning, "tunes on unseen problems, and the next too (only if named)", true},

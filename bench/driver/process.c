@@ -28,13 +28,16 @@ static const char *const CLEAN_ENVIRONMENT[] = {"env",
 static const char *const FOR_RANKS[] = {"-uOMP_PLACES",
                                         "OMP_PROC_BIND=false",
                                         "OMP_NUM_THREADS=1",
-                                        "OMPI_MCA_hwloc_base_binding_policy=core",
                                         "OMPI_ALLOW_RUN_AS_ROOT=1",
                                         "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1",
                                         "OMPI_MCA_pml=ob1",
                                         "OMPI_MCA_btl=self,vader",
                                         "OMPI_MCA_odls_base_sigkill_timeout=0",
                                         NULL};
+
+static const char *const FOR_CROWDS[] = {"OMPI_MCA_rmaps_base_oversubscribe=1",
+                                         "PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe",
+                                         "OMPI_MCA_mpi_yield_when_idle=1", NULL};
 
 /* This library asks for huge pages itself. The peers get them from malloc. */
 static const char *const FOR_PEERS[] = {"GLIBC_TUNABLES=glibc.malloc.hugetlb=1", NULL};
@@ -55,13 +58,18 @@ static void compose(const bench_process *process, command *c)
     append(c, CLEAN_ENVIRONMENT);
     if (process->uses_mpi)
         append(c, FOR_RANKS);
+    if (process->uses_mpi && process->crowded)
+        append(c, FOR_CROWDS);
     if (process->is_peer)
         append(c, FOR_PEERS);
     char width[32];
     (void)snprintf(width, sizeof width, "%s%d",
                    process->uses_mpi ? "" : "OMP_NUM_THREADS=", process->width);
+    /* This library may be built with another MPI than the system's, which the peers use. */
+    const char *launcher = process->is_peer ? NULL : getenv("MPIRUN");
     if (process->uses_mpi)
-        append(c, (const char *[]){"mpiexec", "-n", width, NULL});
+        append(c, (const char *[]){launcher ? launcher : "mpiexec", "--bind-to",
+                                   process->crowded ? "none" : "core", "-n", width, NULL});
     else
         append(c, (const char *[]){"OMP_PROC_BIND=true", width, NULL});
     append(c, (const char *[]){process->argv[0], process->argv[1], process->argv[2], NULL});

@@ -10,6 +10,7 @@ typedef struct {
     const char *argv[3];
     int width; /* ranks if it uses MPI, otherwise threads */
     bool uses_mpi, is_peer, one_core;
+    bool crowded; /* more ranks than cores */
 } bench_process;
 
 /* Starts zeroed, and is zero again once the process has ended. */

@@ -1,4 +1,6 @@
 /* The sections that race other libraries, and the settings that each peer gets. */
+#include <stdio.h>
+
 #include "bench/driver/contest.h"
 #include "bench/sections/sections.h"
 
@@ -114,6 +116,39 @@ void bench_multigrid(const bench_settings *settings)
 void bench_direct(const bench_settings *settings)
 {
     race(settings, BENCH_SPD, BENCH_SOLVE, (const bench_contender *[]){&CHOLMOD, NULL});
+}
+
+static void count_iterations(const bench_settings *settings, const bench_problem *problem,
+                             void *data)
+{
+    bench_contender ours = *(const bench_contender *)data;
+    const bench_arena arena = bench_arena_open(settings, problem, BENCH_SOLVE);
+    for (ours.threads = 1; ours.threads <= 16; ours.threads *= 2) {
+        const bench_outcome outcome = bench_launch(&arena, &ours, 0);
+        if (bench_expect_done(problem->name, &outcome))
+            (void)printf("%5d %10d  %s\n", ours.threads, outcome.iterations, outcome.note);
+    }
+    bench_arena_close(&arena);
+}
+
+void bench_mpi(const bench_settings *settings)
+{
+    static const bench_runner runner = {.program = "mpi_solve", .uses_mpi = true};
+    if (bench_mention_if_missing(&runner))
+        return;
+    bench_contender ranks = {.name = "ranks", .runner = &runner, .options = settings->options};
+    const bench_contender threads = bench_ours("threads", &settings->options);
+    bench_contest contest = {.job = BENCH_SOLVE,
+                             .ours = (const bench_contender *[]){&ranks, NULL},
+                             .peers = (const bench_contender *[]){&threads, NULL}};
+    bench_contest_run(settings, BENCH_LARGE, &contest);
+    if (!bench_is_selected(settings, "poisson"))
+        return;
+    contest.peers = (const bench_contender *[]){&BLOCK_ICC, NULL};
+    bench_contest_begin(settings, &contest);
+    bench_visit_problem(settings, BENCH_GENERATED, "poisson", bench_contest_play, &contest);
+    (void)puts("ranks iterations  plan");
+    bench_visit_problem(settings, BENCH_GENERATED, "poisson", count_iterations, &ranks);
 }
 
 void bench_spmv_large(const bench_settings *settings)

@@ -35,6 +35,8 @@ void bench_gemm_large(const bench_settings *settings);
 void bench_gemm_sweep(const bench_settings *settings);
 void bench_gemm_batch(const bench_settings *settings);
 void bench_wave(const bench_settings *settings);
+void bench_mpi(const bench_settings *settings);
+void bench_mpi_wave(const bench_settings *settings);
 
 /* What tuning is worth. The first runs the second too. */
 void bench_tuning(const bench_settings *settings);

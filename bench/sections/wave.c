@@ -22,12 +22,13 @@ static const char SHAPES[] = "257x256x128,64,600x500x16,2000x48x48";
 static const double TURN_UPDATES = 2e8, TOLERANCE = 1e-4;
 enum { FEWEST_STEPS = 24, MOST_STEPS = 400, WIDEST_SPONGE = 20 };
 
-enum { OURS, DEVITO, PASSES, CONTENDERS };
-static const char *const NAMES[CONTENDERS] = {"spkernels", "Devito", "passes"};
+enum { OURS, DEVITO, PASSES, RANKS, CONTENDERS };
+static const char *const NAMES[CONTENDERS] = {"spkernels", "Devito", "passes", "ranks"};
 static const bench_runner RUNNERS[CONTENDERS] = {
     {.program = "wave_spkernels"},
     {.program = "wave_devito", .package = "PyPI's devito, in the interpreter that PYTHON names"},
-    {.program = "wave_passes", .package = "make bench-programs"}};
+    {.program = "wave_passes", .package = "make bench-programs"},
+    {.program = "mpi_wave", .uses_mpi = true}};
 
 typedef struct {
     bench_child child;
@@ -117,8 +118,8 @@ static void take_turn(race *r, int who, int round)
 {
     bench_wave_exchange *e = r->exchange;
     entrant *self = &r->entrants[who];
-    const bench_contender contender = {.runner = &RUNNERS[who],
-                                       .method = who == OURS ? r->settings->choices : NULL};
+    const bench_contender contender = {
+        .runner = &RUNNERS[who], .method = RUNNERS[who].package ? NULL : r->settings->choices};
     const int64_t values = BENCH_WAVE_FIELDS * bench_wave_cells(e);
     float *final = bench_wave_at(e, BENCH_FINAL);
     for (int64_t i = 0; i < values; i++)
@@ -131,7 +132,7 @@ static void take_turn(race *r, int who, int round)
     if (who == OURS && round == 0)
         memcpy(r->reference, final, (size_t)values * sizeof *final);
     self->outcome.error = difference(e, r->reference);
-    if (self->outcome.error > TOLERANCE)
+    if (self->outcome.error > (who == RANKS ? 0 : TOLERANCE))
         self->outcome.state = BENCH_WRONG;
     self->step_seconds = fmin(round ? self->step_seconds : INFINITY, e->outcome.seconds);
     self->set_seconds = fmin(round ? self->set_seconds : INFINITY, e->set_seconds);
@@ -177,7 +178,7 @@ static void report(const race *r, const char *shape, bench_summary speedups[CONT
     }
 }
 
-static void run_race(const bench_settings *settings, const bench_grid *grid,
+static void run_race(const bench_settings *settings, const bench_grid *grid, int rivals,
                      bench_summary speedups[CONTENDERS])
 {
     const bench_wave_exchange problem = describe(grid->size);
@@ -192,31 +193,45 @@ static void run_race(const bench_settings *settings, const bench_grid *grid,
     fill_cells(r.exchange, (uint64_t)settings->seed);
     fill_factors(r.exchange);
 
-    const int count = settings->ours_only ? 1 : CONTENDERS;
+    const int entered = 1 << OURS | (settings->ours_only ? 0 : rivals);
     for (int round = 0; round < settings->rounds; round++)
-        for (int who = 0; who < count; who++)
-            if (r.entrants[round ? who : OURS].outcome.state == BENCH_DONE || round + who == 0)
+        for (int who = 0; who < CONTENDERS; who++)
+            if (entered & 1 << who &&
+                (r.entrants[round ? who : OURS].outcome.state == BENCH_DONE || round + who == 0))
                 take_turn(&r, who, round);
     report(&r, grid->name, speedups);
 
-    for (int who = 0; who < count; who++)
+    for (int who = 0; who < CONTENDERS; who++)
         bench_end_process(&r.entrants[who].child);
     free(r.reference);
     (void)munmap(r.exchange, bytes);
     (void)close(r.file);
 }
 
-void bench_wave(const bench_settings *settings)
+/* `rivals` has a bit for each contender that is to race this library. */
+static void run_races(const bench_settings *settings, int rivals)
 {
     bench_summary speedups[CONTENDERS] = {0};
-    if (!settings->ours_only)
-        (void)bench_mention_if_missing(&RUNNERS[DEVITO]);
     (void)printf("  %-10s %9s %10s %9s %10s  %s\n", "", "Mcells/s", "bytes/cell", "speed-up",
                  "difference", "choices");
     for (const char *rest = settings->shapes ? settings->shapes : SHAPES; rest;) {
         const bench_grid grid = bench_next_grid(&rest);
-        run_race(settings, &grid, speedups);
+        run_race(settings, &grid, rivals, speedups);
     }
     bench_summary_print(&speedups[DEVITO], "over Devito");
     bench_summary_print(&speedups[PASSES], "over the passes");
+    bench_summary_print(&speedups[RANKS], "of threads over ranks");
+}
+
+void bench_wave(const bench_settings *settings)
+{
+    if (!settings->ours_only)
+        (void)bench_mention_if_missing(&RUNNERS[DEVITO]);
+    run_races(settings, 1 << DEVITO | 1 << PASSES);
+}
+
+void bench_mpi_wave(const bench_settings *settings)
+{
+    if (!bench_mention_if_missing(&RUNNERS[RANKS]))
+        run_races(settings, 1 << RANKS);
 }
