@@ -2,7 +2,9 @@
  * Every rank runs every test, on MPI_COMM_WORLD. A test fails if it does on any rank. */
 #include <mpi.h>
 #include <sched.h>
+#include <signal.h>
 #include <stdio.h>
+#include <sys/time.h>
 
 #include "lib/core/clock.h"
 #include "tests/harness.h"
@@ -50,12 +52,33 @@ static void judge(CU_Test *const test, CU_Suite *const suite, CU_FailureRecord *
         printf("%s (%.2f s)\n", bad ? "FAILED" : "passed", spki_seconds() - began);
 }
 
+#ifdef MPICH_VERSION
+static void yield(int signal_number)
+{
+    (void)signal_number;
+    (void)sched_yield();
+}
+
+/* MPICH cannot be told to yield while it waits, and ranks that share a core would then spend a
+ * whole time slice on every message. */
+static void keep_yielding(void)
+{
+    const struct timeval often = {.tv_usec = 50};
+    (void)sigaction(SIGALRM, &(struct sigaction){.sa_handler = yield, .sa_flags = SA_RESTART},
+                    NULL);
+    (void)setitimer(ITIMER_REAL, &(struct itimerval){often, often}, NULL);
+}
+#endif
+
 int main(int argc, char **argv)
 {
     if (!test_select(argc, argv))
         return 2;
     int level, size;
     MPI_Init_thread(&argc, &argv, MPI_THREAD_FUNNELED, &level);
+#ifdef MPICH_VERSION
+    keep_yielding();
+#endif
     MPI_Comm_dup(MPI_COMM_WORLD, &judges);
     MPI_Comm_rank(judges, &rank);
     MPI_Comm_size(judges, &size);
