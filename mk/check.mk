@@ -13,7 +13,8 @@ PROGRAM_SOURCES := $(call find,examples,%.c) $(if $(call found,c++),$(call find,
 MARKED_SOURCES := $(call find,examples/directives,%.c $(if $(FORTRAN_OBJ),%.f90 %.f))
 PROGRAMS := $(patsubst %,$(BUILD)/bin/%.out,$(filter-out $(MARKED_SOURCES) $(MPI_SOURCES),$(PROGRAM_SOURCES)))
 PROGRAM_INPUTS := $(SHARED_LIB) $(wildcard include/spkernels.h include/spkernels/*.h)
-AS_USER = $(WARNINGS) $< $(LDFLAGS) -L$(LIB_DIR) -lspkernels $(call rpath,$(@D),$(LIB_DIR)) -o $@
+AS_USER = $(WARNINGS) $< $(LDFLAGS) -L$(LIB_DIR) $(USER_LIBS) -lspkernels \
+          $(call rpath,$(@D),$(LIB_DIR)) -o $@
 COMPILE_CXX = $(CXX) -std=c++11 -Iinclude $(CPPFLAGS) $(CXXFLAGS)
 
 $(BUILD)/bin/%.c.out: %.c $(PROGRAM_INPUTS)
@@ -88,4 +89,4 @@ check-scripts: $(SPK) ## run the tests written in shell
 	@$(call run_each,$(TEST_SCRIPTS))
 
 check-build: all ## test configure, rebuilding and the installed tree; needs cmake
-	@$(call run_each,$(BUILD_SCRIPTS))
+	@$(if $(MPI_INSTALLED),export $(MPI_SCRIPT_ENV) &&) $(call run_each,$(BUILD_SCRIPTS))

@@ -11,13 +11,20 @@ LDCONFIG := /sbin/ldconfig
 # "make" prepares these, so that "sudo make install" only copies.
 STAGE := $(BUILD)/install
 CMAKE_FILES := $(STAGE)/spkernelsConfig.cmake $(STAGE)/spkernelsConfigVersion.cmake
-PC_FILES := $(STAGE)/spkernels.pc $(if $(CUDA_INSTALLED),$(STAGE)/spkernels_cuda.pc)
-all: $(STAGE)/spk $(PC_FILES) $(CMAKE_FILES)
+PC_FILES := $(STAGE)/spkernels.pc $(if $(CUDA_INSTALLED),$(STAGE)/spkernels_cuda.pc) \
+            $(if $(MPI_INSTALLED),$(STAGE)/spkernels_mpi.pc)
+STAGED_PROGRAMS := $(STAGE)/spk $(if $(and $(MPI_INSTALLED),$(SPK_MPI)),$(STAGE)/spk-mpi)
+OTHER_LIBS := $(CUDA_INSTALLED) $(MPI_INSTALLED)
+MODULES := spkernels $(if $(MPI_INSTALLED),spkernels_mpi)
+all: $(STAGED_PROGRAMS) $(PC_FILES) $(CMAKE_FILES)
 
 FOLDERS = $(prefix):$(bindir):$(libdir):$(includedir)
 
 $(STAGE)/spk: $(SPK_OBJS) $(SHARED_LIB) $(VALUES)/FOLDERS
 	$(call step,LINK) $(LINK) $(inputs) $(LIBS) $(call rpath,$(bindir),$(libdir)) -o $@
+
+$(STAGE)/spk-mpi: $(SPK_MPI_OBJS) $(MPI_SHARED_LIB) $(SHARED_LIB) $(VALUES)/FOLDERS
+	$(call step,LINK) $(LINK) $(inputs) $(MPI_LIBS) $(LIBS) $(call rpath,$(bindir),$(libdir)) -o $@
 
 # The @NAME@ fields of mk/*.in.
 space := $() $()
@@ -32,7 +39,7 @@ STATIC_LIBS = $(strip $(OPENMP_LIBS) $(LIBS))
 INCLUDE_FROM_LIB = $(call relative,$(libdir),$(includedir))
 BIN_FROM_LIB = $(call relative,$(libdir),$(bindir))
 FIELDS := VERSION SONAME STATIC_LIBS INCLUDE_FROM_LIB PC_PREFIX PC_LIBDIR PC_INCLUDEDIR PC_RPATH \
-          BIN_FROM_LIB PC_BINDIR CUDA_LIBS
+          BIN_FROM_LIB PC_BINDIR CUDA_LIBS MPICC MPI_CFLAGS MPI_LIBS
 sed_text = $(subst &,\&,$(subst |,\|,$(subst \,\\,$1)))
 FILL_IN = sed $(foreach field,$(FIELDS),-e $(call quote,s|@$(field)@|$(call sed_text,$($(field)))|g))
 
@@ -41,12 +48,12 @@ $(STAGE)/%: mk/%.in $(VALUES)/FILL_IN
 
 # Calls $1 with the mode, the folder and the files of everything that is installed.
 define for_each_installed
-$(call $1,755,$(bindir),$(STAGE)/spk)
-$(call $1,755,$(libdir),$(SHARED_LIB) $(filter-out %.a,$(CUDA_INSTALLED)))
-$(call $1,644,$(libdir),$(STATIC_LIB) $(filter %.a,$(CUDA_INSTALLED)))
+$(call $1,755,$(bindir),$(STAGED_PROGRAMS))
+$(call $1,755,$(libdir),$(SHARED_LIB) $(filter-out %.a,$(OTHER_LIBS)))
+$(call $1,644,$(libdir),$(STATIC_LIB) $(filter %.a,$(OTHER_LIBS)))
 $(call $1,644,$(libdir)/pkgconfig,$(PC_FILES))
 $(call $1,644,$(libdir)/cmake/spkernels,$(CMAKE_FILES))
-$(call $1,644,$(includedir),include/spkernels.h include/OAT.h include/spkernels.f90 $(if $(FORTRAN_OBJ),$(MOD_DIR)/spkernels.mod))
+$(call $1,644,$(includedir),include/spkernels.h include/OAT.h $(MODULES:%=include/%.f90) $(if $(FORTRAN_OBJ),$(MODULES:%=$(MOD_DIR)/%.mod)))
 $(call $1,644,$(includedir)/spkernels,$(wildcard include/spkernels/*.h))
 endef
 RESULTS_FOLDER = $(call destination,$(datadir)/spkernels/tuning)
@@ -61,11 +68,13 @@ install: all ## install under the configured prefix, or prefix=DIR; DESTDIR=DIR 
 	    { $(call copy_files,644,$(datadir)/spkernels/tuning,"$$results"); } || exit; done
 	$(call link_shared_names,$(call destination,$(libdir)))
 	$(if $(CUDA_INSTALLED),$(call link_cuda_names,$(call destination,$(libdir))))
+	$(if $(MPI_INSTALLED),$(call link_mpi_names,$(call destination,$(libdir))))
 	@$(refresh_loader)
 
 uninstall: ## remove what install copied
 	$(call for_each_installed,remove_files)
-	$(call remove_files,,$(libdir),$(SONAME) libspkernels.so $(CUDA_SONAME) libspkernels_cuda.so)
+	$(call remove_files,,$(libdir),$(SONAME) libspkernels.so $(CUDA_SONAME) libspkernels_cuda.so \
+	    $(MPI_SONAME) libspkernels_mpi.so)
 	for results in $(call quote,$(TUNE_DIR))/*.tune; do rm -f $(RESULTS_FOLDER)/"$${results##*/}"; done
 	[ ! -d $(RESULTS_FOLDER) ] || rmdir $(RESULTS_FOLDER) $(call destination,$(datadir)/spkernels) || true
 	rmdir $(call destination,$(includedir)/spkernels) $(call destination,$(libdir)/cmake/spkernels) || true

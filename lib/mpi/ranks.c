@@ -208,7 +208,7 @@ static void poll_messages(const spki_ranks *ranks)
     advance(t, &t->sends);
 }
 
-static bool mpi_is_running(void)
+bool spki_mpi_is_running(void)
 {
     int began = 0, ended = 0;
     MPI_Initialized(&began);
@@ -219,7 +219,7 @@ static bool mpi_is_running(void)
 static void destroy(spki_ranks *ranks)
 {
     transport *t = transport_of(ranks);
-    if (mpi_is_running())
+    if (spki_mpi_is_running())
         MPI_Comm_free(&t->comm);
     free(t);
 }
@@ -236,7 +236,7 @@ static const spki_ranks_ops ops = {.fold = fold,
 
 static spk_status check_communicator(MPI_Comm comm)
 {
-    if (!mpi_is_running())
+    if (!spki_mpi_is_running())
         return SPKI_FAIL(SPK_INVALID_ARGUMENT,
                          "MPI is not running: call between MPI_Init_thread() and MPI_Finalize()");
     int level, is_main, is_inter = 0;

@@ -90,6 +90,25 @@ MAKEFLAGS='' make -s CFLAGS=-Werror=unknown-pragmas translated/src/marked.o
 eval "$CC translated/src/marked.o $(pkg-config --libs spkernels) -o marked"
 ./marked
 
+if [ -n "${MPIRUN-}" ]; then
+    echo 'MPI'
+    $MPIRUN -n 2 "$prefix/bin/spk-mpi" --version >/dev/null
+    eval "$CC \"\$root/examples/mpi/solve.c\" $(pkg-config --cflags --libs spkernels_mpi) -o ranks"
+    $MPIRUN -n 2 ./ranks
+    eval "$CC \"\$root/examples/mpi/solve.c\" \"\$lib/libspkernels_mpi.a\" \"\$lib/libspkernels.a\" \
+        -Wl,--as-needed $(pkg-config --cflags --libs --static spkernels_mpi) -o ranks"
+    $MPIRUN -n 2 ./ranks
+    echo "add_executable(ranks \"$root/examples/mpi/solve.c\")
+        target_link_libraries(ranks spkernels::mpi)" >>CMakeLists.txt
+    MAKEFLAGS='' cmake --build cmake >/dev/null
+    $MPIRUN -n 2 cmake/ranks
+    if [ -n "$FC" ]; then
+        $MPIFC "$prefix/include/spkernels_mpi.f90" -I"$prefix/include" \
+            "$root/examples/mpi/solve.f90" -L"$lib" -lspkernels_mpi -lspkernels -o ranks
+        LD_LIBRARY_PATH=$lib $MPIRUN -n 2 ./ranks
+    fi
+fi
+
 run_make uninstall
 [ -z "$(find "$prefix" ! -type d)" ] || fail 'uninstall left files'
 ./static

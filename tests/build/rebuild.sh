@@ -37,6 +37,8 @@ find kernels lib -name '*.c' ! -path lib/core/memory.c ! -path lib/core/status.c
 refuses 'unknown option --with-magic' --with-magic
 refuses 'absolute path' --prefix=here
 refuses 'no /nowhere/include/hwloc.h' --with-hwloc=/nowhere
+refuses 'no /nowhere/bin/mpicc' --with-mpi=/nowhere MPICC=
+refuses 'cannot build without: mpi' --with-mpi MPICC=false
 refuses 'cannot build without: cc' CC=false
 
 ./configure --without-cunit --without-fortran --prefix="/opt/\$a" >log

@@ -1,16 +1,19 @@
 #!/bin/sh
 # The Fortran module has every name in the C headers, with the same values, sizes and offsets.
 # A program in each language is generated from the headers, and their outputs are compared.
+# The arguments name another module and its header.
 set -eu
 [ -n "$FC" ] || { echo 'skipped: this build has no Fortran' && exit; }
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
-# mpi.h has a module of its own.
-find include/spkernels -name '*.h' ! -name mpi.h -exec awk -f tests/interfaces/names.awk {} + >"$work/names"
-for kind in function constant struct member; do grep -q "^$kind " "$work/names"; done
+module=${1:-spkernels}
+headers=${2:-$(find include/spkernels -name '*.h' ! -name mpi.h)}
+echo "$headers" | xargs awk -f tests/interfaces/names.awk >"$work/names"
+for kind in function struct member; do grep -q "^$kind " "$work/names"; done
 
 {
-    printf '#include <%s.h>\n' stddef stdio spkernels
+    printf '#include <%s.h>\n' stddef stdio
+    echo "$headers" | sed 's|include/\(.*\)|#include <\1>|'
     printf '%s\n' '#define SHOW(name, value) printf("%s %lld\n", name, (long long)(value));'
     echo 'int main(void) {'
     while read -r kind name member; do
@@ -28,7 +31,7 @@ for kind in function constant struct member; do grep -q "^$kind " "$work/names";
 
 {
     echo 'use iso_c_binding'
-    awk '$1 != "member" { print "use spkernels, only: " $2 }' "$work/names"
+    awk -v module="$module" '$1 != "member" { print "use " module ", only: " $2 }' "$work/names"
     echo 'implicit none'
     awk '$1 == "struct" { print "type(" $2 "), target :: a_" $2 }' "$work/names"
     while read -r kind name member; do

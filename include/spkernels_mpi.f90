@@ -1,0 +1,92 @@
+! libspkernels_mpi for Fortran 2018. spkernels/mpi.h documents each name.
+!
+! A communicator is an integer, as in mpif.h and the module mpi; with mpi_f08, pass comm%mpi_val.
+! So this file needs no MPI module, and like spkernels.f90 it needs no Fortran runtime.
+module spkernels_mpi
+    use spkernels
+    implicit none (type, external)
+    private :: length_of
+
+    type, bind(C) :: spk_wave_block
+        integer(c_int) :: grid(3) = 0, ranks(3) = 0, first(3) = 0, size(3) = 0
+    end type
+
+    type, bind(C) :: spk_mpi_figure
+        real(c_double) :: least = 0, mean = 0, most = 0
+        integer(c_int) :: ranks = 0
+        integer(c_int64_t) :: reserved(2) = 0
+    end type
+
+    interface
+        integer(c_int) function spk_mpi_matrix_from_crs(comm, rows, row_ptr, col, val, flags, &
+                out) bind(C, name='spk_mpi_matrix_from_crs_f')
+            import
+            integer(c_int), value :: comm, rows, flags
+            integer(c_int64_t), intent(in) :: row_ptr(*), col(*)
+            real(c_double), intent(in) :: val(*)
+            type(spk_matrix), intent(out) :: out
+        end function
+
+        integer(c_int) function iccg_mpi_solve(comm, rows, row_ptr, col, val, b, x, options, &
+                result) bind(C, name='iccg_mpi_solve_f')
+            import
+            integer(c_int), value :: comm, rows
+            integer(c_int64_t), intent(in) :: row_ptr(*), col(*)
+            real(c_double), intent(in) :: val(*), b(*)
+            real(c_double), intent(inout) :: x(*)
+            type(iccg_options), intent(in), optional :: options
+            type(iccg_result), intent(out), optional :: result
+        end function
+
+        integer(c_int) function spk_mpi_region_share(comm, region) &
+                bind(C, name='spk_mpi_region_share_f')
+            import
+            integer(c_int), value :: comm
+            type(spk_region), value :: region
+        end function
+
+        integer(c_int) function spk_mpi_profile_finish(comm) &
+                bind(C, name='spk_mpi_profile_finish_f')
+            import
+            integer(c_int), value :: comm
+        end function
+
+        integer(c_int) function spki_get_figure(comm, region, region_length, metric, &
+                metric_length, figure) bind(C, name='spk_mpi_profile_get_f')
+            import
+            integer(c_int), value :: comm, region_length, metric_length
+            character(kind=c_char), intent(in) :: region(*), metric(*)
+            type(spk_mpi_figure), intent(out) :: figure
+        end function
+
+        integer(c_int) function spki_write_figures(comm, path, path_length, format, region, &
+                region_length) bind(C, name='spk_mpi_profile_write_f')
+            import
+            integer(c_int), value :: comm, path_length, region_length
+            character(kind=c_char), intent(in), optional :: path(*), region(*)
+            integer(c_int), intent(in), optional :: format
+        end function
+    end interface
+
+contains
+
+    pure integer function length_of(text)
+        character(*), intent(in), optional :: text
+        length_of = 0
+        if (present(text)) length_of = len(text)
+    end function
+
+    integer(c_int) function spk_mpi_profile_get(comm, region, metric, figure) result(status)
+        integer(c_int), intent(in) :: comm
+        character(*), intent(in) :: region, metric
+        type(spk_mpi_figure), intent(out) :: figure
+        status = spki_get_figure(comm, region, len(region), metric, len(metric), figure)
+    end function
+
+    integer(c_int) function spk_mpi_profile_write(comm, path, format, region) result(status)
+        integer(c_int), intent(in) :: comm
+        character(*), intent(in), optional :: path, region
+        integer(c_int), intent(in), optional :: format
+        status = spki_write_figures(comm, path, length_of(path), format, region, length_of(region))
+    end function
+end module
