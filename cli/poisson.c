@@ -1,29 +1,41 @@
 /* spk poisson: the model problem. */
 #include "cli/json.h"
+#include "cli/rows.h"
 #include "cli/solver.h"
 #include "lib/core/memory.h"
-#include "tuner/workloads.h"
 
-static spk_status solve_model(int cells, const spki_system *model, const iccg_options *options)
+/* Collective: the row may be any rank's. */
+static double potential_in(int64_t row, const model_rows *model, const double *phi)
 {
-    const int n = model->n;
-    say("problem     Poisson on %d^3 cells: %d rows, %d entries\n", cells, n, model->row_ptr[n]);
-    json_integer("n", cells);
-    json_integer("rows", n);
-    json_integer("entries", model->row_ptr[n]);
+    const int64_t i = row - model->first;
+    return spki_fold_one(world, SPKI_SUM, i >= 0 && i < model->count ? phi[i] : 0);
+}
 
-    double *phi = spki_alloc(n, sizeof *phi);
-    if (!phi)
-        return SPK_OUT_OF_MEMORY;
-    iccg_result result;
-    spk_status status =
-        iccg_solve(n, model->row_ptr, model->col, model->val, model->b, phi, options, &result);
-    status = finish_solve(status, &result, n, 1, phi);
-    if (has_iterate(result.status)) {
-        say("potentials  phi(1,1,1) = %.6e, phi(%d,%d,%d) = %.6e\n", phi[0], cells, cells, cells,
-            phi[n - 1]);
-        json_real("phi_first", phi[0]);
-        json_real("phi_last", phi[n - 1]);
+spk_status solve_model(const model_rows *model, const iccg_options *options)
+{
+    const int cells = model->cells;
+    const int64_t rows = (int64_t)cells * cells * cells;
+    const int64_t entries = (int64_t)spki_fold_one(world, SPKI_SUM, (double)model->entries);
+    say("problem     Poisson on %d^3 cells: %lld rows, %lld entries\n", cells, (long long)rows,
+        (long long)entries);
+    json_integer("n", cells);
+    json_integer("rows", rows);
+    json_integer("entries", entries);
+
+    double *phi = spki_alloc(model->count, sizeof *phi);
+    spk_status status = agree(phi ? SPK_OK : SPK_OUT_OF_MEMORY);
+    if (status == SPK_OK) {
+        iccg_result result;
+        status = model->solve(model->system, phi, options, &result);
+        status = finish_solve(status, &result, model->count, 1, phi);
+        if (has_iterate(result.status)) {
+            const double first = potential_in(0, model, phi);
+            const double last = potential_in(rows - 1, model, phi);
+            say("potentials  phi(1,1,1) = %.6e, phi(%d,%d,%d) = %.6e\n", first, cells, cells, cells,
+                last);
+            json_real("phi_first", first);
+            json_real("phi_last", last);
+        }
     }
     free(phi);
     return status;
@@ -34,16 +46,10 @@ static spk_status run_poisson(int count, char *const operands[])
     (void)count;
     int cells = 0;
     iccg_options options;
-    spki_system model = {0};
     spk_status status = parse_count("N", operands[0], 1, &cells);
     if (status == SPK_OK)
         status = prepare_solve(&options);
-    if (status == SPK_OK)
-        status = spki_make_poisson(&(spki_grid){.nx = cells, .ny = cells, .nz = cells}, &model);
-    if (status == SPK_OK)
-        status = solve_model(cells, &model, &options);
-    spki_system_free(&model);
-    return status;
+    return status == SPK_OK ? rows_held->run_model(cells, &options) : status;
 }
 
 const command poisson_command = {

@@ -2,15 +2,14 @@
 #include <string.h>
 
 #include "cli/json.h"
+#include "cli/rows.h"
 #include "cli/solver.h"
 #include "lib/core/clock.h"
 #include "lib/core/memory.h"
-#include "lib/io/symmetry.h"
-#include "spkernels/io.h"
 
 typedef struct {
     spk_matrix *a;
-    int n, columns;
+    int n, columns; /* n counts the rows that this process holds */
     double *b, *x, *null_space;
 } problem;
 
@@ -23,9 +22,8 @@ static const flag file_flags[] = {
 
 /* The solver would mirror a lone triangle, but a file that is not marked symmetric means no such
  * thing. Other asymmetry is the solver's to judge. */
-static spk_status check_not_triangular(const char *path, const spk_matrix *a)
+static spk_status check_not_triangular(const char *path, spki_mirrors mirrors)
 {
-    const spki_mirrors mirrors = spki_compare_mirrors(a, false);
     if (!mirrors.alone.row || mirrors.equal.row || mirrors.unequal.row)
         return SPK_OK;
     return SPKI_FAIL(
@@ -38,40 +36,20 @@ static spk_status check_not_triangular(const char *path, const spk_matrix *a)
 static spk_status read_matrix(const char *path, problem *p)
 {
     const double start = spki_seconds();
-    spk_matrix_info info;
-    spk_status status = spk_matrix_read(path, &p->a);
-    if (status == SPK_OK)
-        status = spk_matrix_get_info(p->a, &info);
+    matrix_file file = {0};
+    const spk_status status = rows_held->read_matrix(path, &file);
+    p->a = file.a;
+    p->n = file.own_rows;
     if (status != SPK_OK)
         return status;
     const double seconds = spki_seconds() - start;
-    if (info.rows != info.cols)
-        return SPKI_FAIL(SPK_INVALID_ARGUMENT, "%s: the matrix is %d x %d, and must be square",
-                         path, info.rows, info.cols);
-    p->n = info.rows;
-    say("matrix      %s: %d rows, %lld entries, read in %.2g s\n", path, info.rows,
-        (long long)info.entries, seconds);
+    say("matrix      %s: %d rows, %lld entries, read in %.2g s\n", path, file.rows,
+        (long long)file.entries, seconds);
     json_string("matrix", path);
-    json_integer("rows", info.rows);
-    json_integer("entries", info.entries);
+    json_integer("rows", file.rows);
+    json_integer("entries", file.entries);
     json_real("read_seconds", seconds);
-    return check_not_triangular(path, p->a);
-}
-
-/* Reads vectors of length n. A single one may also have been saved as a row. */
-static spk_status read_vectors(const char *path, int n, int *count, double **values)
-{
-    int rows;
-    const spk_status status = spk_array_read(path, &rows, count, values);
-    if (status != SPK_OK)
-        return status;
-    if (rows == 1 && *count == n)
-        *count = 1;
-    else if (rows != n || *count == 0)
-        return SPKI_FAIL(SPK_INVALID_ARGUMENT,
-                         "%s: this is %d x %d, but the matrix needs columns of %d rows", path, rows,
-                         *count, n);
-    return SPK_OK;
+    return check_not_triangular(path, file.mirrors);
 }
 
 static spk_status multiply_ones(problem *p)
@@ -79,8 +57,8 @@ static spk_status multiply_ones(problem *p)
     p->columns = 1;
     p->b = spki_alloc(p->n, sizeof *p->b);
     double *ones = spki_alloc(p->n, sizeof *ones);
-    spk_status status = SPK_OUT_OF_MEMORY;
-    if (p->b && ones) {
+    spk_status status = agree(p->b && ones ? SPK_OK : SPK_OUT_OF_MEMORY);
+    if (status == SPK_OK) {
         for (int i = 0; i < p->n; i++)
             ones[i] = 1;
         status = spk_spmv(p->a, 1, ones, 0, p->b);
@@ -93,10 +71,10 @@ static spk_status read_start(problem *p)
 {
     if (!guess_path) {
         p->x = spki_alloc((int64_t)p->n * p->columns, sizeof *p->x);
-        return p->x ? SPK_OK : SPK_OUT_OF_MEMORY;
+        return agree(p->x ? SPK_OK : SPK_OUT_OF_MEMORY);
     }
     int columns;
-    const spk_status status = read_vectors(guess_path, p->n, &columns, &p->x);
+    const spk_status status = rows_held->read_vectors(guess_path, p->n, &columns, &p->x);
     if (status == SPK_OK && columns != p->columns)
         return SPKI_FAIL(SPK_INVALID_ARGUMENT, "%s: this has %d column(s), but b has %d",
                          guess_path, columns, p->columns);
@@ -119,11 +97,12 @@ static spk_status read_problem(const char *a_path, const char *b_path, problem *
     const char *b_name = b_path ? b_path : "A times ones";
     say("b           %s%s\n", b_name, b_path ? "" : ", since no file was given");
     json_string("b", b_name);
-    status = b_path ? read_vectors(b_path, p->n, &p->columns, &p->b) : multiply_ones(p);
+    status = b_path ? rows_held->read_vectors(b_path, p->n, &p->columns, &p->b) : multiply_ones(p);
     if (status == SPK_OK)
         status = read_start(p);
     if (status == SPK_OK && null_space_path)
-        status = read_vectors(null_space_path, p->n, &options->null_vectors, &p->null_space);
+        status =
+            rows_held->read_vectors(null_space_path, p->n, &options->null_vectors, &p->null_space);
     options->null_space = p->null_space;
     options->use_initial_guess = guess_path != NULL;
     return status;
@@ -132,10 +111,10 @@ static spk_status read_problem(const char *a_path, const char *b_path, problem *
 static spk_status solve_problem(const problem *p, const iccg_options *options)
 {
     iccg_result *results = spki_alloc(p->columns, sizeof *results);
-    if (!results)
-        return SPK_OUT_OF_MEMORY;
     iccg_solver *solver;
-    spk_status status = iccg_create(p->a, options, &solver);
+    spk_status status = agree(results ? SPK_OK : SPK_OUT_OF_MEMORY);
+    if (status == SPK_OK)
+        status = iccg_create(p->a, options, &solver);
     if (status == SPK_OK) {
         const double start = spki_seconds();
         status = iccg_run_many(solver, p->columns, p->b, p->n, p->x, p->n, options, results);

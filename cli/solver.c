@@ -8,7 +8,7 @@
 #include "cli/gpu.h"
 #include "cli/json.h"
 #include "cli/report.h"
-#include "spkernels/io.h"
+#include "cli/rows.h"
 
 /* Starting a GPU takes longer than most solves, so even "auto" must be asked for. */
 #define DEVICE_NOT_NAMED ((spk_device)(SPK_DEVICE_GPU + 1))
@@ -47,7 +47,9 @@ const flag solver_flags[] = {
 static int print_residual(void *data, int rhs, int iteration, double residual)
 {
     (void)data;
-    (void)fprintf(stderr, "column %d  iteration %d  residual %.6e\n", rhs + 1, iteration, residual);
+    if (is_first_rank())
+        (void)fprintf(stderr, "column %d  iteration %d  residual %.6e\n", rhs + 1, iteration,
+                      residual);
     return 0;
 }
 
@@ -61,16 +63,9 @@ static bool is_standard_output(const char *path)
             file.st_ino == standard.st_ino);
 }
 
-spk_status prepare_solve(iccg_options *options)
+static spk_status prepare_output(void)
 {
-    *options = asked;
-    options->monitor = monitor ? print_residual : NULL;
-    if (asked.device == DEVICE_NOT_NAMED)
-        options->device = SPK_DEVICE_AUTO;
-    else if (asked.device != SPK_DEVICE_CPU && enable_gpu() != SPK_OK &&
-             asked.device == SPK_DEVICE_GPU)
-        return SPK_UNSUPPORTED;
-    if (!output)
+    if (!output || !is_first_rank())
         return SPK_OK;
     if (!is_standard_output(output))
         return check_writable(output);
@@ -78,6 +73,19 @@ spk_status prepare_solve(iccg_options *options)
         return SPKI_FAIL(SPK_INVALID_ARGUMENT, "--json and -o cannot share standard output");
     say_on_stderr();
     return SPK_OK;
+}
+
+spk_status prepare_solve(iccg_options *options)
+{
+    *options = asked;
+    options->monitor = monitor ? print_residual : NULL;
+    spk_status status = SPK_OK;
+    if (asked.device == DEVICE_NOT_NAMED)
+        options->device = SPK_DEVICE_AUTO;
+    else if (asked.device != SPK_DEVICE_CPU && enable_gpu() != SPK_OK &&
+             asked.device == SPK_DEVICE_GPU)
+        status = SPK_UNSUPPORTED;
+    return agree(status == SPK_OK ? prepare_output() : status);
 }
 
 bool has_iterate(spk_status status)
@@ -99,7 +107,7 @@ spk_status finish_solve(spk_status status, const iccg_result results[], int n, i
         say("output      not written; --write-unsolved would write x as it is\n");
         return status;
     }
-    const spk_status written = spk_array_write(output, n, count, x);
+    const spk_status written = rows_held->write_vectors(output, n, count, x);
     if (written != SPK_OK)
         return written;
     say("output      %s\n", output);

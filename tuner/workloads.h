@@ -24,8 +24,21 @@ typedef struct {
 /* The model problem: cell-centred finite volumes, phi = 0 on the top face, b = i + j + k. */
 spk_status spki_make_poisson(const spki_grid *grid, spki_system *out);
 
-/* The same, with conductivity varying over three decades from block to block and a little from
- * cell to cell. */
+/* Consecutive rows of a system, with global columns. */
+typedef struct {
+    int64_t first_row;
+    int rows;
+    int64_t *row_ptr, *col;
+    double *val, *b;
+} spki_system_block;
+
+/* One of `parts` nearly equal blocks of the model problem on cells^3 unit cells. The caller frees
+ * it, after a failure too. */
+spk_status spki_make_poisson_block(int cells, int part, int parts, spki_system_block *out);
+void spki_system_block_free(spki_system_block *block);
+
+/* The model problem, with conductivity varying over three decades from block to block and a little
+ * from cell to cell. */
 spk_status spki_make_jump(const spki_grid *grid, spki_system *out);
 
 /* Trilinear finite elements, each with its own coefficient: heat conduction, and elasticity with

@@ -11,6 +11,8 @@
 int main(int argc, char *argv[])
 {
     static const command *const commands[] = {
+        &solve_command,
+        &poisson_command,
         NULL,
     };
     int provided;
@@ -23,6 +25,7 @@ int main(int argc, char *argv[])
     }
     program_name = "spk-mpi";
     world = ranks;
+    rows_held = &block_of_rows;
     /* So commands print their results without asking which rank they are on. */
     if (!is_first_rank())
         (void)!freopen("/dev/null", "w", stdout);

@@ -14,6 +14,7 @@
 #include <mpi.h>
 
 #include "iccg.h"
+#include "io.h"
 #include "profile.h"
 #include "region.h"
 #include "wave.h"
@@ -29,7 +30,22 @@ spk_status spk_mpi_matrix_from_crs(MPI_Comm comm, int rows, const int64_t *row_p
                                    const int64_t *col, const double *val, int flags,
                                    spk_matrix **out);
 
-/* iccg_solve() for such a block of the full matrix or of either triangle. The diagonal entries
+/* Reads a square matrix as spk_matrix_read() does, and divides it into blocks of about equal work,
+ * of which this rank's has *rows rows. The first rank's path is the one that counts. Each rank
+ * reads a part of a plain file that all can see; anything else is read by the first, and passed on.
+ */
+spk_status spk_mpi_matrix_read(MPI_Comm comm, const char *path, int *rows, spk_matrix **out);
+
+/* Reads this rank's `rows` rows of the *cols vectors in a file, as spk_array_read() would give
+ * them. The ranks' rows must add up to the file's. A single vector may also be saved as a row. */
+spk_status spk_mpi_array_read(MPI_Comm comm, const char *path, int rows, int *cols,
+                              double **values);
+
+/* spk_array_write() for such blocks of rows. The first rank writes the file. */
+spk_status spk_mpi_array_write(MPI_Comm comm, const char *path, int rows, int cols,
+                               const double *values);
+
+/* iccg_solve() for a block of rows of the full matrix or of either triangle. The diagonal entries
  * reveal whether the columns start at 0 or 1. */
 spk_status iccg_mpi_solve(MPI_Comm comm, int rows, const int64_t *row_ptr, const int64_t *col,
                           const double *val, const double *b, double *x,

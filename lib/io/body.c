@@ -4,6 +4,7 @@
 
 #include <string.h>
 
+#include "kernels/least.h"
 #include "lib/io/decimal.h"
 #include "lib/io/parts.h"
 #include "lib/io/text.h"
@@ -25,6 +26,7 @@ typedef struct {
     spki_input *input;
     const spki_market_header *header;
     spki_triplets *entries, scratch;
+    int64_t most, enough; /* entries: any more is a fault; no further window is taken */
     int threads, part_count;
     part parts[SPKI_IO_MAX_PARTS];
 } reader;
@@ -171,8 +173,8 @@ static spk_status tally_parts(reader *r, int64_t *total)
     *total = r->entries->count;
     for (int i = 0; i < r->part_count; i++) {
         part *p = &r->parts[i];
-        if (p->entries.count > r->header->entries - *total) {
-            p->entries.capacity = r->header->entries - *total;
+        if (p->entries.count > r->most - *total) {
+            p->entries.capacity = r->most - *total;
             parse_part(r, i); /* again, to find the line of the first entry too many */
         }
         r->input->line += p->lines;
@@ -186,7 +188,8 @@ static spk_status tally_parts(reader *r, int64_t *total)
     return SPK_OK;
 }
 
-/* The size line is believed as far as the file's size bears it out. A pipe's arrays grow. */
+/* The size line is believed as far as the file's size bears it out. A pipe's arrays grow. A part
+ * of a file is unlikely to fill its room, which costs nothing until it is touched. */
 static spk_status make_room(const reader *r, int64_t total)
 {
     if (total <= r->entries->capacity)
@@ -194,10 +197,10 @@ static spk_status make_room(const reader *r, int64_t total)
     int64_t capacity = most_entries(r->header, r->input->stored_bytes);
     if (capacity < 4 * total)
         capacity = 4 * total;
-    if (capacity > r->header->entries)
-        capacity = r->header->entries;
+    if (capacity > least(r->most, r->enough))
+        capacity = total > r->enough ? total : least(r->most, r->enough);
     const spk_status status = spki_triplets_reserve(r->entries, capacity, r->header->indices > 0);
-    if (status == SPK_OK)
+    if (status == SPK_OK && !r->input->is_part)
         spki_triplets_touch(r->entries);
     return status;
 }
@@ -224,25 +227,34 @@ static spk_status take_windows(void *context)
 {
     reader *r = context;
     spk_status status = spki_triplets_reserve(r->entries, 0, r->header->indices > 0);
-    while (status == SPK_OK && (status = spki_input_refill(r->input)) == SPK_OK &&
-           r->input->next < r->input->end)
+    while (status == SPK_OK && r->entries->count < r->enough &&
+           (status = spki_input_refill(r->input)) == SPK_OK && r->input->next < r->input->end)
         status = take_window(r);
     return status;
 }
 
-spk_status spki_read_body(spki_input *input, const spki_market_header *header, int threads,
-                          spki_triplets *entries)
+spk_status spki_read_entries(spki_input *input, const spki_market_header *header, int threads,
+                             int64_t before, int64_t enough, spki_triplets *entries)
 {
-    reader r = {.input = input, .header = header, .entries = entries, .threads = threads};
+    reader r = {.input = input,
+                .header = header,
+                .entries = entries,
+                .most = header->entries - before,
+                .enough = enough,
+                .threads = threads};
     const int team = spki_parts_for(input->stored_bytes, LEAST_PART_BYTES, threads);
     const spk_status status = spki_with_team(team, take_windows, &r);
     spki_triplets_free(&r.scratch);
-    if (status == SPK_OK && entries->count < header->entries) {
-        input->line--;
-        return SPKI_FAIL_AT(input, SPK_BAD_FILE,
-                            "the file ends after %lld of the %lld entries promised on line %lld",
-                            (long long)entries->count, (long long)header->entries,
-                            (long long)header->size_line);
-    }
     return status;
+}
+
+spk_status spki_check_complete(const spki_market_header *header, int64_t entries, int64_t lines)
+{
+    if (entries == header->entries)
+        return SPK_OK;
+    return SPKI_FAIL(
+        SPK_BAD_FILE,
+        "line %lld: the file ends after %lld of the %lld entries promised on line %lld",
+        (long long)lines, (long long)entries, (long long)header->entries,
+        (long long)header->size_line);
 }

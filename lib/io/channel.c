@@ -21,6 +21,17 @@ spk_status spki_name_file(spk_status status, const char *path, const char *stand
     return status;
 }
 
+static spk_status read_plain(int descriptor, char *bytes, size_t room, size_t *count)
+{
+    ssize_t step = 1;
+    for (*count = 0; *count < room && step > 0; *count += (size_t)step) {
+        step = TEMP_FAILURE_RETRY(read(descriptor, bytes + *count, room - *count));
+        if (step < 0)
+            return spki_fail_with_errno("read");
+    }
+    return SPK_OK;
+}
+
 static spk_status write_plain(int descriptor, const char *bytes, size_t count)
 {
     for (size_t done = 0; done < count;) {
@@ -76,9 +87,16 @@ spk_status spki_channel_start_compressing(spki_channel *channel)
 
 spk_status spki_channel_read(spki_channel *channel, char *bytes, size_t room, size_t *count)
 {
+    if (!channel->gzip)
+        return read_plain(channel->descriptor, bytes, room, count);
     const int got = gzread(channel->gzip, bytes, (unsigned)room);
     *count = got > 0 ? (size_t)got : 0;
     return check_zlib(channel, "read");
+}
+
+bool spki_channel_expands(spki_channel *channel)
+{
+    return channel->gzip && !gzdirect(channel->gzip);
 }
 
 spk_status spki_channel_write(spki_channel *channel, const char *bytes, size_t count)
@@ -112,13 +130,13 @@ spk_status spki_channel_start_compressing(spki_channel *channel)
 
 spk_status spki_channel_read(spki_channel *channel, char *bytes, size_t room, size_t *count)
 {
-    ssize_t step = 1;
-    for (*count = 0; *count < room && step > 0; *count += (size_t)step) {
-        step = TEMP_FAILURE_RETRY(read(channel->descriptor, bytes + *count, room - *count));
-        if (step < 0)
-            return spki_fail_with_errno("read");
-    }
-    return SPK_OK;
+    return read_plain(channel->descriptor, bytes, room, count);
+}
+
+bool spki_channel_expands(spki_channel *channel)
+{
+    (void)channel;
+    return false;
 }
 
 spk_status spki_channel_write(spki_channel *channel, const char *bytes, size_t count)

@@ -15,7 +15,7 @@ typedef struct {
     struct gzFile_s *gzip;
 } spki_channel;
 
-/* Gzip data is expanded, and anything else is passed through. */
+/* Gzip data is expanded, and anything else is passed through, as all is without this call. */
 spk_status spki_channel_start_reading(spki_channel *channel);
 
 /* Without this call, bytes are written as they are. */
@@ -23,6 +23,9 @@ spk_status spki_channel_start_compressing(spki_channel *channel);
 
 /* Reads fewer than `room` bytes only at the end of the file. Sizes here are below 2 GiB. */
 spk_status spki_channel_read(spki_channel *channel, char *bytes, size_t room, size_t *count);
+
+/* Whether what has been read was gzip data. */
+bool spki_channel_expands(spki_channel *channel);
 
 spk_status spki_channel_write(spki_channel *channel, const char *bytes, size_t count);
 

@@ -164,7 +164,25 @@ static spk_status set_sizes(const spki_input *input, const int64_t size[3],
     return SPK_OK;
 }
 
-spk_status spki_read_header(spki_input *input, spki_market_header *header)
+/* A valid file of a few bytes could otherwise ask for gigabytes of empty rows or zeros. */
+enum { FREE_SLOTS = 10000000, SLOTS_PER_ENTRY = 100 };
+
+static spk_status check_sparsity(const spki_market_header *header, bool dense)
+{
+    const int64_t longest = header->rows > header->cols ? header->rows : header->cols;
+    const int64_t cells = (int64_t)header->rows * header->cols;
+    const int64_t slots = dense && cells > longest ? cells : longest;
+    if (slots <= FREE_SLOTS + SLOTS_PER_ENTRY * header->entries)
+        return SPK_OK;
+    return SPKI_FAIL(
+        SPK_TOO_LARGE,
+        "line %lld: %d x %d is too large for %lld entries; the limit on %s is %d "
+        "plus %d for each entry",
+        (long long)header->size_line, header->rows, header->cols, (long long)header->entries,
+        dense ? "a dense array's values" : "rows and columns", FREE_SLOTS, SLOTS_PER_ENTRY);
+}
+
+spk_status spki_read_header(spki_input *input, bool dense, spki_market_header *header)
 {
     int choice[KEYWORDS] = {0};
     spk_status status = find_line(input, spki_is_newline, "the file is empty");
@@ -186,6 +204,8 @@ spk_status spki_read_header(spki_input *input, spki_market_header *header)
         status = read_sizes(input, choice, size);
     if (status == SPK_OK)
         status = set_sizes(input, size, header);
+    if (status == SPK_OK)
+        status = check_sparsity(header, dense);
     if (status == SPK_OK)
         take_line(input);
     return status;

@@ -1,12 +1,15 @@
 #include "lib/io/input.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "kernels/least.h"
 #include "lib/core/memory.h"
 #include "lib/io/decimal.h"
+#include "lib/io/parts.h"
 #include "lib/io/text.h"
 
 #define SIGNATURE(bytes) bytes, sizeof(bytes) - 1
@@ -57,11 +60,15 @@ static spk_status check_encoding(spki_input *input)
 static spk_status read_more(spki_input *input)
 {
     size_t count = 0;
+    input->offset += input->end - input->buffer;
     input->filled -= (size_t)(input->end - input->buffer);
     input->next = input->end = memmove(input->buffer, input->end, input->filled);
     if (!input->drained) {
-        const spk_status status = spki_channel_read(&input->channel, input->buffer + input->filled,
-                                                    input->capacity - input->filled, &count);
+        const int64_t held = (int64_t)input->filled;
+        const int64_t most = input->is_part ? input->stored_bytes - input->offset : INT64_MAX;
+        const size_t room = (size_t)(least((int64_t)input->capacity, most) - held);
+        const spk_status status =
+            spki_channel_read(&input->channel, input->buffer + held, room, &count);
         if (status != SPK_OK)
             return status;
         input->filled += count;
@@ -95,7 +102,7 @@ spk_status spki_input_refill(spki_input *input)
     return status == SPK_OK ? find_whole_lines(input) : status;
 }
 
-spk_status spki_input_open(spki_input *input, const char *path, size_t capacity)
+static spk_status open_file(spki_input *input, const char *path, size_t capacity)
 {
     const int descriptor = strcmp(path, "-") == 0 ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
                                                   : open(path, O_RDONLY | O_CLOEXEC);
@@ -105,15 +112,51 @@ spk_status spki_input_open(spki_input *input, const char *path, size_t capacity)
         return spki_fail_with_errno("open");
     input->stored_bytes = S_ISREG(file.st_mode) ? file.st_size : 0;
     input->next = input->end = input->buffer = spki_alloc((int64_t)capacity + SPKI_TEXT_PADDING, 1);
-    if (!input->buffer)
-        return SPK_OUT_OF_MEMORY;
+    return input->buffer ? SPK_OK : SPK_OUT_OF_MEMORY;
+}
 
-    spk_status status = spki_channel_start_reading(&input->channel);
+spk_status spki_input_open(spki_input *input, const char *path, size_t capacity)
+{
+    spk_status status = open_file(input, path, capacity);
+    if (status == SPK_OK)
+        status = spki_channel_start_reading(&input->channel);
     if (status == SPK_OK)
         status = read_more(input);
     if (status == SPK_OK)
         status = check_encoding(input);
     return status == SPK_OK ? find_whole_lines(input) : status;
+}
+
+/* Moves *offset on to the start of a line, or to the end of the file. It stops short only in a line
+ * that is too long for any window, which is refused by the part in which it starts. */
+static spk_status find_line_start(int descriptor, int64_t *offset)
+{
+    const int64_t last = *offset + (int64_t)SPKI_IO_MAX_PARTS * SPKI_IO_PART_BYTES;
+    while (*offset < last) {
+        char text[4096];
+        const ssize_t count = TEMP_FAILURE_RETRY(pread(descriptor, text, sizeof text, *offset - 1));
+        if (count < 2)
+            return count < 0 ? spki_fail_with_errno("read") : SPK_OK;
+        for (const char *c = text; c < text + count - 1; c++, ++*offset)
+            if (spki_closes_line(c))
+                return SPK_OK;
+    }
+    return SPK_OK;
+}
+
+spk_status spki_input_open_part(spki_input *input, const char *path, size_t capacity, int64_t begin,
+                                int64_t end)
+{
+    spk_status status = open_file(input, path, capacity);
+    if (status == SPK_OK)
+        status = find_line_start(input->channel.descriptor, &begin);
+    if (status == SPK_OK)
+        status = find_line_start(input->channel.descriptor, &end);
+    if (status == SPK_OK && lseek(input->channel.descriptor, begin, SEEK_SET) < 0)
+        status = spki_fail_with_errno("read");
+    input->is_part = true;
+    input->stored_bytes = end - begin;
+    return status;
 }
 
 void spki_input_close(spki_input *input)

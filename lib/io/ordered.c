@@ -7,7 +7,7 @@
 
 #include "lib/core/memory.h"
 #include "lib/io/parts.h"
-#include "lib/sparse/crs.h"
+#include "lib/sparse/matrix.h"
 
 typedef struct {
     spki_triplets *entries;
@@ -122,9 +122,25 @@ static spk_status compress(void *context)
     return SPK_OK;
 }
 
+/* Keeps the builder's rows alone, so that a matrix is the same whatever its file's order. */
+static spk_status sort_entries(const spki_triplets *entries, bool mirrors, spki_crs *a)
+{
+    spk_matrix *built;
+    const spk_status status =
+        spk_matrix_from_coo(a->rows, a->cols, entries->count, entries->row, entries->col,
+                            entries->val, SPK_ONE_BASED | (mirrors ? SPK_SYMMETRIC : 0), &built);
+    if (status == SPK_OK) {
+        *a = built->crs;
+        built->crs = (spki_crs){0};
+        spk_matrix_destroy(built);
+    }
+    return status;
+}
+
 spk_status spki_triplets_compress(spki_triplets *entries, bool mirrors, spki_crs *a)
 {
     compression job = {.entries = entries, .mirrors = mirrors, .a = a};
     job.parts = spki_parts_for(entries->count, SPKI_PASS_GRAIN, spki_io_parts());
-    return spki_with_team(job.parts, compress, &job);
+    const spk_status status = spki_with_team(job.parts, compress, &job);
+    return status == SPK_OK && !a->ptr ? sort_entries(entries, mirrors, a) : status;
 }

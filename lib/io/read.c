@@ -6,24 +6,6 @@
 #include "lib/profile/phase.h"
 #include "lib/sparse/matrix.h"
 
-/* A valid file of a few bytes could otherwise ask for gigabytes of empty rows or zeros. */
-enum { FREE_SLOTS = 10000000, SLOTS_PER_ENTRY = 100 };
-
-static spk_status check_sparsity(const spki_market_header *header, bool dense)
-{
-    const int64_t longest = header->rows > header->cols ? header->rows : header->cols;
-    const int64_t cells = (int64_t)header->rows * header->cols;
-    const int64_t slots = dense && cells > longest ? cells : longest;
-    if (slots <= FREE_SLOTS + SLOTS_PER_ENTRY * header->entries)
-        return SPK_OK;
-    return SPKI_FAIL(
-        SPK_TOO_LARGE,
-        "line %lld: %d x %d is too large for %lld entries; the limit on %s is %d "
-        "plus %d for each entry",
-        (long long)header->size_line, header->rows, header->cols, (long long)header->entries,
-        dense ? "a dense array's values" : "rows and columns", FREE_SLOTS, SLOTS_PER_ENTRY);
-}
-
 static spk_status read_file(const char *path, bool dense, spki_market_header *header,
                             spki_triplets *entries)
 {
@@ -31,27 +13,12 @@ static spk_status read_file(const char *path, bool dense, spki_market_header *he
     spki_input input;
     spk_status status = spki_input_open(&input, path, (size_t)threads * SPKI_IO_PART_BYTES);
     if (status == SPK_OK)
-        status = spki_read_header(&input, header);
+        status = spki_read_header(&input, dense, header);
     if (status == SPK_OK)
-        status = check_sparsity(header, dense);
+        status = spki_read_entries(&input, header, threads, 0, INT64_MAX, entries);
     if (status == SPK_OK)
-        status = spki_read_body(&input, header, threads, entries);
+        status = spki_check_complete(header, entries->count, input.line - 1);
     spki_input_close(&input);
-    return status;
-}
-
-/* Keeps the builder's rows alone, so that a matrix is the same whatever its file's order. */
-static spk_status sort_entries(const spki_triplets *entries, bool mirrors, spki_crs *a)
-{
-    spk_matrix *built;
-    const spk_status status =
-        spk_matrix_from_coo(a->rows, a->cols, entries->count, entries->row, entries->col,
-                            entries->val, SPK_ONE_BASED | (mirrors ? SPK_SYMMETRIC : 0), &built);
-    if (status == SPK_OK) {
-        *a = built->crs;
-        built->crs = (spki_crs){0};
-        spk_matrix_destroy(built);
-    }
     return status;
 }
 
@@ -62,13 +29,12 @@ static spk_status build_matrix(const spki_market_header *header, spki_triplets *
     const bool triangle =
         header->symmetry == SPKI_SYMMETRIC && !(entries->has_lower && entries->has_upper);
     spki_crs a = {.rows = header->rows, .cols = header->cols};
-    spk_status status = header->indices > 0 ? SPK_OK : spki_triplets_locate(entries, header);
+    spk_status status =
+        header->indices > 0 ? SPK_OK : spki_triplets_locate(entries, header, 0, false);
     if (status == SPK_OK && !triangle)
         status = spki_triplets_mirror(entries, header);
     if (status == SPK_OK)
         status = spki_triplets_compress(entries, triangle, &a);
-    if (status == SPK_OK && !a.ptr)
-        status = sort_entries(entries, triangle, &a);
     if (status == SPK_OK)
         status = spki_matrix_adopt(&a, 1, out);
     if (status != SPK_OK)
@@ -84,7 +50,8 @@ static spk_status build_array(const spki_market_header *header, spki_triplets *e
         entries->val = NULL;
         return SPK_OK;
     }
-    spk_status status = header->indices > 0 ? SPK_OK : spki_triplets_locate(entries, header);
+    spk_status status =
+        header->indices > 0 ? SPK_OK : spki_triplets_locate(entries, header, 0, false);
     if (status == SPK_OK)
         status = spki_triplets_mirror(entries, header);
     if (status != SPK_OK)
@@ -95,6 +62,26 @@ static spk_status build_array(const spki_market_header *header, spki_triplets *e
         return SPK_OUT_OF_MEMORY;
     for (int64_t k = 0; k < entries->count; k++)
         (*values)[entries->row[k] - 1 + (entries->col[k] - 1) * rows] += entries->val[k];
+    return SPK_OK;
+}
+
+spk_status spki_check_square(int rows, int cols)
+{
+    if (rows == cols)
+        return SPK_OK;
+    return SPKI_FAIL(SPK_INVALID_ARGUMENT, "the matrix is %d x %d, and must be square", rows, cols);
+}
+
+spk_status spki_count_vectors(int rows, int cols, int64_t length, int *count)
+{
+    if (rows == 1 && cols == length)
+        *count = 1;
+    else if (rows == length && cols > 0)
+        *count = cols;
+    else
+        return SPKI_FAIL(SPK_INVALID_ARGUMENT,
+                         "this is %d x %d, but the matrix needs columns of %lld rows", rows, cols,
+                         (long long)length);
     return SPK_OK;
 }
 

@@ -5,29 +5,34 @@
 
 #include "lib/sparse/matrix.h"
 
-/* The kind of entry k, which lies in `row`; NULL if it is of no interest. */
-static spki_position *classify(const spki_crs *a, int row, int64_t k, bool skew,
-                               spki_mirrors *mirrors)
+/* `image` is NULL if none is stored. The result is NULL for an entry of no interest. */
+static spki_position *classify(double value, const double *image, spki_mirrors *mirrors)
 {
-    if (a->col[k] == row)
-        return NULL;
-    const int64_t mirror = spki_find_entry(a, a->col[k], row);
-    const double value = skew ? -a->val[k] : a->val[k];
-    if (mirror < 0)
+    if (!image)
         return value != 0 ? &mirrors->alone : NULL;
-    const double image = a->val[mirror];
-    return value == image || (isnan(value) && isnan(image)) ? &mirrors->equal : &mirrors->unequal;
+    return value == *image || (isnan(value) && isnan(*image)) ? &mirrors->equal : &mirrors->unequal;
+}
+
+spki_mirrors spki_compare_block(const spki_crs *a, int first, const spki_crs *transposed, bool skew)
+{
+    const spki_crs *images = transposed ? transposed : a;
+    spki_mirrors mirrors = {0};
+    for (int i = 0; i < a->rows; i++)
+        for (int64_t k = a->ptr[i]; k < a->ptr[i + 1]; k++) {
+            const int row = first + i, col = a->col[k];
+            if (col == row)
+                continue;
+            const int64_t at =
+                transposed ? spki_find_entry(images, i, col) : spki_find_entry(images, col, row);
+            spki_position *kind =
+                classify(skew ? -a->val[k] : a->val[k], at < 0 ? NULL : &images->val[at], &mirrors);
+            if (kind && !kind->row)
+                *kind = (spki_position){row + 1, col + 1};
+        }
+    return mirrors;
 }
 
 spki_mirrors spki_compare_mirrors(const spk_matrix *a, bool skew)
 {
-    const spki_crs *crs = &a->crs;
-    spki_mirrors mirrors = {0};
-    for (int row = 0; row < crs->rows; row++)
-        for (int64_t k = crs->ptr[row]; k < crs->ptr[row + 1]; k++) {
-            spki_position *kind = classify(crs, row, k, skew, &mirrors);
-            if (kind && !kind->row)
-                *kind = (spki_position){row + 1, crs->col[k] + 1};
-        }
-    return mirrors;
+    return spki_compare_block(&a->crs, 0, NULL, skew);
 }

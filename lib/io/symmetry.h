@@ -4,6 +4,7 @@
 
 #include <stdbool.h>
 
+#include "kernels/sparse.h"
 #include "spkernels/matrix.h"
 
 /* Counted from 1; a row of 0 means that there is none. */
@@ -19,5 +20,10 @@ typedef struct {
 
 /* The comparison is exact. With `skew`, an entry is compared with minus its mirror image. */
 spki_mirrors spki_compare_mirrors(const spk_matrix *a, bool skew);
+
+/* The same for the rows from `first`, given those rows of the transpose. A whole matrix needs none.
+ */
+spki_mirrors spki_compare_block(const spki_crs *a, int first, const spki_crs *transposed,
+                                bool skew);
 
 #endif

@@ -3,8 +3,8 @@
 
 #include <string.h>
 
+#include "kernels/least.h"
 #include "lib/core/memory.h"
-#include "lib/io/symmetry.h"
 #include "lib/sparse/crs.h"
 
 void spki_triplets_free(spki_triplets *entries)
@@ -63,21 +63,30 @@ void spki_triplets_touch(spki_triplets *entries)
     spki_team_run(spki_parts_for(entries->capacity, SPKI_PASS_GRAIN, 0), touch_share, entries);
 }
 
-spk_status spki_triplets_locate(spki_triplets *entries, const spki_market_header *header)
+static int first_row_listed(const spki_market_header *header, int col)
+{
+    const int first[] = {
+        [SPKI_GENERAL] = 1, [SPKI_SYMMETRIC] = col, [SPKI_SKEW_SYMMETRIC] = col + 1};
+    return first[header->symmetry];
+}
+
+spk_status spki_triplets_locate(spki_triplets *entries, const spki_market_header *header,
+                                int64_t before, bool zeros)
 {
     const spk_status status = spki_triplets_reserve(entries, entries->count, true);
     if (status != SPK_OK)
         return status;
-    const double *value = entries->val;
+    const double *value = entries->val, *end = value + entries->count;
     entries->count = 0;
-    for (int col = 1; col <= header->cols; col++) {
-        const int first[] = {
-            [SPKI_GENERAL] = 1, [SPKI_SYMMETRIC] = col, [SPKI_SKEW_SYMMETRIC] = col + 1};
-        for (int row = first[header->symmetry]; row <= header->rows; row++, value++) {
+    for (int col = 1; value < end; col++) {
+        const int first = first_row_listed(header, col);
+        const int skipped = (int)least(before, header->rows - first + 1);
+        before -= skipped;
+        for (int row = first + skipped; row <= header->rows && value < end; row++, value++) {
             entries->row[entries->count] = row;
             entries->col[entries->count] = col;
             entries->val[entries->count] = *value;
-            entries->count += *value != 0;
+            entries->count += zeros || *value != 0;
         }
     }
     return SPK_OK;
@@ -85,19 +94,8 @@ spk_status spki_triplets_locate(spki_triplets *entries, const spki_market_header
 
 /* A symmetric file should hold one triangle. Where it has entries in both, two readings are safe:
  * every pair is there and agrees, or no pair is. */
-static spk_status check_both_triangles(const spki_triplets *entries,
-                                       const spki_market_header *header, bool *complete)
+spk_status spki_judge_both_triangles(spki_mirrors mirrors, bool *complete)
 {
-    spk_matrix *given;
-    const spk_status status =
-        spk_matrix_from_coo(header->rows, header->cols, entries->count, entries->row, entries->col,
-                            entries->val, SPK_ONE_BASED, &given);
-    if (status != SPK_OK)
-        return status;
-    const spki_mirrors mirrors =
-        spki_compare_mirrors(given, header->symmetry == SPKI_SKEW_SYMMETRIC);
-    spk_matrix_destroy(given);
-
     const char *remedy = "keep one triangle, or change the banner to \"general\"";
     if (mirrors.unequal.row)
         return SPKI_FAIL(
@@ -114,17 +112,34 @@ static spk_status check_both_triangles(const spki_triplets *entries,
     return SPK_OK;
 }
 
+static spk_status check_both_triangles(const spki_triplets *entries,
+                                       const spki_market_header *header, bool *complete)
+{
+    spk_matrix *given;
+    const spk_status status =
+        spk_matrix_from_coo(header->rows, header->cols, entries->count, entries->row, entries->col,
+                            entries->val, SPK_ONE_BASED, &given);
+    if (status != SPK_OK)
+        return status;
+    const spki_mirrors mirrors =
+        spki_compare_mirrors(given, header->symmetry == SPKI_SKEW_SYMMETRIC);
+    spk_matrix_destroy(given);
+    return spki_judge_both_triangles(mirrors, complete);
+}
+
 spk_status spki_triplets_mirror(spki_triplets *entries, const spki_market_header *header)
 {
     bool complete = header->symmetry == SPKI_GENERAL;
     spk_status status = SPK_OK;
     if (!complete && entries->has_lower && entries->has_upper)
         status = check_both_triangles(entries, header, &complete);
-    if (status != SPK_OK || complete)
-        return status;
+    return status != SPK_OK || complete ? status : spki_triplets_add_mirrors(entries, header);
+}
 
+spk_status spki_triplets_add_mirrors(spki_triplets *entries, const spki_market_header *header)
+{
     const int64_t given = entries->count;
-    status = spki_triplets_reserve(entries, 2 * given, true);
+    const spk_status status = spki_triplets_reserve(entries, 2 * given, true);
     for (int64_t k = 0; status == SPK_OK && k < given; k++) {
         entries->row[entries->count] = entries->col[k];
         entries->col[entries->count] = entries->row[k];

@@ -7,6 +7,7 @@
 #include "lib/core/memory.h"
 #include "lib/core/status.h"
 #include "lib/io/decimal.h"
+#include "lib/io/market.h"
 #include "lib/io/output.h"
 #include "lib/io/parts.h"
 #include "lib/io/symmetry.h"
@@ -148,7 +149,6 @@ spk_status spk_array_write(const char *path, int rows, int cols, const double *v
     if (!path || (!values && w.count > 0))
         return SPKI_FAIL(SPK_INVALID_ARGUMENT, "spk_array_write: %s is NULL",
                          path ? "values" : "path");
-    (void)snprintf(w.header, sizeof w.header, "%%%%MatrixMarket matrix array real general\n%d %d\n",
-                   rows, cols);
+    (void)snprintf(w.header, sizeof w.header, SPKI_ARRAY_HEADER, (long long)rows, cols);
     return write_file(path, &w);
 }
