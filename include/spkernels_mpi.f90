@@ -66,6 +66,32 @@ module spkernels_mpi
             character(kind=c_char), intent(in), optional :: path(*), region(*)
             integer(c_int), intent(in), optional :: format
         end function
+
+        integer(c_int) function spki_read_rows(comm, path, path_length, rows, out) &
+                bind(C, name='spk_mpi_matrix_read_f')
+            import
+            integer(c_int), value :: comm, path_length
+            character(kind=c_char), intent(in) :: path(*)
+            integer(c_int), intent(out) :: rows
+            type(spk_matrix), intent(out) :: out
+        end function
+
+        integer(c_int) function spki_read_vectors(comm, path, path_length, rows, cols, values) &
+                bind(C, name='spk_mpi_array_read_f')
+            import
+            integer(c_int), value :: comm, path_length, rows
+            character(kind=c_char), intent(in) :: path(*)
+            integer(c_int), intent(out) :: cols
+            type(c_ptr), intent(out) :: values
+        end function
+
+        integer(c_int) function spki_write_vectors(comm, path, path_length, rows, cols, values) &
+                bind(C, name='spk_mpi_array_write_f')
+            import
+            integer(c_int), value :: comm, path_length, rows, cols
+            character(kind=c_char), intent(in) :: path(*)
+            real(c_double), intent(in) :: values(*)
+        end function
     end interface
 
 contains
@@ -74,6 +100,32 @@ contains
         character(*), intent(in), optional :: text
         length_of = 0
         if (present(text)) length_of = len(text)
+    end function
+
+    integer(c_int) function spk_mpi_matrix_read(comm, path, rows, out) result(status)
+        integer(c_int), intent(in) :: comm
+        character(*), intent(in) :: path
+        integer(c_int), intent(out) :: rows
+        type(spk_matrix), intent(out) :: out
+        status = spki_read_rows(comm, path, len(path), rows, out)
+    end function
+
+    integer(c_int) function spk_mpi_array_read(comm, path, rows, cols, values) result(status)
+        integer(c_int), intent(in) :: comm, rows
+        character(*), intent(in) :: path
+        integer(c_int), intent(out) :: cols
+        real(c_double), pointer, intent(out) :: values(:, :)
+        type(c_ptr) :: address
+        status = spki_read_vectors(comm, path, len(path), rows, cols, address)
+        nullify (values)
+        if (status == SPK_OK) call c_f_pointer(address, values, [rows, cols])
+    end function
+
+    integer(c_int) function spk_mpi_array_write(comm, path, rows, cols, values) result(status)
+        integer(c_int), intent(in) :: comm, rows, cols
+        character(*), intent(in) :: path
+        real(c_double), intent(in) :: values(*)
+        status = spki_write_vectors(comm, path, len(path), rows, cols, values)
     end function
 
     integer(c_int) function spk_mpi_profile_get(comm, region, metric, figure) result(status)

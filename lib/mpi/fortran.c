@@ -42,6 +42,26 @@ spk_status iccg_mpi_solve_f(int comm, int rows, const int64_t *row_ptr, const in
     return iccg_mpi_solve(from_fortran(comm), rows, row_ptr, col, val, b, x, options, result);
 }
 
+spk_status spk_mpi_matrix_read_f(int comm, const char *path, int path_length, int *rows,
+                                 spk_matrix **out)
+{
+    return spk_mpi_matrix_read(from_fortran(comm), trim(path, path_length, &(room){0}), rows, out);
+}
+
+spk_status spk_mpi_array_read_f(int comm, const char *path, int path_length, int rows, int *cols,
+                                double **values)
+{
+    return spk_mpi_array_read(from_fortran(comm), trim(path, path_length, &(room){0}), rows, cols,
+                              values);
+}
+
+spk_status spk_mpi_array_write_f(int comm, const char *path, int path_length, int rows, int cols,
+                                 const double *values)
+{
+    return spk_mpi_array_write(from_fortran(comm), trim(path, path_length, &(room){0}), rows, cols,
+                               values);
+}
+
 spk_status spk_mpi_region_share_f(int comm, spk_region *region)
 {
     return spk_mpi_region_share(from_fortran(comm), region);
