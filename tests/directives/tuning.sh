@@ -4,8 +4,6 @@ root=$PWD
 # shellcheck source=tests/cli/common.sh
 . tests/cli/common.sh
 case $BUILD in /*) ;; *) BUILD=$root/$BUILD ;; esac
-libraries=$BUILD/lib
-[ "$BUILD" != "$root/build" ] || libraries=$root/lib
 
 # build COMPILER SOURCE FLAG... translates it, and leaves the program "tuned".
 build() {
@@ -14,7 +12,7 @@ build() {
     spk 0 translate "$source" -o "tuned_$source"
     # shellcheck disable=SC2086 # each may be several words
     $compiler -O1 -fopenmp -Wall -Wextra -Werror -I"$root/include" -I"$BUILD/mod" "$@" "tuned_$source" \
-        ${LDFLAGS-} -L"$libraries" -lspkernels -Wl,-rpath,"$libraries" -o tuned
+        $SPK_LIBS -o tuned
 }
 
 run() {
