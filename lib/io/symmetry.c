@@ -22,8 +22,8 @@ spki_mirrors spki_compare_block(const spki_crs *a, int first, const spki_crs *tr
             const int row = first + i, col = a->col[k];
             if (col == row)
                 continue;
-            const int64_t at =
-                transposed ? spki_find_entry(images, i, col) : spki_find_entry(images, col, row);
+            const int64_t at = transposed ? spki_find_entry(images, i, col)
+                                          : spki_find_entry(images, a->col[k], i);
             spki_position *kind =
                 classify(skew ? -a->val[k] : a->val[k], at < 0 ? NULL : &images->val[at], &mirrors);
             if (kind && !kind->row)

@@ -21,9 +21,11 @@ static int64_t choose_rows(const spki_ranks *ranks, int n, int shift, double wor
         total += work[i] += (double)least(height, n - i * height);
     int64_t rows = 0;
     double done = 0;
-    for (int64_t i = 0; i < bands; done += work[i++])
+    for (int64_t i = 0; i < bands; i++) {
         if ((int)((done + work[i] / 2) / total * ranks->size) == ranks->rank)
             rows += least(height, n - i * height);
+        done += work[i];
+    }
     return rows;
 }
 

@@ -23,7 +23,7 @@ typedef struct {
 } writer;
 
 /* Each piece is asked for, or those of many ranks could pile up at the first. */
-static void pass_piece(const spki_ranks *ranks, int other, char *piece, int64_t bytes)
+static void pass_piece(const spki_ranks *ranks, int other, void *piece, int64_t bytes)
 {
     char word = 0;
     const spki_message request = {other, &word, 1}, reply = {other, piece, bytes};
