@@ -175,7 +175,8 @@ static spk_status search(spk_matrix *a, const spki_ranks *ranks, int expected_ca
     if (status == SPK_OK)
         status = spki_agree(ranks, spk_spmv_prepare(a, NULL));
     /* What suits a named variant says nothing of the automatic one. */
-    return status == SPK_OK && decided && !a->spmv_variant ? save(a, ranks, &record) : status;
+    const bool named = spki_fold_one(ranks, SPKI_MOST, a->spmv_variant != NULL) > 0;
+    return status == SPK_OK && decided && !named ? save(a, ranks, &record) : status;
 }
 
 spk_status spk_matrix_tune(spk_matrix *a, int expected_calls)

@@ -146,3 +146,21 @@ TEST(tuning, a_spread_solver_saves_one_record_that_every_rank_finds)
     spk_matrix_destroy(a);
     remove_common_folder(&folder);
 }
+
+TEST(tuning, what_only_one_rank_names_leaves_none_waiting)
+{
+    const place me = my_place();
+    const grid_share g = share_of(held_grid(6));
+    spk_matrix *a = spread(&g);
+    CHECK_OK(spk_matrix_set_variant(a, me.is_last ? "ell" : NULL));
+    CHECK_OK(spk_matrix_tune(a, INT_MAX));
+    iccg_solver *solver;
+    const spk_status status = iccg_create(a, &(iccg_options){.reproducible = me.is_last}, &solver);
+    CHECK_STATUS(status, me.size > 1 ? SPK_INVALID_ARGUMENT : SPK_OK);
+    if (status == SPK_OK)
+        CHECK_OK(iccg_tune(solver, NULL, INT_MAX));
+    else
+        CHECK_MESSAGE("reproducible");
+    iccg_destroy(solver);
+    spk_matrix_destroy(a);
+}
