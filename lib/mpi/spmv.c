@@ -3,6 +3,7 @@
  */
 #include "lib/core/device.h"
 #include "lib/core/memory.h"
+#include "lib/core/status.h"
 #include "lib/mpi/spread.h"
 #include "lib/sparse/spmv_plan.h"
 
@@ -183,6 +184,20 @@ static spk_status plan_product(const spk_matrix *a, spki_spmv_product *product,
     return spki_spmv_plan_product(own, plan);
 }
 
+/* One reduction, unless a rank has failed. With alpha = 0 a rank may not read its x, and so has
+ * nothing to give to neighbours that need it. */
+static spk_status agree_on_product(const spki_ranks *ranks, spk_status status, double alpha)
+{
+    enum { FAILS, SKIPS_X, READS_X, FACTS };
+    double any[FACTS] = {status != SPK_OK || ranks->fault, alpha == 0, alpha != 0};
+    spki_fold(ranks, SPKI_MOST, any, FACTS);
+    if (status != SPK_OK || any[FAILS] != 0)
+        return spki_agree(ranks, status);
+    return any[SKIPS_X] == any[READS_X]
+               ? SPKI_FAIL(SPK_INVALID_ARGUMENT, "alpha is 0 on only some of the ranks")
+               : SPK_OK;
+}
+
 spk_status spki_spread_multiply(const spk_matrix *a, spk_status checked, double alpha,
                                 const double *x, double beta, double *y)
 {
@@ -197,7 +212,7 @@ spk_status spki_spread_multiply(const spk_matrix *a, spk_status checked, double 
         spki_for_parts(job.parts, pack_share, &job);
     spki_halo_start(p, s->ghost_values);
     /* Agreeing only now lets MPI match the messages, which can then travel unattended. */
-    status = spki_agree(p->ranks, status);
+    status = agree_on_product(p->ranks, status, alpha);
     if (status == SPK_OK)
         spki_spmv_run(plan, &job.product);
     spki_halo_finish(p, s->ghost_values);

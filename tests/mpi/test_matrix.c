@@ -417,6 +417,10 @@ TEST(matrix, a_refused_call_changes_nothing)
     CHECK_STATUS(spk_spmv(p.spread, 1, bad ? NULL : x, 0, y), SPK_INVALID_ARGUMENT);
     CHECK_MESSAGE("x is NULL");
     CHECK_STATUS(spk_spmv(p.spread, 1, bad ? y : x, 0, y), SPK_INVALID_ARGUMENT);
+    if (last_rank() > 0) {
+        CHECK_STATUS(spk_spmv(p.spread, bad ? 0 : 1, x, 0, y), SPK_INVALID_ARGUMENT);
+        CHECK_MESSAGE("alpha is 0 on only some");
+    }
     CHECK(y[0] == 7);
     CHECK_STATUS(spk_matrix_set_values(p.spread, bad ? NULL : p.all.val), SPK_INVALID_ARGUMENT);
     CHECK_STATUS(spk_matrix_set_threads(p.spread, bad ? -1 : 1), SPK_INVALID_ARGUMENT);
