@@ -122,10 +122,11 @@ spk_status spki_block_to_matrix(const spki_ranks *ranks, spki_block *block, spk_
     spk_status status = spki_agree(ranks, col ? SPK_OK : SPK_OUT_OF_MEMORY);
     if (status == SPK_OK) {
         for (int64_t k = 0; k < a->ptr[a->rows]; k++)
-            col[k] = a->col[k];
+            col[k] = a->col[k] + 1; /* so that messages count as the file does */
         free(a->col);
         a->col = NULL;
-        status = spk_mpi_matrix_from_crs(spki_comm_of(ranks), a->rows, a->ptr, col, a->val, 0, out);
+        status = spk_mpi_matrix_from_crs(spki_comm_of(ranks), a->rows, a->ptr, col, a->val,
+                                         SPK_ONE_BASED, out);
     }
     free(col);
     return status;

@@ -23,7 +23,7 @@ refused() {
     spk "$@"
     mv err said
     across "$ranks" "$@" </dev/null
-    sed 's/spk-mpi/spk/g' err | diff said - || fail 'the message differs'
+    sed 's/spk-mpi/spk/g; s/ rank [0-9]*://' err | diff said - || fail 'the message differs'
 }
 
 keys() {
@@ -34,6 +34,7 @@ mtx A 'coordinate real symmetric' '4 4 7' '1 1 2' '2 1 -1' '2 2 2' '3 2 -1' '3 3
 mtx b 'array real general' '4 2' 0 0 0 5 1 0 0 1
 mtx zero 'coordinate real general' '4 2 0'
 sed '$s/2$/2,5/' A >comma
+sed '$s/2$/nan/' A >nan
 sed 's/symmetric/general/' A >triangle
 
 across 7 0 solve A b --initial-guess zero -o x </dev/null
@@ -55,6 +56,7 @@ holds x $(sed 1,2d whole)
 
 refused 3 3 solve comma
 refused 2 4 solve triangle
+refused 2 4 solve nan
 refused 2 3 poisson 3 -o no/folder
 
 # Without mpirun it is one rank.
