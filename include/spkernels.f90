@@ -102,8 +102,8 @@ module spkernels
         sequence
         character(32) :: variant = ''
         integer(c_int) :: columns = 0, rows = 0, planes = 0, steps = 0, threads = 0, tuned = 0
-        integer(c_int64_t) :: step = 0, bytes = 0
-        integer(c_int64_t) :: reserved(6) = 0
+        integer(c_int64_t) :: step = 0, bytes = 0, halo = 0
+        integer(c_int64_t) :: reserved(5) = 0
     end type
 
     type, bind(C) :: spk_wave_model

@@ -101,8 +101,8 @@ spk_status spk_wave_get_trace(const spk_wave *w, int receiver, int64_t first, in
                               float *samples);
 
 /* Names a row of the table "wave", or gives a tile's "wave_columns" (along x), "wave_rows",
- * "wave_planes" or "wave_steps", or the "threads", as a number in text. NULL or "auto" restores the
- * automatic choice. No choice changes the fields' bits. */
+ * "wave_planes" or "wave_steps", the "wave_halo" across ranks, or the "threads", as a number in
+ * text. NULL or "auto" restores the automatic choice. No choice changes the fields' bits. */
 spk_status spk_wave_choose(spk_wave *w, const char *parameter, const char *value);
 
 /* Times variants, tiles and threads on this grid, and keeps the fastest. It aims to take at most a
@@ -118,7 +118,8 @@ typedef struct spk_wave_info {
     int tuned;    /* a tuning record made a choice */
     int64_t step; /* steps taken */
     int64_t bytes;
-    int64_t reserved[6];
+    int64_t halo; /* across ranks, the half steps between two exchanges; otherwise zero */
+    int64_t reserved[5];
 } spk_wave_info;
 
 spk_status spk_wave_get_info(const spk_wave *w, spk_wave_info *info);

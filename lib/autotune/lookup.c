@@ -14,7 +14,7 @@ static const char pinnable[] =
     "gemm gemm_driver gemm_split gemm_mc gemm_nc gemm_kc "
     "jacobi jacobi_rows jacobi_levels "
     "stress stress_rows stress_ahead "
-    "wave wave_columns wave_rows wave_planes wave_steps";
+    "wave wave_columns wave_rows wave_planes wave_steps wave_halo";
 
 bool spki_is_parameter(const char *parameter)
 {

@@ -10,7 +10,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include "spkernels/status.h"
+#include "lib/core/status.h"
 
 typedef enum { SPKI_SUM, SPKI_LEAST, SPKI_MOST } spki_fold_kind;
 
@@ -84,7 +84,23 @@ static inline spk_status spki_agree(const spki_ranks *ranks, spk_status status)
     return agreed == SPK_OK ? status : agreed;
 }
 
-/* The same with no rank named, for a fault that lies in something they share, such as a file. */
+/* Whether no rank has failed and all pass the same bytes, in one reduction. */
+bool spki_all_concur(const spki_ranks *ranks, spk_status status, const void *data, size_t bytes);
+
+/* spki_agree(), which also refuses an argument that differs between ranks. `what` is a plural.
+ * `data` is not read after a failure. */
+static inline spk_status spki_agree_on(const spki_ranks *ranks, spk_status status, const char *what,
+                                       const void *data, size_t bytes)
+{
+    if (!ranks || spki_all_concur(ranks, status, data, bytes))
+        return status;
+    status = spki_agree(ranks, status);
+    return status != SPK_OK ? status
+                            : SPKI_FAIL(SPK_INVALID_ARGUMENT, "the ranks give different %s", what);
+}
+
+/* The same as spki_agree() with no rank named, for a fault that lies in something they share, such
+ * as a file. */
 static inline spk_status spki_agree_as_one(const spki_ranks *ranks, spk_status status)
 {
     const spk_status agreed = ranks ? spki_agree_on_failure(ranks, status, false) : status;

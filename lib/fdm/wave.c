@@ -15,6 +15,7 @@
 
 typedef struct {
     const spk_wave_model *model;
+    const spki_place *place;
     spki_medium *medium;
     bool limit_only;
     double limit;
@@ -45,7 +46,7 @@ static spk_status fill_medium(void *context)
     if (!b->limit_only && (!isnormal(dt) || dt < 0))
         return SPKI_FAIL(SPK_INVALID_ARGUMENT, "dt is %g; it must be positive and finite", dt);
     spki_extremes extremes;
-    spk_status status = spki_survey_material(b->model, b->medium->parts, &extremes);
+    spk_status status = spki_survey_material(b->model, b->medium, &extremes);
     if (status != SPK_OK)
         return status;
     /* A dt that was computed as the limit may have been rounded up. */
@@ -65,9 +66,9 @@ static spk_status fill_medium(void *context)
 
 static spk_status make_medium(void *context)
 {
-    birth *b = context;
-    const spk_status status = spki_check_wave_model(b->model);
-    return status == SPK_OK ? spki_medium_create(b->model, b->medium) : status;
+    const birth *b = context;
+    const spk_status status = spki_medium_create(b->model, b->place, b->medium);
+    return spki_agree(b->medium->place.ranks, status);
 }
 
 static spk_status bear(birth *b)
@@ -76,33 +77,51 @@ static spk_status bear(birth *b)
     return status == SPK_OK ? spki_with_team(b->medium->parts, fill_medium, b) : status;
 }
 
+static spk_status check_model(void *context)
+{
+    return spki_check_wave_model(((const birth *)context)->model);
+}
+
+spk_status spki_vet_wave_model(const spk_wave_model *model)
+{
+    return spki_with_team(1, check_model, &(birth){.model = model});
+}
+
+spk_status spki_wave_create(const spk_wave_model *model, const spki_place *place, spk_wave **out)
+{
+    spk_wave w = {.plan.threads = model->threads};
+    spk_status status = bear(&(birth){.model = model, .place = place, .medium = &w.medium});
+    if (status == SPK_OK)
+        status = spki_wave_replan(&w.medium, &w.plan);
+    spk_wave *handle = NULL;
+    if (status == SPK_OK) {
+        handle = spki_alloc(1, sizeof *handle);
+        status = spki_agree(w.medium.place.ranks, handle ? SPK_OK : SPK_OUT_OF_MEMORY);
+    }
+    if (status != SPK_OK) {
+        free(handle);
+        free(w.medium.memory);
+        return status;
+    }
+    *handle = w;
+    *out = handle;
+    return SPK_OK;
+}
+
 spk_status spk_wave_create(const spk_wave_model *model, spk_wave **out)
 {
     SPKI_PHASE("spk_wave_create");
     if (!out)
         return SPKI_FAIL(SPK_INVALID_ARGUMENT, "out is NULL");
     *out = NULL;
-    spk_wave *w = spki_alloc_zeroed(1, sizeof *w);
-    if (!w)
-        return SPK_OUT_OF_MEMORY;
-    spk_status status = bear(&(birth){.model = model, .medium = &w->medium});
-    if (status == SPK_OK) {
-        w->plan.threads = model->threads;
-        status = spki_wave_replan(&w->medium, &w->plan);
-    }
-    if (status == SPK_OK)
-        *out = w;
-    else
-        spk_wave_destroy(w);
-    return status;
+    const spk_status status = spki_vet_wave_model(model);
+    return status == SPK_OK ? spki_wave_create(model, NULL, out) : status;
 }
 
-spk_status spk_wave_stable_dt(const spk_wave_model *model, float *dt)
+spk_status spki_wave_stable_dt(const spk_wave_model *model, const spki_place *place, float *dt)
 {
-    if (!dt)
-        return SPKI_FAIL(SPK_INVALID_ARGUMENT, "dt is NULL");
     spki_medium medium = {0};
-    birth b = {.model = model, .medium = &medium, .limit_only = true};
+    birth b = {.model = model, .place = place, .medium = &medium, .limit_only = true};
     const spk_status status = bear(&b);
     free(medium.memory);
     if (status == SPK_OK)
@@ -110,13 +129,24 @@ spk_status spk_wave_stable_dt(const spk_wave_model *model, float *dt)
     return status;
 }
 
+spk_status spk_wave_stable_dt(const spk_wave_model *model, float *dt)
+{
+    const spk_status status =
+        dt ? spki_vet_wave_model(model) : SPKI_FAIL(SPK_INVALID_ARGUMENT, "dt is NULL");
+    return status == SPK_OK ? spki_wave_stable_dt(model, NULL, dt) : status;
+}
+
 spk_status spk_wave_set_step(spk_wave *w, int64_t step)
 {
     if (!w)
         return SPKI_FAIL(SPK_INVALID_ARGUMENT, "w is NULL");
+    spk_status status = SPK_OK;
     if (step < 0 || step > INT64_C(1) << 52)
-        return SPKI_FAIL(SPK_INVALID_ARGUMENT, "step is %lld; it must be from 0 to 2^52",
-                         (long long)step);
+        status = SPKI_FAIL(SPK_INVALID_ARGUMENT, "step is %lld; it must be from 0 to 2^52",
+                           (long long)step);
+    status = spki_agree_on(w->medium.place.ranks, status, "steps", &step, sizeof step);
+    if (status != SPK_OK)
+        return status;
     w->step = step;
     for (int64_t i = 0; i < w->receivers.count; i++) {
         w->receivers.traces[i].first = step;
@@ -154,7 +184,10 @@ static spk_status add_receiver(void *context)
 spk_status spk_wave_add_receiver(spk_wave *w, spk_wave_field field, double x, double y, double z,
                                  int *number)
 {
-    spk_status status = spki_check_field(w, field);
+    if (!w)
+        return SPKI_FAIL(SPK_INVALID_ARGUMENT, "w is NULL");
+    spk_status status = spki_agree_on(w->medium.place.ranks, spki_check_field(field), "fields",
+                                      &field, sizeof field);
     if (status == SPK_OK)
         status = spki_with_team(1, add_receiver, &(addition){w, NULL, field, {x, y, z}});
     if (status == SPK_OK && number)
@@ -162,11 +195,11 @@ spk_status spk_wave_add_receiver(spk_wave *w, spk_wave_field field, double x, do
     return status;
 }
 
-spk_status spk_wave_get_trace(const spk_wave *w, int receiver, int64_t first, int count,
-                              float *samples)
+static spk_status check_trace(const spk_wave *w, int receiver, int64_t first, int count,
+                              const float *samples)
 {
-    if (!w || (!samples && count != 0))
-        return SPKI_FAIL(SPK_INVALID_ARGUMENT, "%s is NULL", w ? "samples" : "w");
+    if (!samples && count != 0)
+        return SPKI_FAIL(SPK_INVALID_ARGUMENT, "samples is NULL");
     if (receiver < 0 || receiver >= w->receivers.count)
         return SPKI_FAIL(SPK_INVALID_ARGUMENT,
                          "there is no receiver %d: the %lld are numbered from 0", receiver,
@@ -177,8 +210,24 @@ spk_status spk_wave_get_trace(const spk_wave *w, int receiver, int64_t first, in
             SPK_INVALID_ARGUMENT,
             "receiver %d has recorded %lld steps from step %lld, not %d from step %lld", receiver,
             (long long)t->count, (long long)t->first, count, (long long)first);
-    if (count > 0)
+    return SPK_OK;
+}
+
+spk_status spk_wave_get_trace(const spk_wave *w, int receiver, int64_t first, int count,
+                              float *samples)
+{
+    if (!w)
+        return SPKI_FAIL(SPK_INVALID_ARGUMENT, "w is NULL");
+    const spki_ranks *ranks = w->medium.place.ranks;
+    const int64_t request[] = {receiver, first, count};
+    const spk_status status = spki_agree_on(ranks, check_trace(w, receiver, first, count, samples),
+                                            "receivers or steps", request, sizeof request);
+    if (status != SPK_OK || count == 0)
+        return status;
+    const spki_trace *t = &w->receivers.traces[receiver];
+    if (t->kept)
         memcpy(samples, t->samples + (first - t->first), (size_t)count * sizeof *samples);
+    spki_broadcast(ranks, t->keeper, samples, (size_t)count * sizeof *samples);
     return SPK_OK;
 }
 
@@ -188,6 +237,8 @@ spk_status spk_wave_choose(spk_wave *w, const char *parameter, const char *value
         return SPKI_FAIL(SPK_INVALID_ARGUMENT, "w is NULL");
     spki_wave_plan changed = w->plan;
     spk_status status = spki_name_knob(spki_wave_knobs, parameter, value, changed.named);
+    status = spki_agree_on(w->medium.place.ranks, status, "choices", changed.named,
+                           strlen(changed.named));
     if (status == SPK_OK)
         status = spki_wave_replan(&w->medium, &changed);
     if (status == SPK_OK)
@@ -197,8 +248,12 @@ spk_status spk_wave_choose(spk_wave *w, const char *parameter, const char *value
 
 spk_status spk_wave_get_info(const spk_wave *w, spk_wave_info *info)
 {
-    if (!w || !info)
-        return SPKI_FAIL(SPK_INVALID_ARGUMENT, "%s is NULL", w ? "info" : "w");
+    if (!w)
+        return SPKI_FAIL(SPK_INVALID_ARGUMENT, "w is NULL");
+    const spk_status status = spki_agree(
+        w->medium.place.ranks, info ? SPK_OK : SPKI_FAIL(SPK_INVALID_ARGUMENT, "info is NULL"));
+    if (status != SPK_OK)
+        return status;
     const spki_tiling *t = &w->plan.tiling;
     *info = (spk_wave_info){.columns = (int)(t->tile[SPKI_X] * w->medium.kernels->lanes),
                             .rows = (int)t->tile[SPKI_Y],
@@ -207,7 +262,8 @@ spk_status spk_wave_get_info(const spk_wave *w, spk_wave_info *info)
                             .threads = t->threads,
                             .tuned = w->plan.from_record,
                             .step = w->step,
-                            .bytes = w->medium.bytes};
+                            .bytes = w->medium.bytes,
+                            .halo = w->plan.halo};
     (void)snprintf(info->variant, sizeof info->variant, "%s", w->plan.variant->name);
     return SPK_OK;
 }
@@ -218,6 +274,8 @@ void spk_wave_destroy(spk_wave *w)
         return;
     spki_free_sources(&w->sources);
     spki_free_receivers(&w->receivers);
+    if (w->medium.place.hooks)
+        w->medium.place.hooks->destroy(w->medium.place.spread);
     free(w->medium.memory);
     free(w);
 }

@@ -15,6 +15,19 @@ struct spk_wave {
     int64_t step;
 };
 
-spk_status spki_check_field(const spk_wave *w, spk_wave_field field);
+/* spk_wave_create() and spk_wave_stable_dt() for a model that has been checked. It is of the medium
+ * at `place`, which is NULL on one process. After a success the handle owns the place's `spread`.
+ */
+spk_status spki_wave_create(const spk_wave_model *model, const spki_place *place, spk_wave **out);
+spk_status spki_wave_stable_dt(const spk_wave_model *model, const spki_place *place, float *dt);
+
+/* Checks all but dt and the values in the arrays, as a task. */
+spk_status spki_vet_wave_model(const spk_wave_model *model);
+
+/* Collective, since it checks that all ranks name the same field. `values` may be NULL where the
+ * block is empty. */
+spk_status spki_check_transfer(const spk_wave *w, spk_wave_field field, const float *values);
+
+spk_status spki_check_field(spk_wave_field field);
 
 #endif

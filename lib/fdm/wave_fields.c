@@ -15,9 +15,9 @@ typedef struct {
     atomic_bool all_finite;
 } transfer;
 
-static int64_t row_start(const spki_medium *m, int64_t j, int64_t k)
+static int64_t own_size(const spki_medium *m, int axis)
 {
-    return (k * m->cells[SPKI_Y] + j) * m->cells[SPKI_X];
+    return m->place.own.end[axis] - m->place.own.begin[axis];
 }
 
 /* By the bits, which vectorises and cannot trap. */
@@ -25,8 +25,10 @@ static void check_row(void *context, int part, int64_t j, int64_t k)
 {
     (void)part;
     transfer *t = context;
-    const float *row = t->from + row_start(t->medium, j, k);
-    const int64_t nx = t->medium->cells[SPKI_X];
+    if (!spki_owns_row(&t->medium->place, j, k))
+        return;
+    const float *row = t->from + spki_row_start(&t->medium->place, j, k);
+    const int64_t nx = own_size(t->medium, SPKI_X);
     uint32_t carries = 0;
 #pragma omp simd reduction(| : carries)
     for (int64_t i = 0; i < nx; i++) {
@@ -43,8 +45,10 @@ static void copy_row(void *context, int part, int64_t j, int64_t k)
 {
     (void)part;
     const transfer t = *(const transfer *)context;
-    const spki_strand row = spki_field_row(t.medium, t.field, j, k);
-    const int64_t nx = t.medium->cells[SPKI_X], start = row_start(t.medium, j, k);
+    if (!spki_owns_row(&t.medium->place, j, k))
+        return;
+    const spki_strand row = spki_own_row(t.medium, t.field, j, k);
+    const int64_t nx = own_size(t.medium, SPKI_X), start = spki_row_start(&t.medium->place, j, k);
     for (int64_t i = 0; i < nx; i += 4) {
         float *to = t.to ? t.to + start + i : spki_cell_of(row, i);
         const float *from = t.to ? spki_cell_of(row, i) : t.from + start + i;
@@ -53,8 +57,33 @@ static void copy_row(void *context, int part, int64_t j, int64_t k)
         else
             memcpy(to, from, (size_t)(nx - i) * sizeof *to);
     }
-    /* An overflow leaves NaNs past the row's end too. */
-    for (int64_t i = nx; t.from && i % row.lanes != 0; i++)
+}
+
+static spk_status refuse_value(const transfer *t)
+{
+    const spki_place *p = &t->medium->place;
+    int64_t cell = 0;
+    while (isfinite(t->from[cell]))
+        cell++;
+    const int64_t nx = own_size(t->medium, SPKI_X), ny = own_size(t->medium, SPKI_Y);
+    int64_t at[] = {cell % nx, cell / nx % ny, cell / nx / ny};
+    for (int axis = 0; axis < SPKI_AXES; axis++)
+        at[axis] += p->origin[axis] + p->own.begin[axis];
+    return SPKI_FAIL(SPK_NOT_FINITE, "the value of cell (%d, %d, %d), counted from 0, is %g",
+                     (int)at[0], (int)at[1], (int)at[2], t->from[cell]);
+}
+
+/* An overflow leaves NaNs past a row's end too, and in the halo. */
+static void set_row(void *context, int part, int64_t j, int64_t k)
+{
+    const transfer *t = context;
+    const spki_medium *m = t->medium;
+    const spki_strand row = spki_field_row(m, t->field, j, k);
+    const bool own = spki_owns_row(&m->place, j, k);
+    for (int64_t i = 0; own && i < m->place.own.begin[SPKI_X]; i++)
+        *spki_cell_of(row, i) = 0;
+    copy_row(context, part, j, k);
+    for (int64_t i = own ? m->place.own.end[SPKI_X] : 0; i < m->grid.size[SPKI_X] * row.lanes; i++)
         *spki_cell_of(row, i) = 0;
 }
 
@@ -63,34 +92,36 @@ static spk_status set_field(void *context)
     transfer *t = context;
     const spki_medium *m = t->medium;
     spki_for_rows(m, check_row, t);
-    if (!atomic_load(&t->all_finite)) {
-        const int64_t nx = m->cells[SPKI_X], ny = m->cells[SPKI_Y];
-        int64_t cell = 0;
-        while (isfinite(t->from[cell]))
-            cell++;
-        return SPKI_FAIL(SPK_NOT_FINITE, "the value of cell (%d, %d, %d), counted from 0, is %g",
-                         (int)(cell % nx), (int)(cell / nx % ny), (int)(cell / nx / ny),
-                         t->from[cell]);
-    }
-    spki_for_rows(m, copy_row, t);
+    const spk_status status =
+        spki_agree(m->place.ranks, atomic_load(&t->all_finite) ? SPK_OK : refuse_value(t));
+    if (status != SPK_OK)
+        return status;
+    spki_for_rows(m, set_row, t);
     const int64_t *size = m->grid.size;
     spki_mirror_surface(m, t->field >= SPKI_AXES, &(spki_box){.end = {size[0], size[1], size[2]}});
     return SPK_OK;
 }
 
-spk_status spki_check_field(const spk_wave *w, spk_wave_field field)
+spk_status spki_check_field(spk_wave_field field)
 {
-    if (!w)
-        return SPKI_FAIL(SPK_INVALID_ARGUMENT, "w is NULL");
     if ((unsigned)field >= SPKI_WAVE_FIELDS)
         return SPKI_FAIL(SPK_INVALID_ARGUMENT, "field %d is not an spk_wave_field", field);
     return SPK_OK;
 }
 
+spk_status spki_check_transfer(const spk_wave *w, spk_wave_field field, const float *values)
+{
+    if (!w)
+        return SPKI_FAIL(SPK_INVALID_ARGUMENT, "w is NULL");
+    const spk_status status = values || own_size(&w->medium, SPKI_X) == 0
+                                  ? spki_check_field(field)
+                                  : SPKI_FAIL(SPK_INVALID_ARGUMENT, "values is NULL");
+    return spki_agree_on(w->medium.place.ranks, status, "fields", &field, sizeof field);
+}
+
 spk_status spk_wave_set(spk_wave *w, spk_wave_field field, const float *values)
 {
-    const spk_status status =
-        values ? spki_check_field(w, field) : SPKI_FAIL(SPK_INVALID_ARGUMENT, "values is NULL");
+    const spk_status status = spki_check_transfer(w, field, values);
     if (status != SPK_OK)
         return status;
     return spki_with_team(w->medium.parts, set_field,
@@ -99,8 +130,7 @@ spk_status spk_wave_set(spk_wave *w, spk_wave_field field, const float *values)
 
 spk_status spk_wave_get(const spk_wave *w, spk_wave_field field, float *values)
 {
-    const spk_status status =
-        values ? spki_check_field(w, field) : SPKI_FAIL(SPK_INVALID_ARGUMENT, "values is NULL");
+    const spk_status status = spki_check_transfer(w, field, values);
     if (status == SPK_OK)
         spki_for_rows(&w->medium, copy_row, &(transfer){&w->medium, field, .to = values});
     return status;

@@ -17,12 +17,11 @@ static int64_t padded(int64_t nx, int lanes)
 
 /* Narrower vectors serve rows that would be half padding, and large grids that the padding would
  * take past 80 bytes a cell. */
-static const spki_wave_kernels *kernels_for(const spk_wave_model *model, spki_isa isa)
+static const spki_wave_kernels *kernels_for(int64_t nx, bool attenuates, spki_isa isa)
 {
     static const spki_wave_kernels *const kernels[] = {
         SPKI_EACH_ISA(SPKI_LIST_ADDRESS, spki_wave_single)};
-    const int64_t nx = model->nx,
-                  most = nx < 128 ? 2 * nx - 1 : nx * (model->quality ? 106 : 112) / 100;
+    const int64_t most = nx < 128 ? 2 * nx - 1 : nx * (attenuates ? 106 : 112) / 100;
     while (isa > 0 && kernels[isa - 1]->lanes < kernels[isa]->lanes &&
            padded(nx, kernels[isa]->lanes) > most)
         isa--;
@@ -54,15 +53,28 @@ static int64_t lay_out(spki_medium *m, bool attenuates)
     return used;
 }
 
-spk_status spki_medium_create(const spk_wave_model *model, spki_medium *m)
+/* All ranks take the same kernels, since the layout and the bits are theirs. */
+static spk_status choose_kernels(spki_medium *m, bool attenuates)
 {
-    *m = (spki_medium){.cells = {model->nx, model->ny, model->nz},
-                       .spacing = {model->dx, model->dy, model->dz},
-                       .free_surface = model->free_surface != 0};
-    const spk_status status = spki_choose_isa(&m->isa);
+    const spk_status status = spki_agree(m->place.ranks, spki_choose_isa(&m->isa));
     if (status != SPK_OK)
         return status;
-    m->kernels = kernels_for(model, m->isa);
+    m->isa = (spki_isa)spki_fold_one(m->place.ranks, SPKI_LEAST, m->isa);
+    m->kernels = kernels_for(m->place.whole[SPKI_X], attenuates, m->isa);
+    return SPK_OK;
+}
+
+spk_status spki_medium_create(const spk_wave_model *model, const spki_place *place, spki_medium *m)
+{
+    const spki_place alone = {.whole = {model->nx, model->ny, model->nz},
+                              .own.end = {model->nx, model->ny, model->nz}};
+    *m = (spki_medium){.place = place ? *place : alone,
+                       .cells = {model->nx, model->ny, model->nz},
+                       .spacing = {model->dx, model->dy, model->dz}};
+    m->free_surface = model->free_surface && m->place.origin[SPKI_Z] == 0;
+    const spk_status status = choose_kernels(m, model->quality != NULL);
+    if (status != SPK_OK)
+        return status;
     m->parts =
         spki_parts_for(m->cells[0] * m->cells[1] * m->cells[2], CELLS_PER_PART, model->threads);
     const int64_t lanes = m->kernels->lanes, blocks = padded(model->nx, (int)lanes) / lanes;
@@ -128,6 +140,13 @@ spki_strand spki_field_row(const spki_medium *m, int field, int64_t j, int64_t k
     const int64_t block = spki_field_block(&m->grid, j, k);
     return field < SPKI_AXES ? strand(m, m->grid.velocity, SPKI_AXES, block, field)
                              : strand(m, m->grid.stress, SPKI_STRESSES, block, field - SPKI_AXES);
+}
+
+spki_strand spki_own_row(const spki_medium *m, int field, int64_t j, int64_t k)
+{
+    spki_strand row = spki_field_row(m, field, j, k);
+    row.first = spki_cell_of(row, m->place.own.begin[SPKI_X]);
+    return row;
 }
 
 spki_strand spki_buoyancy_row(const spki_medium *m, int axis, int64_t j, int64_t k)
@@ -204,10 +223,10 @@ void spki_medium_damp(spki_medium *m, const spk_wave_model *model)
 {
     for (int axis = 0; axis < SPKI_AXES; axis++)
         for (int64_t i = 0; i < m->cells[axis]; i++) {
-            const int64_t to_end = m->cells[axis] - 1 - i;
-            const bool open = axis == SPKI_Z && m->free_surface;
+            const int64_t at = m->place.origin[axis] + i, to_end = m->place.whole[axis] - 1 - at;
+            const bool open = axis == SPKI_Z && model->free_surface;
             m->grid.sponge[axis][i] =
-                spki_sponge_factor(open || to_end < i ? to_end : i, model->sponge_width);
+                spki_sponge_factor(open || to_end < at ? to_end : at, model->sponge_width);
         }
     if (m->attenuation)
         spki_for_rows(m, attenuate_row, &(loading){m, model});

@@ -3,24 +3,26 @@
 #define SPKI_FDM_WAVE_MEDIUM_H
 
 #include "kernels/fdm/wave.h"
-#include "spkernels/wave.h"
+#include "lib/fdm/wave_place.h"
 
 enum { SPKI_WAVE_FIELDS = SPKI_AXES + SPKI_STRESSES };
 
-typedef struct {
+typedef struct spki_medium {
+    spki_place place;
     spki_wave_grid grid;
     const spki_wave_kernels *kernels;
     spki_isa isa; /* in force, whichever kernels suit the rows */
     int64_t cells[SPKI_AXES];
     double spacing[SPKI_AXES], dt;
-    bool free_surface;
-    int parts; /* of a pass over the grid */
+    bool free_surface; /* at this medium's first plane */
+    int parts;         /* of a pass over the grid */
     float *memory, *attenuation;
     int64_t bytes;
 } spki_medium;
 
-/* Allocates, and fills in nothing but a sponge that damps nothing. Release `memory` with free(). */
-spk_status spki_medium_create(const spk_wave_model *model, spki_medium *m);
+/* Allocates, and fills in nothing but a sponge that damps nothing. The model is of the medium
+ * alone, and `place` is NULL on one process. Release `memory` with free(). */
+spk_status spki_medium_create(const spk_wave_model *model, const spki_place *place, spki_medium *m);
 
 /* Computes the material factors, and zeroes the fields. */
 void spki_medium_load(const spki_medium *m, const spk_wave_model *model);
@@ -49,6 +51,9 @@ typedef struct {
 spki_strand spki_field_row(const spki_medium *m, int field, int64_t j, int64_t k);
 spki_strand spki_buoyancy_row(const spki_medium *m, int axis, int64_t j, int64_t k);
 spki_strand spki_modulus_row(const spki_medium *m, int modulus, int64_t j, int64_t k);
+
+/* A field's row from the first cell of this rank's block. */
+spki_strand spki_own_row(const spki_medium *m, int field, int64_t j, int64_t k);
 
 /* The number of lanes is a power of two. */
 static inline float *spki_cell_of(spki_strand row, int64_t i)

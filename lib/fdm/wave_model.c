@@ -5,25 +5,32 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+#include "lib/core/memory.h"
 #include "lib/core/status.h"
 #include "lib/core/team.h"
 
-static spk_status check_grid(const spk_wave_model *m)
+spk_status spki_check_wave_cells(int nx, int ny, int nz)
 {
-    const int sizes[] = {m->nx, m->ny, m->nz};
-    const float spacings[] = {m->dx, m->dy, m->dz};
-    for (int axis = 0; axis < 3; axis++) {
+    const int sizes[] = {nx, ny, nz};
+    for (int axis = 0; axis < 3; axis++)
         if (sizes[axis] < 1)
             return SPKI_FAIL(SPK_INVALID_ARGUMENT, "n%c is %d; it must be at least 1", "xyz"[axis],
                              sizes[axis]);
+    if ((int64_t)nx * ny > SPK_MAX_CELLS / nz)
+        return SPKI_FAIL(SPK_TOO_LARGE, "a grid of %d x %d x %d is past the limit of %lld cells",
+                         nx, ny, nz, (long long)SPK_MAX_CELLS);
+    return SPK_OK;
+}
+
+static spk_status check_grid(const spk_wave_model *m)
+{
+    const float spacings[] = {m->dx, m->dy, m->dz};
+    const spk_status status = spki_check_wave_cells(m->nx, m->ny, m->nz);
+    for (int axis = 0; status == SPK_OK && axis < 3; axis++)
         if (!isnormal(spacings[axis]) || spacings[axis] < 0)
             return SPKI_FAIL(SPK_INVALID_ARGUMENT, "d%c is %g; it must be positive and finite",
                              "xyz"[axis], spacings[axis]);
-    }
-    if ((int64_t)m->nx * m->ny > SPK_MAX_CELLS / m->nz)
-        return SPKI_FAIL(SPK_TOO_LARGE, "a grid of %d x %d x %d is past the limit of %lld cells",
-                         m->nx, m->ny, m->nz, (long long)SPK_MAX_CELLS);
-    return SPK_OK;
+    return status;
 }
 
 spk_status spki_check_wave_model(const spk_wave_model *m)
@@ -98,30 +105,35 @@ static void survey_part(void *context, int part)
     s->found[part] = f;
 }
 
-static spk_status refuse_cell(const spk_wave_model *m, int64_t cell)
+static spk_status refuse_cell(const spk_wave_model *m, const int64_t origin[3], int64_t cell)
 {
     const bool finite = isfinite(m->density[cell]) && isfinite(m->lambda[cell]) &&
                         isfinite(m->mu[cell]) && !(m->quality && isnan(m->quality[cell]));
     return SPKI_FAIL(finite ? SPK_INVALID_ARGUMENT : SPK_NOT_FINITE,
                      "cell (%d, %d, %d), counted from 0, has density %g, lambda %g and mu %g: %s",
-                     (int)(cell % m->nx), (int)(cell / m->nx % m->ny), (int)(cell / m->nx / m->ny),
-                     m->density[cell], m->lambda[cell], m->mu[cell], fault_of(m, cell));
+                     (int)(origin[0] + cell % m->nx), (int)(origin[1] + cell / m->nx % m->ny),
+                     (int)(origin[2] + cell / m->nx / m->ny), m->density[cell], m->lambda[cell],
+                     m->mu[cell], fault_of(m, cell));
 }
 
-spk_status spki_survey_material(const spk_wave_model *model, int parts, spki_extremes *extremes)
+spk_status spki_survey_material(const spk_wave_model *model, const spki_medium *medium,
+                                spki_extremes *extremes)
 {
     survey s;
     s.model = model;
-    s.parts = parts;
-    spki_for_parts(parts, survey_part, &s);
-    *extremes = (spki_extremes){.density = INFINITY};
-    for (const struct finding *f = s.found; f < s.found + parts; f++) {
+    s.parts = medium->parts;
+    spki_for_parts(s.parts, survey_part, &s);
+    spk_status status = SPK_OK;
+    double most[] = {0, 0, 0, -INFINITY};
+    for (const struct finding *f = s.found; status == SPK_OK && f < s.found + s.parts; f++) {
+        const spki_extremes *e = &f->extremes;
+        const double found[] = {e->speed_squared, e->lambda, e->mu, -e->density};
+        for (int i = 0; i < SPKI_COUNT(most); i++)
+            most[i] = fmax(most[i], found[i]);
         if (f->bad_cell >= 0)
-            return refuse_cell(model, f->bad_cell);
-        extremes->speed_squared = fmax(extremes->speed_squared, f->extremes.speed_squared);
-        extremes->lambda = fmax(extremes->lambda, f->extremes.lambda);
-        extremes->mu = fmax(extremes->mu, f->extremes.mu);
-        extremes->density = fmin(extremes->density, f->extremes.density);
+            status = refuse_cell(model, medium->place.origin, f->bad_cell);
     }
-    return SPK_OK;
+    spki_fold(medium->place.ranks, SPKI_MOST, most, SPKI_COUNT(most));
+    *extremes = (spki_extremes){most[0], most[1], most[2], -most[3]};
+    return spki_agree(medium->place.ranks, status);
 }

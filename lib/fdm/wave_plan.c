@@ -1,5 +1,6 @@
 #include "lib/fdm/wave_plan.h"
 
+#include "kernels/least.h"
 #include "lib/core/machine.h"
 #include "lib/core/memory.h"
 #include "lib/core/team.h"
@@ -7,18 +8,19 @@
 enum { FUSED, TILED, SKEWED };
 
 static const spki_wave_variant variants[] = {
-    [FUSED] = {.name = "fused"},
-    [TILED] = {.name = "tiled", .tiled = true},
-    [SKEWED] = {.name = "skewed", .tiled = true, .skewed = true},
+    [FUSED] = {"fused", .walk = spki_walk_slabs},
+    [TILED] = {"tiled", spki_walk_slabs, .tiled = true},
+    [SKEWED] = {"skewed", spki_walk_skewed, .tiled = true, .skewed = true},
 };
 
-enum { VARIANT, COLUMNS, ROWS, PLANES, STEPS, THREADS };
+enum { VARIANT, COLUMNS, ROWS, PLANES, STEPS, HALO, THREADS };
 
 const spki_knob spki_wave_knobs[] = {[VARIANT] = {"wave", .row_name = spki_wave_variant_name},
                                      [COLUMNS] = {"wave_columns", .most = 1 << 20},
                                      [ROWS] = {"wave_rows", .most = 1 << 20},
                                      [PLANES] = {"wave_planes", .most = 1 << 20},
                                      [STEPS] = {"wave_steps", .most = 1 << 10},
+                                     [HALO] = {"wave_halo", .most = 1 << 10},
                                      [THREADS] = {"threads", .most = SPKI_MAX_PARTS},
                                      {0}};
 
@@ -27,12 +29,28 @@ const char *spki_wave_variant_name(int index)
     return index >= 0 && index < SPKI_COUNT(variants) ? variants[index].name : NULL;
 }
 
-spki_key spki_wave_key(const spki_medium *m, int threads)
+enum { CELL_BYTES = (SPKI_WAVE_FIELDS + SPKI_AXES + SPKI_MODULI) * sizeof(float) };
+
+/* All ranks plan for the largest block, since they wait for it. */
+static spki_medium planned_for(const spki_medium *medium)
 {
-    const int64_t nx = m->cells[SPKI_X], ny = m->cells[SPKI_Y], nz = m->cells[SPKI_Z];
+    spki_medium m = *medium;
+    if (!m.place.ranks)
+        return m;
+    for (int axis = 0; axis < SPKI_AXES; axis++)
+        m.cells[axis] = m.grid.size[axis] = m.place.largest[axis];
+    m.grid.size[SPKI_X] = (m.cells[SPKI_X] + m.kernels->lanes - 1) / m.kernels->lanes;
+    m.bytes = m.cells[SPKI_X] * m.cells[SPKI_Y] * m.cells[SPKI_Z] * CELL_BYTES;
+    return m;
+}
+
+spki_key spki_wave_key(const spki_medium *medium, int threads)
+{
+    const spki_medium m = planned_for(medium);
+    const int64_t nx = m.cells[SPKI_X], ny = m.cells[SPKI_Y], nz = m.cells[SPKI_Z];
     const char *shape = nx < 96 ? "short-rows" : nx < 384 ? "rows" : "long-rows";
     return (spki_key){"wave", ny < 16 || nz < 16 ? "flat" : shape, nx * ny * nz,
-                      spki_threads_on_offer(threads), m->isa};
+                      spki_threads_on_offer(threads), m.isa};
 }
 
 /* A grid that stays in cache gains nothing from time tiles. */
@@ -58,7 +76,6 @@ static int64_t or_else(int chosen, int64_t usual)
  * L3, which serves up to eight cores on many processors. */
 static int64_t rows_in_cache(const spki_medium *m, int64_t columns)
 {
-    enum { CELL_BYTES = (SPKI_WAVE_FIELDS + SPKI_AXES + SPKI_MODULI) * sizeof(float) };
     const int64_t sharers = m->parts < 8 ? at_least(2, m->parts) : 8;
     return spki_get_topology()->l3_bytes / sharers / 2 / CELL_BYTES / columns;
 }
@@ -96,19 +113,27 @@ static spki_tiling tiling_for(const spki_medium *m, const spki_wave_variant *v, 
     return t;
 }
 
-spk_status spki_wave_replan(const spki_medium *m, spki_wave_plan *plan)
+spk_status spki_wave_replan(const spki_medium *medium, spki_wave_plan *plan)
 {
-    const spki_key key = spki_wave_key(m, plan->threads);
+    const spki_medium m = planned_for(medium);
+    const spki_key key = spki_wave_key(medium, plan->threads);
     spki_knob_settings chosen;
-    const spk_status status = spki_look_up_knobs(spki_wave_knobs, &key, plan->named,
-                                                 plan->is_tuned ? plan->tuned : NULL, &chosen);
+    const spk_status status =
+        spki_agree(m.place.ranks, spki_look_up_knobs(spki_wave_knobs, &key, plan->named,
+                                                     plan->is_tuned ? plan->tuned : NULL, &chosen));
     if (status != SPK_OK)
         return status;
-    plan->variant = &variants[chosen.value[VARIANT] ? chosen.value[VARIANT] - 1 : usual_variant(m)];
-    plan->tiling = tiling_for(m, plan->variant, chosen.value);
+    if (!chosen.value[VARIANT])
+        chosen.value[VARIANT] = 1 + usual_variant(&m);
+    spki_broadcast(m.place.ranks, 0, &chosen, sizeof chosen);
+    plan->variant = &variants[chosen.value[VARIANT] - 1];
+    plan->tiling = tiling_for(&m, plan->variant, chosen.value);
     if (chosen.value[THREADS])
         plan->tiling.threads =
             chosen.value[THREADS] < key.threads ? chosen.value[THREADS] : key.threads;
+    const int64_t halo =
+        or_else(chosen.value[HALO], plan->variant->skewed ? m.place.usual_halo : 1);
+    plan->halo = (int)least(halo, m.place.deepest_halo);
     plan->from_record = chosen.tuned;
     return SPK_OK;
 }

@@ -8,12 +8,14 @@
 
 typedef struct {
     const char *name;
+    void (*walk)(const spki_stencil *s, const spki_tiling *t, int64_t levels);
     bool tiled, skewed;
 } spki_wave_variant;
 
 typedef struct {
     const spki_wave_variant *variant;
     spki_tiling tiling; /* in blocks along x, and in half steps */
+    int halo;           /* half steps between two exchanges; zero on one process */
     int threads;        /* as the model asked */
     bool from_record, is_tuned;
     char named[SPKI_CHOICES_ROOM], tuned[SPKI_CHOICES_ROOM];
@@ -23,10 +25,11 @@ extern const spki_knob spki_wave_knobs[];
 
 const char *spki_wave_variant_name(int index);
 
-/* The size is the count of cells. The shape is "flat", or else tells how long the rows are. */
-spki_key spki_wave_key(const spki_medium *m, int threads);
+/* The size is the count of cells, or across ranks those of the largest block. The shape is "flat",
+ * or else tells how long the rows are. */
+spki_key spki_wave_key(const spki_medium *medium, int threads);
 
-/* Looks the choices up afresh. After a failure the plan is as it was. */
-spk_status spki_wave_replan(const spki_medium *m, spki_wave_plan *plan);
+/* Looks the choices up afresh, and takes rank 0's. After a failure the plan is as it was. */
+spk_status spki_wave_replan(const spki_medium *medium, spki_wave_plan *plan);
 
 #endif

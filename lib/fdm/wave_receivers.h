@@ -8,6 +8,8 @@
 typedef struct {
     float *samples;
     int64_t first, count, room; /* in steps */
+    int keeper;                 /* the one rank that has the samples, and all the taps */
+    bool kept;                  /* by this one */
 } spki_trace;
 
 /* Zeroed, there are none. */

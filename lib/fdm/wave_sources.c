@@ -126,35 +126,46 @@ static spk_status make_room(spki_sources *s)
                : status;
 }
 
+/* Whether any lie in the medium. */
+static bool add_taps(spki_sources *s, const spki_medium *m, const spk_wave_source *source)
+{
+    const double point[] = {source->x, source->y, source->z};
+    const double per_volume = m->dt / (m->spacing[0] * m->spacing[1] * m->spacing[2]);
+    bool any = false;
+    for (int field = 0; field < SPKI_WAVE_FIELDS; field++) {
+        spki_tap taps[SPKI_TAPS_PER_POINT];
+        const int count =
+            strength(source, field) != 0 ? spki_spread_point(m, field, point, taps, NULL) : 0;
+        for (int i = 0; i < count; i++) {
+            taps[i].owner = (int32_t)s->count;
+            add_tap(&s->taps[field >= SPKI_AXES], m, taps[i], strength(source, field) * per_volume);
+        }
+        any |= count > 0;
+    }
+    return any;
+}
+
 spk_status spki_add_source(spki_sources *s, const spki_medium *m, const spk_wave_source *source)
 {
     spk_status status = check_source(m, source);
     if (status == SPK_OK)
         status = make_room(s);
-    if (status != SPK_OK)
-        return status;
-    spk_wave_source *copy = &s->all[s->count];
-    *copy = *source;
-    copy->samples = NULL;
-    if (source->wavelet == SPK_SAMPLED) {
-        float *samples = spki_alloc(source->sample_count, sizeof *samples);
-        if (!samples)
-            return SPK_OUT_OF_MEMORY;
-        copy->samples =
+    float *samples = NULL;
+    if (status == SPK_OK && source->wavelet == SPK_SAMPLED) {
+        samples = spki_alloc(source->sample_count, sizeof *samples);
+        if (samples)
             memcpy(samples, source->samples, (size_t)source->sample_count * sizeof *samples);
+        else
+            status = SPK_OUT_OF_MEMORY;
     }
-    const double point[] = {source->x, source->y, source->z};
-    const double per_volume = m->dt / (m->spacing[0] * m->spacing[1] * m->spacing[2]);
-    for (int field = 0; field < SPKI_WAVE_FIELDS; field++) {
-        spki_tap taps[SPKI_TAPS_PER_POINT];
-        const int count =
-            strength(source, field) != 0 ? spki_spread_point(m, field, point, taps) : 0;
-        for (int i = 0; i < count; i++) {
-            taps[i].owner = (int32_t)s->count;
-            add_tap(&s->taps[field >= SPKI_AXES], m, taps[i], strength(source, field) * per_volume);
-        }
+    status = spki_agree_on(m->place.ranks, status, "sources", source,
+                           offsetof(spk_wave_source, wavelet));
+    if (status != SPK_OK || !add_taps(s, m, source)) {
+        free(samples);
+        return status;
     }
-    s->count++;
+    s->all[s->count] = *source;
+    s->all[s->count++].samples = samples;
     return SPK_OK;
 }
 

@@ -34,9 +34,9 @@ double spki_smooth_limit(const spki_medium *m, double speed_squared)
     return 6. / 7 / sqrt(speed_squared * sum);
 }
 
-static float checkerboard(int64_t i, int64_t j, int64_t k)
+static float checkerboard(const int64_t origin[3], int64_t i, int64_t j, int64_t k)
 {
-    return (i + j + k) & 1 ? -1 : 1;
+    return (origin[0] + i + origin[1] + j + origin[2] + k) & 1 ? -1 : 1;
 }
 
 static spki_box row_box(const spki_medium *m, int64_t j, int64_t k)
@@ -63,7 +63,8 @@ static void start_row(void *context, int part, int64_t j, int64_t k)
         const spki_strand w = spki_field_row(m, axis, j, k), b = spki_buoyancy_row(m, axis, j, k);
         const float share = (float)(finest / m->spacing[axis]);
         for (int64_t i = 0; i < m->cells[SPKI_X]; i++)
-            *spki_cell_of(w, i) = checkerboard(i, j, k) * share * sqrtf(*spki_cell_of(b, i));
+            *spki_cell_of(w, i) =
+                checkerboard(m->place.origin, i, j, k) * share * sqrtf(*spki_cell_of(b, i));
     }
     for (int64_t i = 0; i < m->cells[SPKI_X]; i++)
         if (*spki_cell_of(lambda, i) < 0)
@@ -87,21 +88,43 @@ static void velocity_row(void *context, int part, int64_t j, int64_t k)
 {
     iteration *it = context;
     const spki_medium *m = it->medium;
-    const spki_box row = row_box(m, j, k);
-    float *w = spki_field_row(m, SPK_VX, j, k).first, *old = it->old_rows + part * it->row_floats;
-    memcpy(old, w, (size_t)it->row_floats * sizeof *w);
-    memset(w, 0, (size_t)it->row_floats * sizeof *w);
+    if (!spki_owns_row(&m->place, j, k))
+        return;
+    const spki_box own = spki_own_blocks(&m->place, m->kernels->lanes);
+    const spki_box row = {{own.begin[SPKI_X], j, k}, {own.end[SPKI_X], j + 1, k + 1}};
+    const int64_t floats = (own.end[SPKI_X] - own.begin[SPKI_X]) * SPKI_AXES * m->kernels->lanes;
+    float *w = spki_own_row(m, SPK_VX, j, k).first, *old = it->old_rows + part * it->row_floats;
+    memcpy(old, w, (size_t)floats * sizeof *w);
+    memset(w, 0, (size_t)floats * sizeof *w);
     m->kernels->velocities(&m->grid, &row);
     float ratio = it->ratio[part];
-    for (int64_t at = 0; at < it->row_floats; at++) {
+    for (int64_t at = 0; at < floats; at++) {
         const float image = fabsf(w[at]), before = fabsf(old[at]), next = image * it->scale;
-        if (!(image <= ratio * before) && before > 0)
+        if (before > 0 && !(image / before <= ratio))
             ratio = isfinite(image) ? image / before : INFINITY;
         w[at] = before > 0 ? copysignf(next > FLOOR ? next : FLOOR, old[at]) : 0;
     }
     if (ratio > it->ratio[part])
         it->ratio[part] = ratio;
     continue_upwards(m, SPK_VX, SPKI_AXES, &row);
+}
+
+/* The greatest (A w)_i / w_i, which no division of the grid changes. */
+static double iterate(iteration *it)
+{
+    const spki_medium *m = it->medium;
+    if (m->place.hooks) {
+        const int64_t *size = m->grid.size;
+        m->place.hooks->refresh(m);
+        continue_upwards(m, SPK_VX, SPKI_AXES, &(spki_box){.end = {size[0], size[1], size[2]}});
+    }
+    spki_for_rows(m, stress_row, it);
+    memset(it->ratio, 0, sizeof it->ratio);
+    spki_for_rows(m, velocity_row, it);
+    double ratio = 0;
+    for (int part = 0; part < m->parts; part++)
+        ratio = fmax(ratio, it->ratio[part]);
+    return spki_fold_one(m->place.ranks, SPKI_MOST, ratio);
 }
 
 spk_status spki_stable_step(spki_medium *m, const spk_wave_model *model,
@@ -116,18 +139,16 @@ spk_status spki_stable_step(spki_medium *m, const spk_wave_model *model,
 
     iteration it = {m, .row_floats = m->grid.size[SPKI_X] * SPKI_AXES * m->kernels->lanes};
     it.old_rows = spki_alloc(m->parts * it.row_floats, sizeof *it.old_rows);
-    if (!it.old_rows)
-        return SPK_OUT_OF_MEMORY;
+    const spk_status status = spki_agree(m->place.ranks, it.old_rows ? SPK_OK : SPK_OUT_OF_MEMORY);
+    if (status != SPK_OK) {
+        free(it.old_rows);
+        return status;
+    }
     spki_medium_set_dt(m, smooth);
     spki_for_rows(m, start_row, &it);
     it.scale = 0.25F;
     for (int round = 0; round < MOST_ITERATIONS && *dt < enough; round++) {
-        spki_for_rows(m, stress_row, &it);
-        memset(it.ratio, 0, sizeof it.ratio);
-        spki_for_rows(m, velocity_row, &it);
-        double ratio = 0;
-        for (int part = 0; part < m->parts; part++)
-            ratio = fmax(ratio, it.ratio[part]);
+        const double ratio = iterate(&it);
         /* The margin covers the rounding of the ratio. */
         *dt = fmax(*dt, fmin(smooth, smooth * sqrt(4 / (ratio * (1 + 1e-5)))));
         it.scale = (float)(1 / fmax(ratio, 1));

@@ -34,13 +34,27 @@ static void update(void *context, int64_t level, const spki_box *box)
         atomic_store_explicit(&a->overflowed, true, memory_order_relaxed);
 }
 
-/* A whole number of tiles deep. */
+/* A whole number of tiles or halos deep, and the same on every rank. */
 static int64_t longest_run(const spk_wave *w)
 {
-    const int64_t taps = w->receivers.taps[0].count + w->receivers.taps[1].count;
-    const int64_t depth = (w->plan.tiling.levels + 1) / 2;
+    const int64_t mine = w->receivers.taps[0].count + w->receivers.taps[1].count;
+    const int64_t taps = (int64_t)spki_fold_one(w->medium.place.ranks, SPKI_MOST, (double)mine);
+    const int64_t depth = ((w->plan.halo ? w->plan.halo : w->plan.tiling.levels) + 1) / 2;
     const int64_t run = taps > MOST_NOTED / LONGEST_RUN ? MOST_NOTED / taps : LONGEST_RUN;
     return run > depth ? run / depth * depth : depth;
+}
+
+static spk_status prepare(spk_wave *w, int64_t steps, int64_t run)
+{
+    const spki_place *place = &w->medium.place;
+    for (int half = 0; half < 2; half++) {
+        spki_sort_taps(&w->sources.taps[half]);
+        spki_sort_taps(&w->receivers.taps[half]);
+    }
+    spk_status status = spki_prepare_receivers(&w->receivers, steps, run);
+    if (status == SPK_OK && place->hooks)
+        status = place->hooks->prepare(w, run);
+    return spki_agree(place->ranks, status);
 }
 
 static spk_status take_steps(void *context)
@@ -49,19 +63,17 @@ static spk_status take_steps(void *context)
     spk_wave *w = a->w;
     const int64_t *size = w->medium.grid.size, longest = longest_run(w);
     const spki_stencil stencil = {{size[0], size[1], size[2]}, {1, 2, 2}, update, a};
-    const spk_status status =
-        spki_prepare_receivers(&w->receivers, a->steps, a->steps < longest ? a->steps : longest);
-    for (int half = 0; half < 2; half++) {
-        spki_sort_taps(&w->sources.taps[half]);
-        spki_sort_taps(&w->receivers.taps[half]);
-    }
+    const spki_place *place = &w->medium.place;
+    const spk_status status = prepare(w, a->steps, a->steps < longest ? a->steps : longest);
     for (int64_t left = a->steps, run; status == SPK_OK && left > 0; left -= run) {
         run = left < longest ? left : longest;
-        (w->plan.variant->skewed ? spki_walk_skewed : spki_walk_slabs)(&stencil, &w->plan.tiling,
-                                                                       2 * run);
+        if (place->hooks)
+            place->hooks->run(w, &stencil, run);
+        else
+            w->plan.variant->walk(&stencil, &w->plan.tiling, 2 * run);
         spki_extend_traces(&w->receivers, run);
         w->step += run;
-        if (atomic_load(&a->overflowed))
+        if (spki_fold_one(place->ranks, SPKI_MOST, atomic_load(&a->overflowed)) > 0)
             return SPKI_FAIL(SPK_NOT_FINITE,
                              "the field was no longer finite by step %lld: a source or a starting "
                              "field is too strong for single precision",
@@ -75,7 +87,11 @@ spk_status spk_wave_step(spk_wave *w, int steps)
     SPKI_PHASE("spk_wave_step");
     if (!w)
         return SPKI_FAIL(SPK_INVALID_ARGUMENT, "w is NULL");
+    spk_status status = SPK_OK;
     if (steps < 0)
-        return SPKI_FAIL(SPK_INVALID_ARGUMENT, "steps is %d; it must not be negative", steps);
+        status = SPKI_FAIL(SPK_INVALID_ARGUMENT, "steps is %d; it must not be negative", steps);
+    status = spki_agree_on(w->medium.place.ranks, status, "steps", &steps, sizeof steps);
+    if (status != SPK_OK)
+        return status;
     return spki_with_team(w->plan.tiling.threads, take_steps, &(advance){w, steps, false});
 }

@@ -16,7 +16,7 @@ static double snapped(double position)
 spk_status spki_check_point(const spki_medium *m, const char *what, const double point[3])
 {
     for (int axis = 0; axis < SPKI_AXES; axis++) {
-        const double last = (double)(m->cells[axis] - 1);
+        const double last = (double)(m->place.whole[axis] - 1);
         const double position = snapped(point[axis] / m->spacing[axis]);
         if (!(position >= 0 && position <= last))
             return SPKI_FAIL(SPK_INVALID_ARGUMENT,
@@ -48,23 +48,43 @@ static lagrange interpolate(double position, int64_t nodes)
     return l;
 }
 
-int spki_spread_point(const spki_medium *m, int field, const double point[3],
-                      spki_tap taps[SPKI_TAPS_PER_POINT])
+static bool contains(const spki_box *box, const int64_t cell[3])
 {
-    lagrange l[SPKI_AXES];
+    bool inside = true;
     for (int axis = 0; axis < SPKI_AXES; axis++)
+        inside &= cell[axis] >= box->begin[axis] && cell[axis] < box->end[axis];
+    return inside;
+}
+
+bool spki_tap_is_in(const spki_medium *m, const spki_tap *tap, const spki_box *cells)
+{
+    const int64_t ny = m->cells[SPKI_Y];
+    return contains(cells, (const int64_t[]){tap->i, tap->row % ny, tap->row / ny});
+}
+
+int spki_spread_point(const spki_medium *m, int field, const double point[3],
+                      spki_tap taps[SPKI_TAPS_PER_POINT], bool *leads)
+{
+    const spki_box medium = {.end = {m->cells[0], m->cells[1], m->cells[2]}};
+    lagrange l[SPKI_AXES];
+    int64_t first[SPKI_AXES];
+    for (int axis = 0; axis < SPKI_AXES; axis++) {
         l[axis] = interpolate(
             snapped(point[axis] / m->spacing[axis] - 0.5 * spki_is_staggered(field, axis)),
-            m->cells[axis]);
+            m->place.whole[axis]);
+        first[axis] = l[axis].first - m->place.origin[axis];
+    }
+    if (leads)
+        *leads = contains(&m->place.own, first);
     int count = 0;
     for (int k = 0; k < l[SPKI_Z].count; k++)
         for (int j = 0; j < l[SPKI_Y].count; j++)
             for (int i = 0; i < l[SPKI_X].count; i++) {
                 const double weight = l[0].weight[i] * l[1].weight[j] * l[2].weight[k];
-                const int64_t row = l[SPKI_Y].first + j + m->cells[SPKI_Y] * (l[SPKI_Z].first + k);
-                if (weight != 0)
-                    taps[count++] = (spki_tap){row, (int32_t)(l[SPKI_X].first + i), field,
-                                               .weight = (float)weight};
+                const int64_t at[] = {first[0] + i, first[1] + j, first[2] + k};
+                if (weight != 0 && contains(&medium, at))
+                    taps[count++] = (spki_tap){at[1] + m->cells[SPKI_Y] * at[2], (int32_t)at[0],
+                                               field, .weight = (float)weight};
             }
     return count;
 }

@@ -23,9 +23,13 @@ enum { SPKI_TAPS_PER_POINT = 64 };
 /* `what` names the point in the message. */
 spk_status spki_check_point(const spki_medium *m, const char *what, const double point[3]);
 
-/* Fills in all but the owner, and returns how many. Weights of zero are left out. */
+/* Fills in all but the owner, and returns how many. Weights of zero are left out, and so are cells
+ * that the medium lacks. `leads`, unless NULL, tells whether the first of all is in the block. */
 int spki_spread_point(const spki_medium *m, int field, const double point[3],
-                      spki_tap taps[SPKI_TAPS_PER_POINT]);
+                      spki_tap taps[SPKI_TAPS_PER_POINT], bool *leads);
+
+/* Whether the tap lies in a box of the medium's cells. */
+bool spki_tap_is_in(const spki_medium *m, const spki_tap *tap, const spki_box *cells);
 
 /* Makes room for `more`, after which adding them cannot fail. */
 spk_status spki_reserve_taps(spki_taps *taps, int64_t more);

@@ -44,8 +44,11 @@ static void add_row(void *context, int part, int64_t j, int64_t k)
 {
     (void)part;
     tally *t = context;
-    const spki_strand row = spki_field_row(t->medium, SPK_SXX, j, k);
-    const int64_t count = t->medium->grid.size[SPKI_X] * row.block;
+    if (!spki_owns_row(&t->medium->place, j, k))
+        return;
+    const spki_strand row = spki_own_row(t->medium, SPK_SXX, j, k);
+    const spki_box own = spki_own_blocks(&t->medium->place, row.lanes);
+    const int64_t count = (own.end[SPKI_X] - own.begin[SPKI_X]) * row.block;
     uint64_t sum = 0;
 #pragma omp simd reduction(+ : sum)
     for (int64_t i = 0; i < count; i++) {
@@ -134,6 +137,9 @@ static spk_status offer(const spk_wave *w, spki_region *region)
     spk_status status = spk_wave_get_info(w, &now);
     if (status == SPK_OK)
         status = offer_variants(plan, region);
+    if (status == SPK_OK && plan->halo > 0)
+        status =
+            offer_sizes(plan, "wave_halo", plan->halo, 1, w->medium.place.deepest_halo, region);
     if (status == SPK_OK && plan->variant->skewed)
         status = offer_depths(plan, now.steps, region);
     if (status == SPK_OK && plan->variant->tiled)
@@ -151,13 +157,15 @@ spk_status spki_wave_trial_open(spki_wave_trial *trial, const spk_wave *w, spki_
 {
     *region = (spki_region){.key = spki_wave_key(&w->medium, w->plan.threads),
                             .data = trial,
+                            .ranks = w->medium.place.ranks,
                             .prepare = spki_wave_trial_prepare,
                             .run = run,
                             .check = check};
     region->flops = (double)region->key.size * FLOPS_PER_CELL * SPKI_WAVE_TRIAL_STEPS;
     region->bytes = (double)region->key.size * BYTES_PER_CELL;
     trial->wave.plan = (spki_wave_plan){.threads = w->plan.threads, .named = "wave=fused"};
-    spk_status status = spki_medium_share(&w->medium, &trial->wave.medium);
+    spk_status status =
+        spki_agree(region->ranks, spki_medium_share(&w->medium, &trial->wave.medium));
     if (status == SPK_OK)
         status = spki_wave_trial_prepare(trial, "");
     if (status == SPK_OK)
@@ -166,7 +174,7 @@ spk_status spki_wave_trial_open(spki_wave_trial *trial, const spk_wave *w, spki_
         return status;
     trial->checksum = checksum_of(&trial->wave.medium);
     trial->wave.plan = w->plan;
-    return offer(w, region);
+    return spki_agree(region->ranks, offer(w, region));
 }
 
 void spki_wave_trial_close(const spki_wave_trial *trial)

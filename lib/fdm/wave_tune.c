@@ -28,14 +28,18 @@ spk_status spk_wave_tune(spk_wave *w, int expected_steps)
     SPKI_PHASE("spk_wave_tune");
     if (!w)
         return SPKI_FAIL(SPK_INVALID_ARGUMENT, "w is NULL");
+    const spki_ranks *ranks = w->medium.place.ranks;
+    spk_status status = SPK_OK;
     if (expected_steps < 0)
-        return SPKI_FAIL(SPK_INVALID_ARGUMENT, "expected_steps is negative: %d", expected_steps);
-    const int64_t *n = w->medium.cells, cells = n[SPKI_X] * n[SPKI_Y] * n[SPKI_Z];
-    if (expected_steps < FEWEST_STEPS || (double)cells * expected_steps < FEWEST_UPDATES)
-        return SPK_OK;
+        status = SPKI_FAIL(SPK_INVALID_ARGUMENT, "expected_steps is negative: %d", expected_steps);
+    status = spki_agree_on(ranks, status, "steps", &expected_steps, sizeof expected_steps);
+    const double cells = (double)spki_wave_key(&w->medium, w->plan.threads).size;
+    if (status != SPK_OK || expected_steps < FEWEST_STEPS ||
+        cells * expected_steps < FEWEST_UPDATES)
+        return status;
 
     spki_record record = {0};
-    spk_status status = search(w, expected_steps, &record);
+    status = search(w, expected_steps, &record);
     if (status != SPK_OK || record.threads == 0)
         return status;
     spki_wave_plan tuned = w->plan;
@@ -46,5 +50,5 @@ spk_status spk_wave_tune(spk_wave *w, int expected_steps)
         return status;
     w->plan = tuned;
     /* What suits a named choice says nothing of the automatic one. */
-    return *tuned.named ? SPK_OK : spki_save_to_tune_path(&record);
+    return *tuned.named ? SPK_OK : spki_save_for_ranks(ranks, &record);
 }
