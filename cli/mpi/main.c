@@ -13,6 +13,7 @@ int main(int argc, char *argv[])
     static const command *const commands[] = {
         &solve_command,
         &poisson_command,
+        &mpi_wave_command,
         NULL,
     };
     int provided;

@@ -1,20 +1,7 @@
 #!/bin/sh
 # spk-mpi solve and poisson say what spk does, once, and every rank has its exit code.
-# shellcheck source=tests/cli/common.sh
-. "$(dirname "$0")/../cli/common.sh"
-export OMP_NUM_THREADS=1 LC_ALL=C
-
-# across RANKS CODE ARGUMENT... is spk() under mpirun.
-across() {
-    ranks=$1 code=$2
-    shift 2
-    last="$* (on $ranks ranks)"
-    rm -f codes
-    # shellcheck disable=SC2016
-    $MPIRUN -n "$ranks" sh -c '"$@"; echo $? >>codes' sh "$SPK_MPI" "$@" >out 2>err ||
-        fail 'mpirun failed'
-    [ "$(grep -cx "$code" codes)" = "$ranks" ] || fail "not every rank's exit code is $code"
-}
+# shellcheck source=tests/mpi/common.sh
+. "$(dirname "$0")/common.sh"
 
 # refused RANKS CODE ARGUMENT...
 refused() {
