@@ -73,12 +73,13 @@ static MPI_Datatype box_type(const transfer *t, const int all[3], const int firs
     return box;
 }
 
+/* Not the collective calls: those of Open MPI 4.1 report success when a write has failed. */
 static int move(const transfer *t, MPI_File file, int count, MPI_Datatype type)
 {
     MPI_Status done;
     MPI_Count bytes = 0;
-    const int code = t->writes ? MPI_File_write_all(file, t->from, count, type, &done)
-                               : MPI_File_read_all(file, t->to, count, type, &done);
+    const int code = t->writes ? MPI_File_write(file, t->from, count, type, &done)
+                               : MPI_File_read(file, t->to, count, type, &done);
     if (code != MPI_SUCCESS || count == 0)
         return code;
     MPI_Get_elements_x(&done, type, &bytes);

@@ -1,7 +1,9 @@
 /* Every rank also runs the whole of each small problem, and compares its block bit for bit. */
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include "lib/core/memory.h"
@@ -256,4 +258,23 @@ TEST(wave, blocks_make_one_file)
     CHECK_STATUS(spk_mpi_read_block(MPI_COMM_WORLD, &s.block, path, 0, sizeof(float), back),
                  SPK_IO_ERROR);
     CHECK_MESSAGE(path);
+}
+
+TEST(wave, a_write_that_fails_on_one_rank_fails_on_all)
+{
+    enum { LIMIT = 1 << 24 };
+    char path[] = "/tmp/spk-block-XXXXXX";
+    const bool first = world(MPI_Comm_rank) == 0;
+    CHECK(!first || close(mkstemp(path)) == 0);
+    MPI_Bcast(path, sizeof path, MPI_CHAR, 0, MPI_COMM_WORLD);
+    spki_random random = {6};
+    const medium m = random_medium(7, 16, 3, &random);
+    const share s = share_of(&m, NULL);
+    struct rlimit old;
+    CHECK(getrlimit(RLIMIT_FSIZE, &old) == 0 && signal(SIGXFSZ, SIG_IGN) != SIG_ERR);
+    CHECK(!first || setrlimit(RLIMIT_FSIZE, &(struct rlimit){LIMIT, old.rlim_max}) == 0);
+    const spk_status status =
+        spk_mpi_write_block(MPI_COMM_WORLD, &s.block, path, LIMIT, sizeof(float), s.model.mu);
+    CHECK(!first || (setrlimit(RLIMIT_FSIZE, &old) == 0 && unlink(path) == 0));
+    CHECK_STATUS(status, SPK_IO_ERROR);
 }
