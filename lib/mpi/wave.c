@@ -13,7 +13,7 @@ enum { MATERIALS = 4 };
 
 static void exchange(const spki_wave_spread *s, spki_halo_array array, int parts)
 {
-    const spki_halo_exchange e = {s, {array}, 1, parts};
+    const spki_halo_exchange e = {s, {array}, 1, parts, .at_rest = true};
     spki_start_halo(&e);
     spki_finish_halo(&e);
 }

@@ -87,6 +87,21 @@ typedef struct {
     spki_message messages[SPKI_MOST_NEIGHBOURS];
 } mail;
 
+/* Whole planes lie together in memory, with the rows of zeros between them, and need no copy. */
+static bool goes_in_place(const spki_halo_exchange *e)
+{
+    const spki_place *p = &e->spread->place;
+    return e->at_rest && p->largest[SPKI_X] == p->whole[SPKI_X] &&
+           p->largest[SPKI_Y] == p->whole[SPKI_Y];
+}
+
+static spki_message planes_of(const spki_halo_array *a, const spki_box *box, int rank)
+{
+    const int64_t floats = (box->end[SPKI_Z] - box->begin[SPKI_Z]) * a->plane;
+    return (spki_message){rank, a->first + box->begin[SPKI_Z] * a->plane,
+                          floats * (int64_t)sizeof(float)};
+}
+
 static void address(const spki_halo_exchange *e, bool incoming, mail *m)
 {
     enum { FLOATS_PER_PART = 8192 };
@@ -101,6 +116,8 @@ static void address(const spki_halo_exchange *e, bool incoming, mail *m)
         }
         m->messages[i] =
             (spki_message){s->neighbours[i].rank, buffer + used, floats * (int64_t)sizeof(float)};
+        if (goes_in_place(e))
+            m->messages[i] = planes_of(e->arrays, m->boxes[i], s->neighbours[i].rank);
         used += floats;
     }
     m->exchange = e;
@@ -123,6 +140,8 @@ static void copy_part(void *context, int part)
 
 static void copy_mail(mail *m)
 {
+    if (goes_in_place(m->exchange))
+        return;
     SPKI_PHASE("halo packing");
     spki_for_parts(m->parts, copy_part, m);
 }

@@ -28,6 +28,7 @@ typedef struct {
     const spki_wave_spread *spread;
     spki_halo_array arrays[2];
     int count, parts;
+    bool at_rest; /* there is one array, and it does not change until the exchange is over */
 } spki_halo_exchange;
 
 /* The floats that `out` and `in` must each hold. */
@@ -39,7 +40,7 @@ spki_halo_array spki_halo_of_fields(const spki_medium *m, bool stresses, int64_t
 spki_box spki_halo_from(const spki_wave_spread *s, const spki_halo_array *a,
                         const spki_neighbour *n);
 
-/* Between the two, the block may change, and the halo must not be read. */
+/* Between the two, the block may change unless it is at rest, and the halo must not be read. */
 void spki_start_halo(const spki_halo_exchange *e);
 void spki_finish_halo(const spki_halo_exchange *e);
 

@@ -5,6 +5,7 @@
 #include "lib/mpi/wave_walk.h"
 
 #include "kernels/least.h"
+#include "lib/core/memory.h"
 #include "lib/core/team.h"
 #include "lib/mpi/wave_halo.h"
 
@@ -116,17 +117,18 @@ static void walk_band(const band *b)
 {
     const spki_medium *m = &b->w->medium;
     const spki_wave_spread *s = m->place.spread;
-    spki_halo_exchange e = {s, .count = 2, .parts = b->w->plan.tiling.threads};
-    for (int stresses = 0; stresses < 2; stresses++)
-        e.arrays[stresses] = spki_halo_of_fields(
-            m, stresses, spki_halo_cells(b->levels - (b->first % 2 == stresses)));
+    const bool stresses[] = {b->first % 2 == 0, b->first % 2 != 0};
+    spki_halo_exchange e = {s, .count = (int)least(2, b->levels),
+                            .parts = b->w->plan.tiling.threads, .at_rest = b->levels == 1};
+    for (int a = 0; a < SPKI_COUNT(stresses); a++)
+        e.arrays[a] = spki_halo_of_fields(m, stresses[a], spki_halo_cells(b->levels - a));
     spki_start_halo(&e);
     walk_piece(b, INTERIOR);
     spki_finish_halo(&e);
     for (int i = 0; m->free_surface && i < s->count; i++)
-        for (int stresses = 0; stresses < 2; stresses++) {
-            const spki_box box = spki_halo_from(s, &e.arrays[stresses], &s->neighbours[i]);
-            spki_mirror_surface(m, stresses, &box);
+        for (int a = 0; a < SPKI_COUNT(stresses); a++) {
+            const spki_box box = spki_halo_from(s, &e.arrays[a], &s->neighbours[i]);
+            spki_mirror_surface(m, stresses[a], &box);
         }
     for (int face = 0; face < FACES; face++)
         walk_piece(b, face);

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "lib/core/memory.h"
+#include "lib/fdm/wave_trial.h"
 #include "spkernels/mpi.h"
 #include "tests/fdm/waves.h"
 
@@ -228,6 +229,22 @@ TEST(wave, one_rank_may_run_out_of_memory_anywhere)
         spk_wave_destroy(w);
     }
     CHECK_OK(status);
+}
+
+TEST(wave, ranks_try_a_halo_together)
+{
+    const medium m = rock();
+    const share s = share_of(&m, NULL);
+    spk_wave *w = spread(&s);
+    spki_wave_trial trial = {0};
+    spki_region region;
+    REQUIRE_OK(spki_wave_trial_open(&trial, w, &region));
+    CHECK_OK(region.prepare(&trial, "wave=skewed,wave_halo=2"));
+    CHECK(trial.wave.plan.halo == 2);
+    CHECK_OK(region.run(&trial));
+    CHECK_OK(region.check(&trial));
+    spki_wave_trial_close(&trial);
+    spk_wave_destroy(w);
 }
 
 TEST(wave, blocks_make_one_file)
