@@ -92,6 +92,49 @@ module spkernels_mpi
             character(kind=c_char), intent(in) :: path(*)
             real(c_double), intent(in) :: values(*)
         end function
+
+        integer(c_int) function spk_mpi_wave_divide(comm, nx, ny, nz, ranks, block) &
+                bind(C, name='spk_mpi_wave_divide_f')
+            import
+            integer(c_int), value :: comm, nx, ny, nz
+            integer(c_int), intent(in), optional :: ranks(3)
+            type(spk_wave_block), intent(out) :: block
+        end function
+
+        integer(c_int) function spk_mpi_wave_create(comm, model, block, out) &
+                bind(C, name='spk_mpi_wave_create_f')
+            import
+            integer(c_int), value :: comm
+            type(spk_wave_model), intent(in) :: model
+            type(spk_wave_block), intent(in) :: block
+            type(spk_wave), intent(out) :: out
+        end function
+
+        integer(c_int) function spk_mpi_wave_stable_dt(comm, model, block, dt) &
+                bind(C, name='spk_mpi_wave_stable_dt_f')
+            import
+            integer(c_int), value :: comm
+            type(spk_wave_model), intent(in) :: model
+            type(spk_wave_block), intent(in) :: block
+            real(c_float), intent(out) :: dt
+        end function
+
+        integer(c_int) function spk_mpi_wave_get_at_nodes(w, field, values) bind(C)
+            import
+            type(spk_wave), value :: w
+            integer(c_int), value :: field
+            real(c_float), intent(out) :: values(*)
+        end function
+
+        integer(c_int) function spki_move_block(comm, block, path, length, offset, cell_bytes, &
+                cells, writing) bind(C, name='spk_mpi_move_block_f')
+            import
+            integer(c_int), value :: comm, length, cell_bytes, writing
+            type(spk_wave_block), intent(in) :: block
+            character(kind=c_char), intent(in) :: path(*)
+            integer(c_int64_t), value :: offset
+            type(*) :: cells(*)
+        end function
     end interface
 
 contains
@@ -140,5 +183,25 @@ contains
         character(*), intent(in), optional :: path, region
         integer(c_int), intent(in), optional :: format
         status = spki_write_figures(comm, path, length_of(path), format, region, length_of(region))
+    end function
+
+    integer(c_int) function spk_mpi_write_block(comm, block, path, offset, cell_bytes, cells) &
+            result(status)
+        integer(c_int), intent(in) :: comm, cell_bytes
+        type(spk_wave_block), intent(in) :: block
+        character(*), intent(in) :: path
+        integer(c_int64_t), intent(in) :: offset
+        type(*), intent(in) :: cells(*)
+        status = spki_move_block(comm, block, path, len(path), offset, cell_bytes, cells, 1)
+    end function
+
+    integer(c_int) function spk_mpi_read_block(comm, block, path, offset, cell_bytes, cells) &
+            result(status)
+        integer(c_int), intent(in) :: comm, cell_bytes
+        type(spk_wave_block), intent(in) :: block
+        character(*), intent(in) :: path
+        integer(c_int64_t), intent(in) :: offset
+        type(*), intent(inout) :: cells(*)
+        status = spki_move_block(comm, block, path, len(path), offset, cell_bytes, cells, 0)
     end function
 end module

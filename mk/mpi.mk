@@ -113,7 +113,7 @@ run_mpi_tests = export $(MPI_SCRIPT_ENV) && $(if $(TESTS),,$(run_mpi_programs) &
 check-mpi: $(MPI_TESTS) ## run the tests across ranks, or the CUnit tests in TESTS; RANKS="1 2 3 7"
 	@$(run_mpi_tests)
 
-bench-programs: $(BENCH)-mpi_solve
+bench-programs: $(BENCH)-mpi_solve $(BENCH)-mpi_wave
 $(BENCH)-mpi_solve: $(call objects,bench/mpi/solve.c bench/runners/runner.c)
 $(BENCH)-mpi_wave: $(call objects,bench/mpi/wave.c bench/runners/wave_ours.c)
 $(BENCH)-mpi_solve $(BENCH)-mpi_wave: $(OBJ)/bench/common/ours.o $(RUNNER_OBJS) $(MPI_STATIC_LIB) \

@@ -87,3 +87,30 @@ spk_status spk_mpi_profile_finish_f(int comm)
 {
     return spk_mpi_profile_finish(from_fortran(comm));
 }
+
+spk_status spk_mpi_wave_divide_f(int comm, int nx, int ny, int nz, const int ranks[3],
+                                 spk_wave_block *block)
+{
+    return spk_mpi_wave_divide(from_fortran(comm), nx, ny, nz, ranks, block);
+}
+
+spk_status spk_mpi_wave_create_f(int comm, const spk_wave_model *model, const spk_wave_block *block,
+                                 spk_wave **out)
+{
+    return spk_mpi_wave_create(from_fortran(comm), model, block, out);
+}
+
+spk_status spk_mpi_wave_stable_dt_f(int comm, const spk_wave_model *model,
+                                    const spk_wave_block *block, float *dt)
+{
+    return spk_mpi_wave_stable_dt(from_fortran(comm), model, block, dt);
+}
+
+spk_status spk_mpi_move_block_f(int comm, const spk_wave_block *block, const char *padded_path,
+                                int length, int64_t offset, int cell_bytes, void *cells,
+                                int writing)
+{
+    const char *path = trim(padded_path, length, &(room){0});
+    return writing ? spk_mpi_write_block(from_fortran(comm), block, path, offset, cell_bytes, cells)
+                   : spk_mpi_read_block(from_fortran(comm), block, path, offset, cell_bytes, cells);
+}

@@ -92,7 +92,7 @@ eval "$CC translated/src/marked.o $(pkg-config --libs spkernels) -o marked"
 
 if [ -n "${MPIRUN-}" ]; then
     echo 'MPI'
-    $MPIRUN -n 2 "$prefix/bin/spk-mpi" --version >/dev/null
+    $MPIRUN -n 2 "$prefix/bin/spk-mpi" poisson 8 >/dev/null
     eval "$CC \"\$root/examples/mpi/solve.c\" $(pkg-config --cflags --libs spkernels_mpi) -o ranks"
     $MPIRUN -n 2 ./ranks
     eval "$CC \"\$root/examples/mpi/solve.c\" \"\$lib/libspkernels_mpi.a\" \"\$lib/libspkernels.a\" \

@@ -68,3 +68,36 @@ TEST(traffic, of_an_iteration)
         CHECK(three.collectives == two.collectives);
     }
 }
+
+static spki_traffic stepping(spk_wave *w, int steps)
+{
+    const spki_traffic before = spki_traffic_so_far();
+    CHECK_OK(spk_wave_step(w, steps));
+    return since(before);
+}
+
+TEST(traffic, of_a_wave_step)
+{
+    enum { EDGE = 32, CELLS = EDGE * EDGE * EDGE };
+    const slab s = my_slab();
+    float *ones = TEST_ARRAY(float, CELLS);
+    for (int i = 0; i < CELLS; i++)
+        ones[i] = 1;
+    const spk_wave_model model = {EDGE,    EDGE,       EDGE * s.size,   .dx = 1,        .dy = 1,
+                                  .dz = 1, .dt = 0.1F, .density = ones, .lambda = ones, .mu = ones};
+    spk_wave_block block;
+    spk_wave *w;
+    REQUIRE_OK(
+        spk_mpi_wave_divide(MPI_COMM_WORLD, EDGE, EDGE, model.nz, (int[]){1, 1, s.size}, &block));
+    REQUIRE_OK(spk_mpi_wave_create(MPI_COMM_WORLD, &model, &block, &w));
+    for (int k = 1; k <= 2; k++) {
+        test_case("%d steps between exchanges", k);
+        CHECK_OK(spk_wave_choose(w, "wave_halo", k == 1 ? "2" : "4"));
+        (void)stepping(w, k);
+        const spki_traffic one = stepping(w, k), two = stepping(w, 2 * k);
+        CHECK(two.messages - one.messages == s.faces);
+        CHECK(two.bytes - one.bytes == s.faces * EDGE * EDGE * (108 * k - 12));
+        CHECK(two.reductions == one.reductions && two.collectives == one.collectives);
+    }
+    spk_wave_destroy(w);
+}
