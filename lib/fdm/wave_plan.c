@@ -113,6 +113,12 @@ static spki_tiling tiling_for(const spki_medium *m, const spki_wave_variant *v, 
     return t;
 }
 
+/* Repeated work pays only for tiles in time, or in a block so small that latency counts. */
+static int usual_halo(const spki_medium *m, const spki_wave_variant *v)
+{
+    return v->skewed ? m->place.usual_halo : v->tiled ? 1 : 2;
+}
+
 spk_status spki_wave_replan(const spki_medium *medium, spki_wave_plan *plan)
 {
     const spki_medium m = planned_for(medium);
@@ -131,8 +137,7 @@ spk_status spki_wave_replan(const spki_medium *medium, spki_wave_plan *plan)
     if (chosen.value[THREADS])
         plan->tiling.threads =
             chosen.value[THREADS] < key.threads ? chosen.value[THREADS] : key.threads;
-    const int64_t halo =
-        or_else(chosen.value[HALO], plan->variant->skewed ? m.place.usual_halo : 1);
+    const int64_t halo = or_else(chosen.value[HALO], usual_halo(&m, plan->variant));
     plan->halo = (int)least(halo, m.place.deepest_halo);
     plan->from_record = chosen.tuned;
     return SPK_OK;

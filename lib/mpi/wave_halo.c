@@ -95,10 +95,12 @@ static bool goes_in_place(const spki_halo_exchange *e)
            p->largest[SPKI_Y] == p->whole[SPKI_Y];
 }
 
-static spki_message planes_of(const spki_halo_array *a, const spki_box *box, int rank)
+static spki_message planes_of(const spki_halo_exchange *e, const spki_neighbour *n, bool incoming)
 {
-    const int64_t floats = (box->end[SPKI_Z] - box->begin[SPKI_Z]) * a->plane;
-    return (spki_message){rank, a->first + box->begin[SPKI_Z] * a->plane,
+    const spki_halo_array *a = e->arrays;
+    const spki_box box = border(e->spread, a, n, incoming);
+    const int64_t floats = (box.end[SPKI_Z] - box.begin[SPKI_Z]) * a->plane;
+    return (spki_message){n->rank, a->first + box.begin[SPKI_Z] * a->plane,
                           floats * (int64_t)sizeof(float)};
 }
 
@@ -117,7 +119,7 @@ static void address(const spki_halo_exchange *e, bool incoming, mail *m)
         m->messages[i] =
             (spki_message){s->neighbours[i].rank, buffer + used, floats * (int64_t)sizeof(float)};
         if (goes_in_place(e))
-            m->messages[i] = planes_of(e->arrays, m->boxes[i], s->neighbours[i].rank);
+            m->messages[i] = planes_of(e, &s->neighbours[i], incoming);
         used += floats;
     }
     m->exchange = e;
