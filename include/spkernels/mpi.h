@@ -80,7 +80,8 @@ spk_status spk_mpi_wave_get_at_nodes(const spk_wave *w, spk_wave_field field, fl
 
 /* Each rank writes or reads its block of an array over the whole grid, through MPI-IO. The array
  * starts `offset` bytes into the file and has `cell_bytes` for each cell, x fastest. Writing
- * creates the file if need be and keeps its other bytes. A file too short to read is refused. */
+ * creates the file if need be and keeps its other bytes. A file too short to read is refused,
+ * and so is a path of more than 230 bytes. */
 spk_status spk_mpi_write_block(MPI_Comm comm, const spk_wave_block *block, const char *path,
                                int64_t offset, int cell_bytes, const void *cells);
 spk_status spk_mpi_read_block(MPI_Comm comm, const spk_wave_block *block, const char *path,

@@ -194,7 +194,11 @@ static spk_status update(iccg_solver *solver, bool keep_factor)
         return SPKI_FAIL(SPK_INVALID_ARGUMENT, "the solver is NULL");
     SPKI_PHASE("iccg_refactor");
     change job = {.solver = solver, .keep_factor = keep_factor};
-    return is_empty(solver) ? SPK_OK : spki_solver_task(solver, take_new_values, &job);
+    const spk_status status = spki_agree_on(spki_solver_ranks(solver), SPK_OK,
+                                            "choices of refactoring or keeping the factor",
+                                            &keep_factor, sizeof keep_factor);
+    return status != SPK_OK || is_empty(solver) ? status
+                                                : spki_solver_task(solver, take_new_values, &job);
 }
 
 spk_status iccg_refactor(iccg_solver *solver)

@@ -5,7 +5,8 @@
 #include "lib/mpi/wave_blocks.h"
 #include "lib/profile/phase.h"
 
-enum { LARGEST_CELL = 1 << 16 };
+/* Open MPI 4 overruns a buffer, and aborts, on a path not much longer than this. */
+enum { LARGEST_CELL = 1 << 16, LONGEST_PATH = 230 };
 
 typedef struct {
     const spk_wave_block *block;
@@ -23,6 +24,11 @@ static spk_status check_arguments(const spki_ranks *ranks, const transfer *t)
         return status;
     if (!t->path || (!t->from && !t->to && t->block->size[0] > 0))
         status = SPKI_FAIL(SPK_INVALID_ARGUMENT, "%s is NULL", t->path ? "cells" : "path");
+    else if (strlen(t->path) > LONGEST_PATH)
+        status =
+            SPKI_FAIL(SPK_TOO_LARGE,
+                      "the path has %zu bytes, and MPI-IO takes at most %d; use a relative one",
+                      strlen(t->path), LONGEST_PATH);
     else if (t->offset < 0 || t->offset > INT64_C(1) << 62)
         status = SPKI_FAIL(SPK_INVALID_ARGUMENT, "offset is %lld; it must be from 0 to 2^62",
                            (long long)t->offset);

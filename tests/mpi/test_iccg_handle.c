@@ -39,6 +39,19 @@ TEST(iccg_handle, repeated_solves_allocate_nothing_and_give_the_same_bits)
     iccg_destroy(solver);
 }
 
+TEST(iccg_handle, ranks_must_all_keep_the_factor_or_none)
+{
+    const spki_system s = held_grid(SIDE);
+    const row_block block = row_block_of(&s, UNEVEN);
+    iccg_solver *solver = solver_of_block(&block, defaults);
+    int ranks;
+    MPI_Comm_size(MPI_COMM_WORLD, &ranks);
+    CHECK_STATUS(is_last_rank() ? iccg_keep_factor(solver) : iccg_refactor(solver),
+                 ranks > 1 ? SPK_INVALID_ARGUMENT : SPK_OK);
+    (void)check_run_across(solver, &s, &block);
+    iccg_destroy(solver);
+}
+
 TEST(iccg_handle, every_preconditioner_is_symmetric_and_definite)
 {
     const spki_system s = held_grid(SIDE);

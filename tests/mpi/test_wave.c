@@ -265,6 +265,9 @@ TEST(wave, blocks_make_one_file)
     CHECK_STATUS(
         spk_mpi_read_block(MPI_COMM_WORLD, &s.block, path, HEADER + 1, sizeof(float), back),
         SPK_BAD_FILE);
+    char too_long[250] = "";
+    memset(too_long, 'x', sizeof too_long - 1);
+    CHECK_STATUS(spk_mpi_read_block(MPI_COMM_WORLD, &s.block, too_long, 0, 4, back), SPK_TOO_LARGE);
     if (file) {
         CHECK(fseek(file, HEADER, SEEK_SET) == 0 &&
               fread(back, sizeof *back, (size_t)m.cells, file) == (size_t)m.cells);
