@@ -103,11 +103,12 @@ contains
 
     integer function size_before_deleting() result(bytes)
         integer :: unit
+        inquire (file=path, size=bytes)
+        call MPI_Barrier(reversed, error)
         if (rank == 0) then
             open (newunit=unit, file=path, access='stream', status='old')
-            inquire (unit, size=bytes)
             close (unit, status='delete')
         end if
-        call MPI_Bcast(bytes, 1, MPI_INTEGER, 0, reversed, error)
+        call MPI_Barrier(reversed, error)
     end function
 end program
