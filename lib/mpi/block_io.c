@@ -114,8 +114,13 @@ static spk_status use_file(const spki_ranks *ranks, const transfer *t)
 {
     MPI_File file;
     const int mode = t->writes ? MPI_MODE_WRONLY | MPI_MODE_CREATE : MPI_MODE_RDONLY;
+    /* MPICH would write a block's gaps too, under a lock. After a failure the others then hang. */
+    MPI_Info hints;
+    MPI_Info_create(&hints);
+    MPI_Info_set(hints, "romio_ds_write", "disable");
     spk_status status =
-        outcome(ranks, t, MPI_File_open(spki_comm_of(ranks), t->path, mode, MPI_INFO_NULL, &file));
+        outcome(ranks, t, MPI_File_open(spki_comm_of(ranks), t->path, mode, hints, &file));
+    MPI_Info_free(&hints);
     if (status != SPK_OK)
         return status;
     if (!t->writes)
