@@ -83,9 +83,21 @@ $(GPU_BENCH): $(call objects,$(call find,bench/gpu,%.c %.cu) bench/common/ours.c
 	$(call step,LINK) $(LINK) $(inputs) $(CUDA_LIBS) -Wl,-rpath,$(CUDA_LIB_DIR) -lcusparse -lcublas \
 	    $(LIBS) -o $@
 
-gpu-programs: $(GPU_TEST_RUNNER) $(GPU_BENCH) ## build the programs of the next two targets
+# An example with directives is translated, and then built as a user would.
+GPU_EXAMPLES := $(patsubst examples/directives/%,$(BUILD)/bin/examples/directives/%.gpu, \
+                  $(call find,examples/directives,%.cu))
 
-check-gpu: $(if $(call found,cunit),$(GPU_TEST_RUNNER),cunit-is-missing) ## run the GPU's tests on a GPU
+$(BUILD)/bin/examples/directives/%.gpu: $(BUILD)/bin/examples/directives/translated/% $(SHARED_LIB) \
+                                        $(wildcard include/spkernels/*)
+	$(call step,NVCC) $(NVCC) -Iinclude -arch=sm_$(firstword $(CUDA_ARCHS)) $(NVCCFLAGS) $< \
+	    -L$(LIB_DIR) -lspkernels -Xlinker -rpath=$(abspath $(LIB_DIR)) -o $@
+
+gpu-programs: $(GPU_TEST_RUNNER) $(GPU_BENCH) $(GPU_EXAMPLES) ## build the programs of the next two targets
+
+check-gpu: $(if $(call found,cunit),$(GPU_TEST_RUNNER),cunit-is-missing) $(GPU_EXAMPLES) ## run the GPU's tests on a GPU
+	@for example in $(abspath $(GPU_EXAMPLES)); do \
+	    echo "== $$example" && (cd $(BUILD)/bin && $$example) || exit; \
+	done
 	@$(GPU_TEST_RUNNER) $(TESTS)
 
 bench-gpu: $(GPU_BENCH) ## time the GPU's variants beside cuSPARSE; MATRICES=DIR, ARGS=--help
