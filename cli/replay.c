@@ -5,6 +5,7 @@
 
 #include "cli/command.h"
 #include "cli/json.h"
+#include "lib/capture/launch.h"
 #include "lib/capture/numbers.h"
 #include "lib/capture/read.h"
 #include "lib/core/memory.h"
@@ -40,6 +41,23 @@ static void describe_argument(const spki_captured *c, int i)
     json_close();
 }
 
+static void describe_extent(const char *key, const int extent[3])
+{
+    json_open(key, '[');
+    for (int d = 0; d < 3; d++)
+        json_integer(NULL, extent[d]);
+    json_close();
+}
+
+static void describe_launch(const spk_launch *launch)
+{
+    char text[SPKI_SHAPE_TEXT];
+    say("launch   %s\n", spki_shape_text(launch, text));
+    describe_extent("grid", launch->grid);
+    describe_extent("block", launch->block);
+    json_integer("shared", launch->shared);
+}
+
 static spk_status describe(const char *path)
 {
     spki_captured *c;
@@ -54,6 +72,8 @@ static spk_status describe(const char *path)
         json_string("kernel", c->kernel);
         json_integer("version", c->head.version);
         json_string("byte_order", order);
+        if (c->head.is_launch)
+            describe_launch(&c->launch);
         json_open("arguments", '[');
         for (int i = 0; i < c->count; i++)
             describe_argument(c, i);
@@ -109,7 +129,8 @@ const command replay_command = {
     .details = "Checks and describes a capture. Given the driver that spk translate wrote, once\n"
                "compiled, runs it on the capture instead, and exits with 1 if the results differ.\n"
                "The driver's options follow --:\n\n"
-               "  spk replay CAPTURE DRIVER -- --repeat N --tolerance X --set NAME=VALUE",
+               "  spk replay CAPTURE DRIVER -- --repeat N --tolerance X --set NAME=VALUE\n\n"
+ "The driver of a CUDA launch also takes --grid, --block and --shared.",
     .least_operands = 1,
     .most_operands = 1000,
     .flags = {flags},

@@ -439,7 +439,51 @@ module spkernels
         type(c_ptr) :: address = c_null_ptr
     end type
 
+    type, bind(C) :: spk_launch
+        integer(c_int) :: grid(3) = 0, block(3) = 0
+        integer(c_int64_t) :: shared = 0
+        type(c_ptr) :: stream = c_null_ptr
+        integer(c_int64_t) :: reserved(3) = 0
+    end type
+
+    ! Each is c_funloc() of a procedure with the interface of that name.
+    type, bind(C) :: spk_capture_device
+        type(c_funptr) :: wait = c_null_funptr, copy = c_null_funptr
+        type(c_funptr) :: allocate = c_null_funptr, release = c_null_funptr
+        integer(c_int64_t) :: reserved(4) = 0
+    end type
+
+    ! A reason is c_null_ptr, or c_loc() of a string that ends in a NUL.
     abstract interface
+        type(c_ptr) function spk_capture_wait(stream) result(reason) bind(C)
+            import
+            type(c_ptr), value :: stream
+        end function
+
+        type(c_ptr) function spk_capture_copy(to, from, bytes, stream) result(reason) bind(C)
+            import
+            type(c_ptr), value :: to, from, stream
+            integer(c_size_t), value :: bytes
+        end function
+
+        type(c_ptr) function spk_replay_allocate(memory, bytes) result(reason) bind(C)
+            import
+            type(c_ptr), intent(out) :: memory
+            integer(c_size_t), value :: bytes
+        end function
+
+        subroutine spk_replay_release(memory) bind(C)
+            import
+            type(c_ptr), value :: memory
+        end subroutine
+
+        type(c_ptr) function spk_replay_launcher(arguments, launch, seconds) result(reason) bind(C)
+            import
+            type(spk_argument), intent(in) :: arguments(*)
+            type(spk_launch), intent(in) :: launch
+            real(c_double), intent(out) :: seconds
+        end function
+
         subroutine spk_replay_kernel(arguments) bind(C)
             import
             type(spk_argument), intent(in) :: arguments(*)
@@ -1128,6 +1172,60 @@ contains
         c_check = c_null_funptr
         if (present(check)) c_check = c_funloc(check)
         code = c_replay_main(argc, argv, to_c(path), count, arguments, kernel, c_check)
+    end function
+
+    integer(c_int) function spk_capture_begin_launch(site, name, path, kernel, count, arguments, &
+            launch, device, out) result(status)
+        type(spk_capture_site), intent(in) :: site
+        character(*), intent(in) :: name, path, kernel
+        integer(c_int), intent(in) :: count
+        type(spk_argument), intent(in) :: arguments(*)
+        type(spk_launch), intent(in) :: launch
+        type(spk_capture_device), intent(in) :: device
+        type(spk_capture), intent(out) :: out
+        interface
+            integer(c_int) function c_begin_launch(site, name, path, kernel, count, arguments, &
+                    launch, device, out) bind(C, name='spk_capture_begin_launch')
+                import
+                type(spk_capture_site), intent(in) :: site
+                character(kind=c_char), intent(in) :: name(*), path(*), kernel(*)
+                integer(c_int), value :: count
+                type(spk_argument), intent(in) :: arguments(*)
+                type(spk_launch), intent(in) :: launch
+                type(spk_capture_device), intent(in) :: device
+                type(spk_capture), intent(out) :: out
+            end function
+        end interface
+        status = c_begin_launch(site, to_c(name), to_c(path), to_c(kernel), count, arguments, &
+            launch, device, out)
+    end function
+
+    integer(c_int) function spk_replay_launch_main(argc, argv, path, count, arguments, launcher, &
+            check, device) result(code)
+        integer(c_int), intent(in) :: argc, count
+        type(c_ptr), intent(inout) :: argv(*)
+        character(*), intent(in) :: path
+        type(spk_argument), intent(in) :: arguments(*)
+        procedure(spk_replay_launcher) :: launcher
+        procedure(spk_replay_check), optional :: check
+        type(spk_capture_device), intent(in) :: device
+        type(c_funptr) :: c_check
+        interface
+            integer(c_int) function c_launch_main(argc, argv, path, count, arguments, launcher, &
+                    check, device) bind(C, name='spk_replay_launch_main')
+                import
+                integer(c_int), value :: argc, count
+                type(c_ptr), intent(inout) :: argv(*)
+                character(kind=c_char), intent(in) :: path(*)
+                type(spk_argument), intent(in) :: arguments(*)
+                procedure(spk_replay_launcher) :: launcher
+                type(c_funptr), value :: check
+                type(spk_capture_device), intent(in) :: device
+            end function
+        end interface
+        c_check = c_null_funptr
+        if (present(check)) c_check = c_funloc(check)
+        code = c_launch_main(argc, argv, to_c(path), count, arguments, launcher, c_check, device)
     end function
 
     integer(c_int) function write_profile(writer, path, format, region) result(status)

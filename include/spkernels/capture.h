@@ -70,6 +70,46 @@ int spk_replay_main(int argc, char *argv[], const char *path, int count,
                     const spk_argument arguments[], spk_replay_kernel kernel,
                     spk_replay_check check);
 
+/* What stands between <<< and >>> in the launch of a kernel on a device. */
+typedef struct spk_launch {
+    int grid[3], block[3];
+    int64_t shared; /* bytes of dynamic shared memory */
+    void *stream;   /* is not saved, and is NULL in a replay */
+    int64_t reserved[3];
+} spk_launch;
+
+/* The ways to a device, which spkernels/capture.cuh gives for CUDA. Each returns NULL, or why it
+ * failed. A wait fails if earlier work has. A copy goes between any two kinds of memory, and is
+ * complete on return. Allocated memory is aligned to 64 bytes. */
+typedef const char *(*spk_capture_wait)(void *stream);
+typedef const char *(*spk_capture_copy)(void *to, const void *from, size_t bytes, void *stream);
+typedef const char *(*spk_replay_allocate)(void **memory, size_t bytes);
+typedef void (*spk_replay_release)(void *memory);
+
+typedef struct spk_capture_device {
+    spk_capture_wait wait;
+    spk_capture_copy copy;
+    spk_replay_allocate allocate;
+    spk_replay_release release;
+    int64_t reserved[4];
+} spk_capture_device;
+
+/* spk_capture_begin() for a launch. It and the end wait for the stream, and read arrays through the
+ * device. Scalars are on the host. */
+spk_status spk_capture_begin_launch(const spk_capture_site *site, const char *name,
+                                    const char *path, const char *kernel, int count,
+                                    const spk_argument arguments[], const spk_launch *launch,
+                                    const spk_capture_device *device, spk_capture **out);
+
+/* Launches the kernel in this shape, waits for it and times it. Returns NULL, or why it failed. */
+typedef const char *(*spk_replay_launcher)(const spk_argument arguments[], const spk_launch *launch,
+                                           double *seconds);
+
+/* spk_replay_main() for a launch. The launcher's arrays are on the device; the check's are not. */
+int spk_replay_launch_main(int argc, char *argv[], const char *path, int count,
+                           const spk_argument arguments[], spk_replay_launcher launcher,
+                           spk_replay_check check, const spk_capture_device *device);
+
 #ifdef __cplusplus
 }
 #endif

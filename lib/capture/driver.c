@@ -1,20 +1,23 @@
-/* A replay driver's command line and report. */
+/* A replay driver's command line, and the runs that it asks for. */
 #include <getopt.h>
-#include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
 
-#include "lib/capture/replay.h"
+#include "lib/capture/launch.h"
+#include "lib/capture/report.h"
 #include "lib/core/memory.h"
 #include "lib/core/status.h"
-#include "lib/core/text.h"
 
 enum { DEFAULT_REPEAT = 10, MAX_REPEAT = 100000000 };
 
 typedef struct {
     const char *path;
-    bool json, help;
+    spk_replay_kernel kernel; /* or the next two */
+    spk_replay_launcher launcher;
+    const spk_capture_device *device;
+    bool json, help, matches;
+    spki_shape_options shape;
     int setting_count;
     const char *settings[SPK_CAPTURE_MAX_ARGUMENTS];
     spki_replay replay;
@@ -44,12 +47,24 @@ static spk_status take_option(request *r, int letter, const char *value)
     return SPK_OK;
 }
 
+static spk_status take_shape(request *r, int letter, const char *value)
+{
+    if (!r->device)
+        return SPKI_FAIL(SPK_INVALID_ARGUMENT,
+                         "--grid, --block and --shared are for a launch, and this is a plain call");
+    if (letter == 'g')
+        return spki_take_grid(&r->shape, value);
+    return letter == 'b' ? spki_take_blocks(&r->shape, value) : spki_take_shared(&r->shape, value);
+}
+
 /* It reads on after a mistake, so that --json is seen wherever it is. */
 static spk_status read_command_line(request *r, int argc, char *argv[])
 {
     static const struct option options[] = {
         {"repeat", required_argument, NULL, 'r'}, {"tolerance", required_argument, NULL, 't'},
         {"set", required_argument, NULL, 's'},    {"json", no_argument, NULL, 'j'},
+        {"grid", required_argument, NULL, 'g'}, {"block", required_argument, NULL, 'b'},
+        {"shared", required_argument, NULL, 'm'},
         {"help", no_argument, NULL, 'h'},         {0}};
     spk_status status = SPK_OK;
     optind = 0;
@@ -58,6 +73,8 @@ static spk_status read_command_line(request *r, int argc, char *argv[])
         r->help |= letter == 'h';
         if (status == SPK_OK && strchr("rts", letter))
             status = take_option(r, letter, optarg);
+        else if (status == SPK_OK && strchr("gbm", letter))
+            status = take_shape(r, letter, optarg);
         else if (status == SPK_OK && strchr(":?", letter))
             status = SPKI_FAIL(SPK_INVALID_ARGUMENT, "the option \"%s\" %s; see --help",
                                argv[optind - 1], letter == ':' ? "needs a value" : "is unknown");
@@ -68,79 +85,21 @@ static spk_status read_command_line(request *r, int argc, char *argv[])
     return status;
 }
 
-static void print_help(const char *program)
+static void print_help(const char *program, bool is_launch)
 {
+    static const char shape_options[] =
+        "      --block LIST      try each of these blocks, as in 128,256 or 16x16,32x8\n"
+        "      --grid SHAPE      use this grid, not one that covers the captured threads\n"
+        "      --shared BYTES    dynamic shared memory, as in 4096 or 8/thread\n";
     printf("Usage: %s [OPTION...] [CAPTURE]\n"
            "Runs a kernel on captured arguments, times it and compares what it writes.\n\n"
            "  -r, --repeat N        run it N times (%d)\n"
            "  -t, --tolerance X     allow differences of X times an output's largest value (0)\n"
-           "  -s, --set NAME=VALUE  change a scalar\n"
+           "  -s, --set NAME=VALUE  change a scalar\n%s"
            "      --json            print one JSON object\n\n"
-           "Exit codes: 0 a match, 1 a mismatch, 2 a bad option, 3 a bad capture, 5 no memory.\n",
-           program, DEFAULT_REPEAT);
-}
-
-static void print_comparison(const spk_argument *a, const spki_comparison *r)
-{
-    printf("%s: ", a->name);
-    if (r->overwritten)
-        printf("MISMATCH: it is marked R, but the kernel changed it");
-    else if (r->wrong > 0)
-        printf("MISMATCH in %" PRId64 " of %" PRId64 " elements, first at [%" PRId64 "]", r->wrong,
-               a->count, r->first);
-    else
-        printf(r->difference > 0 ? "matches within the tolerance" : "matches exactly");
-    if (r->difference > 0 && spki_parts_of(a) > 0)
-        printf("\n  the worst is [%" PRId64 "]: %s for %s, off by %.3g (relative %.3g)", r->worst,
-               r->got, r->expected, r->difference, r->relative);
-    if (!r->overwritten && r->wrong == 0 && r->changed < a->count)
-        printf("\n  the captured call changed %" PRId64 " of its %" PRId64
-               " elements; a kernel that skips the others passes too",
-               r->changed, a->count);
-    printf("\n");
-}
-
-static void put_member(const char *key, const char *text)
-{
-    printf("\"%s\": ", key);
-    spki_put_json_string(stdout, text);
-    printf(", ");
-}
-
-static void put_comparison(const spk_argument *a, const spki_comparison *r)
-{
-    put_member("name", a->name);
-    printf("\"matches\": %s, \"count\": %" PRId64 ", \"changed\": %" PRId64 ", \"wrong\": %" PRId64,
-           r->wrong == 0 && !r->overwritten ? "true" : "false", a->count, r->changed, r->wrong);
-    if (r->wrong > 0)
-        printf(", \"first\": %" PRId64 ", \"worst\": %" PRId64, r->first, r->worst);
-    printf(isfinite(r->difference) ? ", \"difference\": %.9g}" : ", \"difference\": null}",
-           r->difference);
-}
-
-static void report(const request *r, const spki_captured *c)
-{
-    const spki_replay *replay = &r->replay;
-    if (r->json) {
-        put_member("name", c->name);
-        printf("\"matches\": %s, \"repeat\": %d, \"least_seconds\": %.9g, "
-               "\"median_seconds\": %.9g, \"outputs\": [",
-               replay->matches ? "true" : "false", replay->repeat, replay->least, replay->median);
-    } else {
-        printf("%s, call %" PRId64 ": %s\ntime: least %.4g s, median %.4g s, of %d runs\n", c->name,
-               c->head.call, c->kernel, replay->least, replay->median, replay->repeat);
-    }
-    for (int i = 0, shown = 0; i < c->count; i++) {
-        if (!c->after[i] && !replay->of[i].overwritten)
-            continue;
-        if (r->json)
-            printf(shown++ > 0 ? ", {" : "{");
-        (r->json ? put_comparison : print_comparison)(&c->arguments[i], &replay->of[i]);
-    }
-    if (r->json)
-        printf("], ");
-    else if (!replay->has_outputs)
-        printf("NOT COMPARED: no argument is marked W or RW\n");
+           "Exit codes: 0 a match, 1 a mismatch, 2 a bad option, 3 a bad capture, 5 no memory%s.\n",
+           program, DEFAULT_REPEAT, is_launch ? shape_options : "",
+ is_launch ? ",\nno GPU or a failed launch" : "");
 }
 
 static spk_status apply_settings(const request *r, spki_captured *c, spk_replay_check check)
@@ -157,47 +116,144 @@ static spk_status apply_settings(const request *r, spki_captured *c, spk_replay_
     return status;
 }
 
+static spk_status load(const request *r, int count, const spk_argument arguments[],
+                       spk_replay_check check, spki_captured **c)
+{
+    spk_status status = spki_read_capture(r->path, true, c);
+    if (status == SPK_OK)
+        status = spki_check_signature(*c, count, arguments);
+    return status == SPK_OK ? apply_settings(r, *c, check) : status;
+}
+
+static spk_status replay_call(request *r, const spki_captured *c)
+{
+    const spk_status status = spki_run_replay(c, r->kernel, &r->replay);
+    if (status == SPK_OK) {
+        spki_report_call(c, r->json);
+        spki_report_replay(c, &r->replay, r->json);
+    }
+    r->matches = r->replay.matches;
+    return status;
+}
+
+static spk_status try_shape(request *r, const spki_captured *c, spki_replay *replay, bool is_alone)
+{
+    const spk_status status = spki_run_replay(c, NULL, replay);
+    if (r->json)
+        printf("{");
+    spki_report_shape(&replay->device->launch, r->json);
+    if (status == SPK_OK && (r->json || is_alone))
+        spki_report_replay(c, replay, r->json);
+    else if (status == SPK_OK)
+        spki_report_line(c, replay);
+    else if (r->json)
+        printf("\"matches\": false, ");
+    else
+        printf("FAILED: %s\n", spk_last_error());
+    if (r->json)
+        spki_report_status(status);
+    return status;
+}
+
+/* One shape's failure, such as a block too large for the device, does not keep the rest untried. */
+static spk_status try_shapes(request *r, const spki_captured *c, int count,
+                             const spk_launch shapes[], spki_staged *device)
+{
+    char first_error[SPKI_MESSAGE_ROOM], text[SPKI_SHAPE_TEXT];
+    spk_status outcome = SPK_OK;
+    int fastest = -1;
+    double least = INFINITY;
+    r->matches = true;
+    spki_report_call(c, r->json);
+    for (int i = 0; i < count; i++) {
+        spki_replay replay = r->replay;
+        replay.device = device;
+        device->launch = shapes[i];
+        if (r->json)
+            printf(i == 0 ? "\"launches\": [" : ", ");
+        const spk_status status = try_shape(r, c, &replay, count == 1);
+        if (status != SPK_OK && outcome == SPK_OK) {
+            outcome = status;
+            (void)snprintf(first_error, sizeof first_error, "%s", spk_last_error());
+        }
+        if (replay.matches && replay.least < least) {
+            fastest = i;
+            least = replay.least;
+        }
+        r->matches &= replay.matches;
+    }
+    if (r->json)
+        printf("], \"matches\": %s, ", r->matches ? "true" : "false");
+    else if (count > 1 && fastest >= 0)
+        printf("the fastest that matches: %s\n", spki_shape_text(&shapes[fastest], text));
+    return outcome == SPK_OK ? SPK_OK : SPKI_FAIL(outcome, "%s", first_error);
+}
+
+static spk_status replay_launch(request *r, const spki_captured *c)
+{
+    if (!c->head.is_launch)
+        return SPKI_FAIL(SPK_BAD_FILE, "the capture, of %s, is not of a launch", c->name);
+    const int count = spki_shape_count(&r->shape);
+    spk_launch shapes[SPKI_MAX_SHAPES];
+    spki_staged device = {.hooks = r->device, .launcher = r->launcher};
+    spk_status status = SPK_OK;
+    for (int i = 0; status == SPK_OK && i < count; i++)
+        status = spki_reshape(&c->launch, &r->shape, i, &shapes[i]);
+    if (status == SPK_OK)
+        status = spki_stage(c, &device);
+    if (status == SPK_OK)
+        status = try_shapes(r, c, count, shapes, &device);
+    spki_unstage(&device);
+    return status;
+}
+
 /* The codes are spk's. */
 static int finish(const request *r, spk_status status)
 {
     if (r->json) {
-        put_member("status", spk_status_name(status));
-        printf(status == SPK_OK ? "\"error\": null" : "\"error\": ");
-        if (status != SPK_OK)
-            spki_put_json_string(stdout, spk_last_error());
-        printf("}\n");
+        spki_report_status(status);
+        printf("\n");
     }
     if (status == SPK_OK)
-        return !r->replay.matches;
+        return !r->matches;
     fprintf(stderr, "replay: %s\n", spk_last_error());
-    if (status == SPK_OUT_OF_MEMORY)
+    if (status == SPK_OUT_OF_MEMORY || status == SPK_DEVICE_ERROR)
         return 5;
     return status == SPK_INVALID_ARGUMENT ? 2 : 3;
+}
+
+static int drive(request *r, int argc, char *argv[], int count, const spk_argument arguments[],
+                 spk_replay_check check)
+{
+    spki_captured *c = NULL;
+    r->replay.repeat = DEFAULT_REPEAT;
+    spk_status status = read_command_line(r, argc, argv);
+    if (r->help) {
+        print_help(argv[0], r->device != NULL);
+        return 0;
+    }
+    if (status == SPK_OK)
+        status = load(r, count, arguments, check, &c);
+    if (r->json)
+        printf("{");
+    if (status == SPK_OK)
+        status = r->device ? replay_launch(r, c) : replay_call(r, c);
+    spki_free_captured(c);
+    return finish(r, status);
 }
 
 int spk_replay_main(int argc, char *argv[], const char *path, int count,
                     const spk_argument arguments[], spk_replay_kernel kernel,
                     spk_replay_check check)
 {
-    request r = {.path = path, .replay.repeat = DEFAULT_REPEAT};
-    spki_captured *c = NULL;
-    spk_status status = read_command_line(&r, argc, argv);
-    if (r.help) {
-        print_help(argv[0]);
-        return 0;
-    }
-    if (status == SPK_OK)
-        status = spki_read_capture(r.path, true, &c);
-    if (status == SPK_OK)
-        status = spki_check_signature(c, count, arguments);
-    if (status == SPK_OK)
-        status = apply_settings(&r, c, check);
-    if (status == SPK_OK)
-        status = spki_run_replay(c, kernel, &r.replay);
-    if (r.json)
-        printf("{");
-    if (status == SPK_OK)
-        report(&r, c);
-    spki_free_captured(c);
-    return finish(&r, status);
+    request r = {.path = path, .kernel = kernel};
+    return drive(&r, argc, argv, count, arguments, check);
+}
+
+int spk_replay_launch_main(int argc, char *argv[], const char *path, int count,
+                           const spk_argument arguments[], spk_replay_launcher launcher,
+                           spk_replay_check check, const spk_capture_device *device)
+{
+    request r = {.path = path, .launcher = launcher, .device = device};
+    return drive(&r, argc, argv, count, arguments, check);
 }

@@ -12,6 +12,7 @@ enum {
     SPKI_ORDER_MARK = 0x01020304,
     SPKI_MAX_TEXT_BYTES = 1 << 20,
     SPKI_KEPT_ALIGNMENT = 64,
+    SPKI_SHAPE_BYTES = offsetof(spk_launch, stream), /* the part of a launch that is saved */
     SPKI_CAPTURE_CHUNK = 1 << 18 /* moved and summed while it is in cache */
 };
 
@@ -21,7 +22,8 @@ typedef struct {
     char magic[8];
     uint32_t order_mark, version;
     int64_t call;
-    uint32_t count, text_bytes;
+    uint16_t count, is_launch;
+    uint32_t text_bytes;
 } spki_capture_head;
 
 /* Arrays that overlap share a block of memory, which is saved once. The one that starts it is its
@@ -39,6 +41,11 @@ _Static_assert(sizeof(spki_capture_head) == 32 && sizeof(spki_capture_row) == 32
 static inline int64_t spki_row_bytes(const spki_capture_row *row)
 {
     return row->count * row->size;
+}
+
+static inline int64_t spki_next_piece(int64_t bytes, int64_t done)
+{
+    return bytes - done < SPKI_CAPTURE_CHUNK ? bytes - done : SPKI_CAPTURE_CHUNK;
 }
 
 /* Whether a row describes something that can exist, whatever its place. */

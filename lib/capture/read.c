@@ -5,6 +5,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "lib/capture/launch.h"
 #include "lib/core/memory.h"
 #include "lib/core/status.h"
 #include "lib/io/channel.h"
@@ -47,7 +48,7 @@ static spk_status get_section(reader *r, const char *part, const char *name, voi
     r->name = name;
     r->checksum = 0;
     for (int64_t done = 0; done < bytes; done += SPKI_CAPTURE_CHUNK) {
-        const int64_t piece = bytes - done < SPKI_CAPTURE_CHUNK ? bytes - done : SPKI_CAPTURE_CHUNK;
+        const int64_t piece = spki_next_piece(bytes, done);
         char *place = to ? (char *)to + done : r->chunk;
         const spk_status status = get_bytes(r, place, piece);
         if (status != SPK_OK)
@@ -81,9 +82,15 @@ static spk_status get_head(reader *r, spki_capture_head *head)
     r->checksum = spki_checksum(0, head, sizeof *head);
     status = check_sum(r);
     const bool is_sound = head->order_mark == SPKI_ORDER_MARK && head->version > 0 &&
-                          head->count <= SPK_CAPTURE_MAX_ARGUMENTS &&
+                          head->count <= SPK_CAPTURE_MAX_ARGUMENTS && head->is_launch <= 1 &&
                           head->text_bytes <= SPKI_MAX_TEXT_BYTES;
     return status == SPK_OK && !is_sound ? impossible(r) : status;
+}
+
+static spk_status get_shape(reader *r, spk_launch *launch)
+{
+    const spk_status status = get_section(r, "its launch", "", launch, SPKI_SHAPE_BYTES);
+    return status == SPK_OK && !spki_shape_is_sound(launch) ? impossible(r) : status;
 }
 
 static bool has_sound_place(const spki_captured *c, int i)
@@ -183,6 +190,8 @@ static spk_status get_capture(reader *r, spki_captured *c)
     spk_status status = spki_channel_start_reading(&r->channel);
     if (status == SPK_OK)
         status = get_head(r, &c->head);
+    if (status == SPK_OK && c->head.is_launch)
+        status = get_shape(r, &c->launch);
     if (status == SPK_OK)
         status = get_table(r, c);
     if (status == SPK_OK)

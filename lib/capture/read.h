@@ -13,6 +13,7 @@ typedef struct {
 
 typedef struct {
     spki_capture_head head;
+    spk_launch launch; /* if the head says that it is one */
     const char *name, *kernel;
     int count;
     spki_capture_row rows[SPK_CAPTURE_MAX_ARGUMENTS];

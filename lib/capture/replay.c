@@ -145,25 +145,53 @@ static void judge_outputs(const spki_captured *c, spki_replay *replay)
     }
 }
 
+static spk_status checksum_now(const spki_captured *c, const spki_staged *device, int owner,
+                               uint64_t *sum)
+{
+    if (device && c->rows[owner].is_array)
+        return spki_staged_checksum(c, device, owner, sum);
+    *sum = spki_checksum(0, c->blocks[owner].start, c->blocks[owner].bytes);
+    return SPK_OK;
+}
+
 /* Most inputs have no second copy, so a change shows only in a checksum. One that shares a block
  * with an output has, and must equal it once the outputs are put back. */
-static bool inputs_are_intact(const spki_captured *c, spki_replay *replay)
+static spk_status judge_inputs(const spki_captured *c, spki_replay *replay, int run)
 {
     for (int i = 0; i < c->count; i++)
         if (c->after[i])
             memcpy(c->arguments[i].data, before_of(c, i), (size_t)spki_row_bytes(&c->rows[i]));
-    bool are_intact = true;
-    for (int i = 0; i < c->count; i++) {
+    spk_status status = SPK_OK;
+    for (int i = 0; status == SPK_OK && i < c->count; i++) {
         const spki_captured_block *b = &c->blocks[c->rows[i].owner];
         bool *overwritten = &replay->of[i].overwritten;
+        uint64_t sum = b->checksum;
         if (b->before && !c->after[i])
             *overwritten = memcmp(c->arguments[i].data, before_of(c, i),
                                   (size_t)spki_row_bytes(&c->rows[i])) != 0;
         else if (!b->before && c->rows[i].owner == i)
-            *overwritten = spki_checksum(0, b->start, b->bytes) != b->checksum;
-        are_intact &= !*overwritten;
+            status = checksum_now(c, replay->device, i, &sum);
+        *overwritten |= sum != b->checksum;
+        if (*overwritten) {
+            replay->matches = false;
+            replay->repeat = run + 1; /* a spoilt length or index could make the next one crash */
+        }
     }
-    return are_intact;
+    return status;
+}
+
+static spk_status run_once(const spki_captured *c, spk_replay_kernel kernel,
+                           const spki_staged *device, int run, double *seconds)
+{
+    for (const spki_captured_block *b = c->blocks; b < c->blocks + c->count; b++)
+        if (b->before)
+            memcpy(b->start, b->before, (size_t)b->bytes);
+    if (device)
+        return spki_launch_staged(c, device, run == 0, seconds);
+    const int64_t start = spki_nanoseconds();
+    kernel(c->arguments);
+    *seconds = 1e-9 * (double)(spki_nanoseconds() - start);
+    return SPK_OK;
 }
 
 /* Runs are timed one by one, and not in the tuner's batches, as each needs its inputs put back. */
@@ -178,21 +206,19 @@ spk_status spki_run_replay(const spki_captured *c, spk_replay_kernel kernel, spk
             survey(c, i, &replay->of[i]);
     }
     replay->matches = replay->has_outputs;
-    for (int run = 0; run < replay->repeat; run++) {
-        for (const spki_captured_block *b = c->blocks; b < c->blocks + c->count; b++)
-            if (b->before)
-                memcpy(b->start, b->before, (size_t)b->bytes);
-        const int64_t start = spki_nanoseconds();
-        kernel(c->arguments);
-        seconds[run] = 1e-9 * (double)(spki_nanoseconds() - start);
-        judge_outputs(c, replay);
-        if ((run == 0 || run == replay->repeat - 1) && !inputs_are_intact(c, replay)) {
-            replay->matches = false;
-            replay->repeat = run + 1; /* a spoilt length or index could make the next one crash */
-        }
+    spk_status status = SPK_OK;
+    for (int run = 0; status == SPK_OK && run < replay->repeat; run++) {
+        status = run_once(c, kernel, replay->device, run, &seconds[run]);
+        if (status == SPK_OK)
+            judge_outputs(c, replay);
+        if (status == SPK_OK && (run == 0 || run == replay->repeat - 1))
+            status = judge_inputs(c, replay, run);
     }
-    replay->median = spki_median(replay->repeat, seconds);
-    replay->least = seconds[0];
+    if (status == SPK_OK) {
+        replay->median = spki_median(replay->repeat, seconds);
+        replay->least = seconds[0];
+    }
+    replay->matches &= status == SPK_OK;
     free(seconds);
-    return SPK_OK;
+    return status;
 }

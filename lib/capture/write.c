@@ -6,7 +6,8 @@
 #include <sys/resource.h>
 #include <sys/stat.h>
 
-#include "lib/capture/format.h"
+#include "lib/capture/device.h"
+#include "lib/capture/launch.h"
 #include "lib/core/memory.h"
 #include "lib/core/status.h"
 #include "lib/core/text.h"
@@ -19,7 +20,20 @@ struct spk_capture {
     int count;
     spk_argument arguments[SPK_CAPTURE_MAX_ARGUMENTS];
     spki_capture_row rows[SPK_CAPTURE_MAX_ARGUMENTS];
+    spk_launch launch;
+    spk_capture_device device;
+    char *chunk; /* arrays pass through it from the device; NULL unless this is a launch */
 };
+
+/* What a caller says of a call. Only a launch has the last two. */
+typedef struct {
+    const spk_capture_site *site;
+    const char *name, *path, *kernel;
+    int count;
+    const spk_argument *arguments;
+    const spk_launch *launch;
+    const spk_capture_device *device;
+} request;
 
 static spk_status describe(const spk_argument *a, int index, spki_capture_row *row)
 {
@@ -87,22 +101,41 @@ static spk_status lay_out(spk_capture *c)
 
 /* Each piece is written before it is summed: the system refuses an address at which a load would
  * end the program. */
-static spk_status put(spk_capture *c, const char *what, const void *data, int64_t bytes)
+static spk_status put_piece(spk_capture *c, const char *what, const char *from, int64_t bytes,
+                            uint64_t *sum)
+{
+    const spk_status status = spki_channel_write(&c->output.channel, from, (size_t)bytes);
+    if (status != SPK_OK && errno == EFAULT)
+        return SPKI_FAIL(SPK_INVALID_ARGUMENT,
+                         "%s leaves the program's memory: is its length right?", what);
+    if (status == SPK_OK)
+        *sum = spki_checksum(*sum, from, bytes);
+    return status;
+}
+
+static spk_status put_from_device(spk_capture *c, const char *what, const char *from, int64_t bytes,
+                                  uint64_t *sum)
+{
+    const char *reason = c->device.copy(c->chunk, from, (size_t)bytes, c->launch.stream);
+    if (reason)
+        return SPKI_FAIL(SPK_DEVICE_ERROR, "cannot copy %s (%s): is its length right?", what,
+                         reason);
+    return put_piece(c, what, c->chunk, bytes, sum);
+}
+
+static spk_status put(spk_capture *c, const char *what, const void *data, int64_t bytes,
+                      bool is_array)
 {
     uint64_t sum = 0;
     if ((uint64_t)bytes + sizeof sum > c->room)
         return SPKI_FAIL(SPK_TOO_LARGE, "it would pass the limit on file size (ulimit -f)");
     c->room -= (uint64_t)bytes + sizeof sum;
     for (int64_t done = 0; done < bytes; done += SPKI_CAPTURE_CHUNK) {
-        const int64_t piece = bytes - done < SPKI_CAPTURE_CHUNK ? bytes - done : SPKI_CAPTURE_CHUNK;
-        const char *from = (const char *)data + done;
-        const spk_status status = spki_channel_write(&c->output.channel, from, (size_t)piece);
-        if (status != SPK_OK && errno == EFAULT)
-            return SPKI_FAIL(SPK_INVALID_ARGUMENT,
-                             "%s leaves the program's memory: is its length right?", what);
+        const int64_t piece = spki_next_piece(bytes, done);
+        const spk_status status = (is_array && c->chunk ? put_from_device : put_piece)(
+            c, what, (const char *)data + done, piece, &sum);
         if (status != SPK_OK)
             return status;
-        sum = spki_checksum(sum, from, piece);
     }
     return spki_channel_write(&c->output.channel, (const char *)&sum, sizeof sum);
 }
@@ -122,12 +155,14 @@ static spk_status put_description(spk_capture *c, int64_t call, const char *name
     for (int i = 0; i < c->count; i++)
         end = stpcpy(stpcpy(end, c->arguments[i].name) + 1, c->arguments[i].type) + 1;
     const spki_capture_head head = {SPKI_CAPTURE_MAGIC, SPKI_ORDER_MARK, SPK_CAPTURE_VERSION, call,
-                                    (uint32_t)c->count, (uint32_t)bytes};
-    spk_status status = put(c, "the head", &head, sizeof head);
+                                    (uint16_t)c->count, c->chunk != NULL, (uint32_t)bytes};
+    spk_status status = put(c, "the head", &head, sizeof head, false);
+    if (status == SPK_OK && head.is_launch)
+        status = put(c, "the launch", &c->launch, SPKI_SHAPE_BYTES, false);
     if (status == SPK_OK)
-        status = put(c, "the table", c->rows, c->count * (int64_t)sizeof *c->rows);
+        status = put(c, "the table", c->rows, c->count * (int64_t)sizeof *c->rows, false);
     if (status == SPK_OK)
-        status = put(c, "the names", texts, (int64_t)bytes);
+        status = put(c, "the names", texts, (int64_t)bytes, false);
     free(texts);
     return status;
 }
@@ -154,7 +189,7 @@ static spk_status start(spk_capture *c, int64_t call, const char *name, const ch
     for (int i = 0; status == SPK_OK && i < c->count; i++)
         if (c->rows[i].owner == i)
             status = put(c, c->arguments[i].name, c->arguments[i].data,
-                         spki_block_bytes(c->count, c->rows, i));
+                         spki_block_bytes(c->count, c->rows, i), c->rows[i].is_array);
     return status;
 }
 
@@ -166,35 +201,53 @@ static spk_status announce(spk_status status, const char *name, const char *path
     return status;
 }
 
-static spk_status create(const char *name, const char *path, int count,
-                         const spk_argument arguments[], spk_capture **out)
+static spk_status wait_for_stream(const spk_capture *c, const char *failure)
 {
-    if (count < 0 || count > SPK_CAPTURE_MAX_ARGUMENTS)
+    return spki_device_status(c->device.wait(c->launch.stream), failure, "");
+}
+
+static spk_status take_launch(spk_capture *c, const request *r)
+{
+    char shape[SPKI_SHAPE_TEXT];
+    if (!spki_shape_is_sound(r->launch))
+        return SPKI_FAIL(SPK_INVALID_ARGUMENT, "no launch can have %s",
+                         spki_shape_text(r->launch, shape));
+    c->launch = *r->launch;
+    c->device = *r->device;
+    c->chunk = spki_alloc(SPKI_CAPTURE_CHUNK, 1);
+    return c->chunk ? wait_for_stream(c, "cannot wait for the stream before the launch")
+                    : SPK_OUT_OF_MEMORY;
+}
+
+static spk_status create(const request *r, spk_capture **out)
+{
+    if (r->count < 0 || r->count > SPK_CAPTURE_MAX_ARGUMENTS)
         return SPKI_FAIL(SPK_TOO_LARGE, "a capture has 0 to %d arguments, not %d",
-                         SPK_CAPTURE_MAX_ARGUMENTS, count);
+                         SPK_CAPTURE_MAX_ARGUMENTS, r->count);
     spk_capture *c = *out = spki_alloc_zeroed(1, sizeof *c);
     if (!c)
         return SPK_OUT_OF_MEMORY;
     c->output.channel.descriptor = -1;
-    (void)snprintf(c->name, sizeof c->name, "%s", name);
-    c->count = count;
-    memcpy(c->arguments, arguments, (size_t)count * sizeof *arguments);
-    return spki_expand_path(path, c->path);
+    (void)snprintf(c->name, sizeof c->name, "%s", r->name);
+    c->count = r->count;
+    memcpy(c->arguments, r->arguments, (size_t)r->count * sizeof *r->arguments);
+    const spk_status status = spki_expand_path(r->path, c->path);
+    return status == SPK_OK && r->launch ? take_launch(c, r) : status;
 }
 
-spk_status spk_capture_begin(const spk_capture_site *site, const char *name, const char *path,
-                             const char *kernel, int count, const spk_argument arguments[],
-                             spk_capture **out)
+static spk_status begin(const request *r, bool lacks_device, spk_capture **out)
 {
     const int callers_errno = errno;
     spk_capture *c = NULL;
-    spk_status status = site && name && path && kernel && arguments && out
-                            ? create(name, path, count, arguments, &c)
-                            : SPKI_FAIL(SPK_INVALID_ARGUMENT, "an argument is NULL");
+    spk_status status =
+        r->site && r->name && r->path && r->kernel && r->arguments && out && !lacks_device
+            ? create(r, &c)
+            : SPKI_FAIL(SPK_INVALID_ARGUMENT, "an argument is NULL");
     if (status == SPK_OK)
-        status = start(c, __atomic_load_n(&site->wanted, __ATOMIC_RELAXED), name, kernel);
-    if (announce(status, name, path) != SPK_OK && c) {
+        status = start(c, __atomic_load_n(&r->site->wanted, __ATOMIC_RELAXED), r->name, r->kernel);
+    if (announce(status, r->name, r->path) != SPK_OK && c) {
         (void)spki_output_close(&c->output, status);
+        free(c->chunk);
         free(c);
         c = NULL;
     }
@@ -204,18 +257,35 @@ spk_status spk_capture_begin(const spk_capture_site *site, const char *name, con
     return status;
 }
 
+spk_status spk_capture_begin(const spk_capture_site *site, const char *name, const char *path,
+                             const char *kernel, int count, const spk_argument arguments[],
+                             spk_capture **out)
+{
+    return begin(&(request){site, name, path, kernel, count, arguments, NULL, NULL}, false, out);
+}
+
+spk_status spk_capture_begin_launch(const spk_capture_site *site, const char *name,
+                                    const char *path, const char *kernel, int count,
+                                    const spk_argument arguments[], const spk_launch *launch,
+                                    const spk_capture_device *device, spk_capture **out)
+{
+    return begin(&(request){site, name, path, kernel, count, arguments, launch, device},
+                 !launch || !device || !device->wait || !device->copy, out);
+}
+
 spk_status spk_capture_end(spk_capture *capture)
 {
     if (!capture)
         return SPK_OK;
     const int callers_errno = errno;
-    spk_status status = SPK_OK;
+    spk_status status = capture->chunk ? wait_for_stream(capture, "the launch failed") : SPK_OK;
     for (int i = 0; status == SPK_OK && i < capture->count; i++) {
         const spk_argument *a = &capture->arguments[i];
         if (a->access & SPK_ACCESS_W)
-            status = put(capture, a->name, a->data, spki_row_bytes(&capture->rows[i]));
+            status = put(capture, a->name, a->data, spki_row_bytes(&capture->rows[i]), a->is_array);
     }
     status = announce(spki_output_close(&capture->output, status), capture->name, capture->path);
+    free(capture->chunk);
     free(capture);
     errno = callers_errno;
     return status;

@@ -70,7 +70,7 @@ static image stored_capture(uint32_t order_mark, uint32_t version, uint32_t owne
     image file = {.length = 0};
     add(&file, "SPKCAPT\n", 8);
     add_u32(&file, order_mark), add_u32(&file, version), add_u64(&file, 7);
-    add_u32(&file, 2), add_u32(&file, sizeof texts);
+    add(&file, (uint16_t[]){2, 0}, 4), add_u32(&file, sizeof texts);
     end_section(&file);
     add_u64(&file, 1), add_u64(&file, 0), add_u32(&file, 4), add_u32(&file, 0);
     add(&file, (unsigned char[8]){1, 1, 0, 0}, 8);
