@@ -54,7 +54,7 @@ $(call $1,644,$(libdir),$(STATIC_LIB) $(filter %.a,$(OTHER_LIBS)))
 $(call $1,644,$(libdir)/pkgconfig,$(PC_FILES))
 $(call $1,644,$(libdir)/cmake/spkernels,$(CMAKE_FILES))
 $(call $1,644,$(includedir),include/spkernels.h include/OAT.h $(MODULES:%=include/%.f90) $(if $(FORTRAN_OBJ),$(MODULES:%=$(MOD_DIR)/%.mod)))
-$(call $1,644,$(includedir)/spkernels,$(wildcard include/spkernels/*.h))
+$(call $1,644,$(includedir)/spkernels,$(wildcard include/spkernels/*.h include/spkernels/*.cuh))
 endef
 RESULTS_FOLDER = $(call destination,$(datadir)/spkernels/tuning)
 destination = $(call quote,$(DESTDIR)$1)

@@ -198,6 +198,27 @@ spk 0 translate odd.c -o odd_out.c
 has err 'odd.c:6:3: warning: the driver will pass m here'
 has err 'nothing to compare'
 
+# launch CODE STATEMENT translates a capture around that statement. tests/cuda/replay/ compiles some.
+launch() {
+    printf '%s\n' 'void f(int n, int m, float *y, void (*k)(int, float *)) {' '@begin a a.cap' \
+        '@variable dim3 grid' '@variable int m' '@args variable int n RW' '@args array float n y W' \
+        "@kernel ${2%%<*}" "$2" '@end a' '}' | sed 's/^@/#pragma exexec /' >launch.cu
+    spk "$1" translate launch.cu -o launch_out.cu
+}
+launch 0 'g<<<grid, 32>>>(n, y);'
+has err 'm is not captured'
+has launch_out.cu 'spk_capture_cuda::launch(grid, 32);'
+has launch_out_replay_a.cu 'sizeof(int), SPK_ACCESS_R,'
+! grep -q '"grid"' launch_out_replay_a.cu || fail 'the shape is captured twice'
+launch 3 'g<<<m++, 32>>>(n, y);'
+has err 'move this ++'
+launch 3 'g<<<m, 32>>>(&n, y);'
+has err 'keeps n on the host'
+launch 3 'k<<<m, 32>>>(n, y);'
+has err 'k is local'
+launch 3 'g<<<m, 32>>>(n, y); g<<<m, 32>>>(n, y);'
+has err 'this is a second'
+
 # refused MESSAGE LINE... translates the lines as a function's body, with @ for "#pragma ex".
 refused() {
     message=$1

@@ -124,11 +124,11 @@ static void warn_of_unchecked(const spki_kernel *k)
 {
     const bool is_discarded =
         k->statement.begin == k->function || spki_is_among(k->function - 2, "void");
-    const bool is_kept = k->assignment.begin || function_of(k) != k->kernel.begin;
+    const bool is_sound = is_discarded || k->assignment.begin || function_of(k) != k->kernel.begin;
     bool writes = false;
     for (int i = 0; i < k->count; i++)
         writes |= k->items[i].access & SPK_ACCESS_W;
-    if (!is_discarded && !is_kept)
+    if (!is_sound)
         spki_warning_at(k->source, k->function,
                         "the value of %s will not be compared; assign it alone to a variable "
                         "that this file declares, or that a directive describes",
@@ -152,7 +152,7 @@ static void warn_of_other_name(const spki_kernel *k, spki_span actual, spki_span
 /* The call itself shows which variables go by address, and whether one is only its result. */
 static void match_arguments(spki_kernel *k)
 {
-    spki_cursor cursor = {k->source, k->function + 2};
+    spki_cursor cursor = {k->source, k->is_launch ? k->launch.arguments.begin : k->function + 2};
     int count = 0;
     k->actual = spki_new(k->source, (size_t)k->passed_count + 1, sizeof *k->actual);
     for (bool more = !spki_is_among(cursor.at, ")"); more; more = spki_accept(&cursor, ",")) {
@@ -243,18 +243,24 @@ static void name_items(spki_kernel *k)
     }
 }
 
-void spki_find_call(spki_kernel *k)
+static void find_plain_call(spki_kernel *k, spki_span region)
 {
-    if (!k->kernel.begin)
-        spki_error_at(k->source, k->begin, "the capture \"%s\" has no kernel directive", k->name);
     k->is_bare = length_of(k->kernel) == 1;
     const spki_token *name = function_of(k);
-    const spki_span region = region_of(k);
     k->function = only_call(k, region, name);
     find_statement(k, region);
     note_assignment(k);
     if (k->assignment.begin)
         k->kernel.begin = name; /* past the directive's own copy of the assignment */
+}
+
+void spki_find_call(spki_kernel *k)
+{
+    if (!k->kernel.begin)
+        spki_error_at(k->source, k->begin, "the capture \"%s\" has no kernel directive", k->name);
+    const spki_span region = region_of(k);
+    if (!spki_find_launch(k, region))
+        find_plain_call(k, region);
     if (k->is_bare)
         match_arguments(k);
     else
@@ -264,9 +270,11 @@ void spki_find_call(spki_kernel *k)
     supply_names(k, k->kernel, false);
     for (int i = 0; i < k->count; i++)
         supply_names(k, k->items[i].length_text, true);
+    name_items(k);
+    if (k->is_launch)
+        spki_keep_launch_items(k);
     if (k->count == 0)
         spki_error_at(k->source, k->begin, "the capture \"%s\" has no arguments", k->name);
-    name_items(k);
     warn_of_unchecked(k);
 }
 
@@ -296,6 +304,8 @@ const char *spki_call_text(const spki_kernel *k, bool used[])
     const char *text = spki_driver_text(k, k->kernel, used);
     if (k->assignment.begin)
         text = spki_printed(source, "%s %s", spki_driver_text(k, k->assignment, used), text);
+    if (k->is_launch)
+        text = spki_printed(source, "%s%s", spki_launch_head(k, used != NULL), text);
     if (!k->is_bare)
         return text;
     text = spki_printed(source, "%s(", text);

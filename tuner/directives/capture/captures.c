@@ -4,6 +4,11 @@
 #include "lib/capture/format.h"
 #include "tuner/directives/capture/kernel.h"
 
+const char *spki_capture_inclusion(const spki_kernel *k)
+{
+    return k->is_launch ? "#include <spkernels/capture.cuh>" : "#include <spkernels/capture.h>";
+}
+
 void spki_emit_argument(spki_code *code, const spki_item *item, const char *count, const char *data)
 {
     spki_emit(code, "{%s, %s, spk_element_of(%s), sizeof(%s), SPK_ACCESS_%s, %d, %s, %s, {0}},",
@@ -37,20 +42,25 @@ static void emit_begin(const spki_kernel *k, const char *capture, spki_code *cod
     spki_emit(code, "static spk_capture_site %s;", site);
     spki_emit(code, "spk_capture *%s = NULL;", capture);
     spki_emit_open(code, "if (spk_capture_is_due(&%s, %s, %d)) {", site, name, k->call);
+    const char *launch = k->is_launch ? spki_fresh_name(source, "spk_shape") : NULL;
+    if (launch)
+        spki_emit(code, "const spk_launch %s = spk_capture_cuda::launch(%s);", launch,
+                  spki_span_text(source, k->launch.configuration));
     spki_code list = {.source = source, .depth = 1};
     for (const spki_item *item = k->items; item < k->items + k->count; item++) {
         code->origin = list.origin = item->text.begin->line;
-        spki_emit_argument(&list, item,
-                           item->length ? spki_printed(source, "(int64_t)(%s)", item->length) : "1",
+        const char *length = launch ? spki_remote_length(k, item, launch) : item->length;
+        spki_emit_argument(&list, item, length ? spki_printed(source, "(int64_t)(%s)", length) : "1",
                            emit_address(code, item));
     }
     code->origin = k->begin->line;
     spki_emit(code, "const spk_argument %s[] = {", arguments);
     spki_emit_code(code, &list);
     spki_emit(code, "};");
-    spki_emit(code, "spk_capture_begin(&%s, %s, %s, %s, %d, %s, &%s);", site, name,
+    spki_emit(code, "spk_capture_begin%s(&%s, %s, %s, %s, %d, %s, %s&%s);", launch ? "_launch" : "", site, name,
               spki_literal(source, k->file), spki_literal(source, spki_call_text(k, NULL)),
-              k->count, arguments, capture);
+              k->count, arguments,
+ launch ? spki_printed(source, "&%s, spk_capture_cuda::device(), ", launch) : "", capture);
     spki_emit_close(code, "}");
 }
 
@@ -98,7 +108,7 @@ static void instrument(const spki_kernel *k)
     spki_emit(&after, "spk_capture_end(%s);", capture);
     if (!k->declares)
         spki_emit(&after, "}");
-    spki_require(k->source, "#include <spkernels/capture.h>");
+    spki_require(k->source, spki_capture_inclusion(k));
     const char *macro = replace_begin(k);
     insert(&before, macro, k->statement.begin->begin);
     insert(&after, macro, k->statement.end[-1].end);

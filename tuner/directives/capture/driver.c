@@ -39,7 +39,6 @@ static const char *source_path(const spki_kernel *k, const char *driver)
 static void emit_inclusion(const spki_kernel *k, const char *driver, spki_code *code)
 {
     static const char *const lines[] = {
-        "#endif",
         "#pragma GCC diagnostic push",
         "#pragma GCC diagnostic ignored \"-Wunknown-pragmas\"",
         "#pragma GCC diagnostic ignored \"-Wunused-function\"",
@@ -49,15 +48,19 @@ static void emit_inclusion(const spki_kernel *k, const char *driver, spki_code *
         "#include SPK_REPLAY_SOURCE",
         "#undef main",
         "#pragma GCC diagnostic pop",
-        "#include <spkernels/capture.h>",
         "#include <string.h>"};
     spki_emit(code, "/* Replays the capture %s. Written by spk translate.", k->name);
-    spki_emit(code, " * Build: cc -O2 THIS_FILE [the kernel's file, if it is another] "
-                    "$(pkg-config --cflags --libs spkernels) */");
+    spki_emit(code, " * Build: %s -O2 THIS_FILE [the kernel's file, if it is another] "
+                    "$(pkg-config --cflags --libs spkernels) */", k->is_launch ? "nvcc -forward-unknown-to-host-compiler" : "cc");
     spki_emit(code, "#ifndef SPK_REPLAY_SOURCE");
     spki_emit(code, "#define SPK_REPLAY_SOURCE \"%s\"", source_path(k, driver));
+    spki_emit(code, "#endif");
+    /* nvcc's numbers for unused names and a missing return. */
+    if (k->is_launch)
+        spki_emit(code, "#pragma nv_diag_suppress 177, 550, 940");
     for (int i = 0; i < SPKI_COUNT(lines); i++)
         spki_emit(code, "%s", lines[i]);
+    spki_emit(code, "%s", spki_capture_inclusion(k));
 }
 
 /* C converts a void * to a pointer to rows of any shape. */
@@ -121,6 +124,30 @@ static void emit_kernel(const spki_kernel *k, spki_code *code)
     spki_emit_close(code, "}");
 }
 
+/* The second spk_allow() serves a kernel whose name alone does not say which function it is. */
+static void emit_launcher(const spki_kernel *k, spki_code *code)
+{
+    bool used[SPK_CAPTURE_MAX_ARGUMENTS] = {0};
+    const char *call = spki_call_text(k, used);
+    const char *allow = spki_printed(k->source, "spk_capture_cuda::allow_shared(spk_bytes, %s)",
+                                     spki_span_text(k->source, k->launch.kernel));
+    spki_emit(code, "template <class spk_T> static auto spk_allow(spk_T spk_bytes, int)");
+    spki_emit(code, "    -> decltype(%s) { %s; }", allow, allow);
+    spki_emit(code, "template <class spk_T> static void spk_allow(spk_T, long) {}");
+    spki_emit(code, "%s", "");
+    spki_emit(code, "static const char *spk_run_kernel(const spk_argument spk_arguments[], "
+                    "const spk_launch *spk_shape, double *spk_seconds)");
+    spki_emit_open(code, "{");
+    for (int i = 0; i < k->count; i++)
+        if (used[i])
+            emit_local(code, &k->items[i], i, k->items[i].type);
+    spki_emit(code, "const dim3 spk_grid = spk_capture_cuda::extent(spk_shape->grid);");
+    spki_emit(code, "const dim3 spk_block = spk_capture_cuda::extent(spk_shape->block);");
+    spki_emit(code, "spk_allow(spk_shape->shared, 0);");
+    spki_emit(code, "return spk_capture_cuda::timed(spk_seconds, [&] { %s; });", call);
+    spki_emit_close(code, "}");
+}
+
 /* Going backwards meets an inner subscript before the one that holds it. */
 static void emit_subscripts(const spki_kernel *k, spki_span length, bool used[], spki_code *tests)
 {
@@ -180,16 +207,17 @@ static void emit_main(const spki_kernel *k, spki_code *code)
         spki_emit_argument(code, &k->items[i], "0", "0");
     spki_emit_close(code, "};");
     spki_emit(code,
-              "return spk_replay_main(argc, argv, %s, %d, spk_arguments, spk_run_kernel, "
-              "spk_arrays_suffice);",
-              spki_literal(k->source, k->file), k->count);
+              "return spk_replay_%smain(argc, argv, %s, %d, spk_arguments, spk_run_kernel, "
+              "spk_arrays_suffice%s);",
+ k->is_launch ? "launch_" : "",
+              spki_literal(k->source, k->file), k->count, k->is_launch ? ", spk_capture_cuda::device()" : "");
     spki_emit_close(code, "}");
 }
 
 spki_driver spki_write_driver(const spki_kernel *k, const char *output)
 {
     spki_driver driver = {driver_path(k, output), {.source = k->source}};
-    void (*const parts[])(const spki_kernel *, spki_code *) = {emit_kernel, emit_check, emit_main};
+    void (*const parts[])(const spki_kernel *, spki_code *) = {k->is_launch ? emit_launcher : emit_kernel, emit_check, emit_main};
     emit_inclusion(k, driver.path, &driver.code);
     for (int i = 0; i < SPKI_COUNT(parts); i++) {
         spki_emit(&driver.code, "%s", "");

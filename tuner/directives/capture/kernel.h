@@ -3,6 +3,7 @@
 #define SPKI_DIRECTIVES_KERNEL_H
 
 #include "spkernels/capture.h"
+#include "tuner/directives/profiling/launch.h"
 #include "tuner/directives/profiling/places.h"
 #include "tuner/directives/syntax/names.h"
 #include "tuner/directives/translate.h"
@@ -31,11 +32,12 @@ typedef struct {
     int count;
     spki_span *passed; /* the args, in order */
     int passed_count;
-    spki_span kernel;
+    spki_span kernel; /* of a launch, only the arguments are kept, with their parentheses */
 
     /* These come from the statement that makes the call. */
     spki_span statement;
-    bool declares, is_bare;
+    bool declares, is_bare, is_launch;
+    spki_launch_statement launch;
     const spki_token *function;
     spki_span assignment; /* "s =", if the result goes to an item */
     spki_span *actual;    /* the call's own text for each that is passed */
@@ -56,6 +58,20 @@ void spki_find_call(spki_kernel *k);
 /* In the program's names or, given `used`, in the driver's. That has a flag for each item. */
 const char *spki_call_text(const spki_kernel *k, bool used[]);
 const char *spki_driver_text(const spki_kernel *k, spki_span span, bool used[]);
+
+/* Whether the region launches the kernel. If so, that is the statement. */
+bool spki_find_launch(spki_kernel *k, spki_span region);
+
+/* Drops the items that neither the launch's arguments nor their lengths name. */
+void spki_keep_launch_items(spki_kernel *k);
+
+/* The launch, up to its arguments. */
+const char *spki_launch_head(const spki_kernel *k, bool in_driver);
+
+/* An array's length, with the arrays in it read from the device. `launch` names an spk_launch. */
+const char *spki_remote_length(const spki_kernel *k, const spki_item *array, const char *launch);
+
+const char *spki_capture_inclusion(const spki_kernel *k);
 
 /* A line of a list of spk_argument. */
 void spki_emit_argument(spki_code *code, const spki_item *item, const char *count,
