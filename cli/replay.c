@@ -130,7 +130,7 @@ const command replay_command = {
                "compiled, runs it on the capture instead, and exits with 1 if the results differ.\n"
                "The driver's options follow --:\n\n"
                "  spk replay CAPTURE DRIVER -- --repeat N --tolerance X --set NAME=VALUE\n\n"
- "The driver of a CUDA launch also takes --grid, --block and --shared.",
+               "The driver of a CUDA launch also takes --grid, --block and --shared.",
     .least_operands = 1,
     .most_operands = 1000,
     .flags = {flags},

@@ -5,7 +5,7 @@
 TEST_RUNNER := $(BUILD)/bin/test-runner
 TEST_OBJS := $(call objects,$(filter-out tests/cuda/% tests/fuzz/% tests/mpi/%,$(call find,tests,%.c))) $(TUNER_OBJS)
 BUILD_SCRIPTS := $(call find,tests/build,%.sh)
-TEST_SCRIPTS := $(filter-out $(BUILD_SCRIPTS) tests/mpi/%,$(call find,tests,%.sh))
+TEST_SCRIPTS := $(filter-out $(BUILD_SCRIPTS) tests/cuda/replay/% tests/mpi/%,$(call find,tests,%.sh))
 
 # These are built as a user would: with the public interface, and -lspkernels alone.
 PROGRAM_SOURCES := $(call find,examples,%.c) $(if $(call found,c++),$(call find,tests,%.cpp)) \

@@ -98,6 +98,7 @@ check-gpu: $(if $(call found,cunit),$(GPU_TEST_RUNNER),cunit-is-missing) $(GPU_E
 	@for example in $(abspath $(GPU_EXAMPLES)); do \
 	    echo "== $$example" && (cd $(BUILD)/bin && $$example) || exit; \
 	done
+	@$(if $(TESTS),,$(SCRIPT_ENV) NVCC=$(call quote,$(NVCC)) tests/cuda/replay/replay.sh)
 	@$(GPU_TEST_RUNNER) $(TESTS)
 
 bench-gpu: $(GPU_BENCH) ## time the GPU's variants beside cuSPARSE; MATRICES=DIR, ARGS=--help

@@ -56,7 +56,8 @@ int main(void)
         }
     }
     int *row_ptr = on_device(starts, n + 1), *col = on_device(columns, starts[n]);
-    double *val = on_device(values, starts[n]), *x = on_device(vector, n), *y = on_device(vector, n);
+    double *val = on_device(values, starts[n]), *x = on_device(vector, n),
+           *y = on_device(vector, n);
     check(cudaDeviceSynchronize());
 
     cudaStream_t stream;

@@ -8,7 +8,8 @@
 
 #include "spkernels/capture.h"
 
-namespace spk_capture_cuda {
+namespace spk_capture_cuda
+{
 
 /* The error of a call of ours is cleared, or the program would take it for one of its own. */
 static inline const char *reason(cudaError_t error)
@@ -94,7 +95,8 @@ template <class T> struct remote {
 
 /* A launch with over 48 KiB of shared memory fails unless the kernel has been allowed it. If this
  * is refused, so is the launch. */
-template <class... Parameters> static void allow_shared(int64_t bytes, void (*kernel)(Parameters...))
+template <class... Parameters>
+static void allow_shared(int64_t bytes, void (*kernel)(Parameters...))
 {
     if (bytes > 0)
         (void)reason(

@@ -60,12 +60,15 @@ static spk_status take_shape(request *r, int letter, const char *value)
 /* It reads on after a mistake, so that --json is seen wherever it is. */
 static spk_status read_command_line(request *r, int argc, char *argv[])
 {
-    static const struct option options[] = {
-        {"repeat", required_argument, NULL, 'r'}, {"tolerance", required_argument, NULL, 't'},
-        {"set", required_argument, NULL, 's'},    {"json", no_argument, NULL, 'j'},
-        {"grid", required_argument, NULL, 'g'}, {"block", required_argument, NULL, 'b'},
-        {"shared", required_argument, NULL, 'm'},
-        {"help", no_argument, NULL, 'h'},         {0}};
+    static const struct option options[] = {{"repeat", required_argument, NULL, 'r'},
+                                            {"tolerance", required_argument, NULL, 't'},
+                                            {"set", required_argument, NULL, 's'},
+                                            {"json", no_argument, NULL, 'j'},
+                                            {"grid", required_argument, NULL, 'g'},
+                                            {"block", required_argument, NULL, 'b'},
+                                            {"shared", required_argument, NULL, 'm'},
+                                            {"help", no_argument, NULL, 'h'},
+                                            {0}};
     spk_status status = SPK_OK;
     optind = 0;
     for (int letter; (letter = getopt_long(argc, argv, ":r:t:s:h", options, NULL)) != -1;) {
@@ -99,7 +102,7 @@ static void print_help(const char *program, bool is_launch)
            "      --json            print one JSON object\n\n"
            "Exit codes: 0 a match, 1 a mismatch, 2 a bad option, 3 a bad capture, 5 no memory%s.\n",
            program, DEFAULT_REPEAT, is_launch ? shape_options : "",
- is_launch ? ",\nno GPU or a failed launch" : "");
+           is_launch ? ",\nno GPU or a failed launch" : "");
 }
 
 static spk_status apply_settings(const request *r, spki_captured *c, spk_replay_check check)

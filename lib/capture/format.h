@@ -13,7 +13,7 @@ enum {
     SPKI_MAX_TEXT_BYTES = 1 << 20,
     SPKI_KEPT_ALIGNMENT = 64,
     SPKI_SHAPE_BYTES = offsetof(spk_launch, stream), /* the part of a launch that is saved */
-    SPKI_CAPTURE_CHUNK = 1 << 18 /* moved and summed while it is in cache */
+    SPKI_CAPTURE_CHUNK = 1 << 18                     /* moved and summed while it is in cache */
 };
 
 #define SPKI_MAX_ARGUMENT_BYTES (INT64_C(1) << 52)

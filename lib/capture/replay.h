@@ -29,8 +29,9 @@ spk_status spki_check_signature(const spki_captured *c, int count, const spk_arg
 /* Applies NAME=VALUE to an input. */
 spk_status spki_override(spki_captured *c, const char *setting);
 
-/* The caller sets the repeat count, the tolerance and the device, and zeroes the rest. Each argument's
- * comparison is that of the first run in which it was wrong, or else of the least exact. */
+/* The caller sets the repeat count, the tolerance and the device, and zeroes the rest. Each
+ * argument's comparison is that of the first run in which it was wrong, or else of the least exact.
+ */
 spk_status spki_run_replay(const spki_captured *c, spk_replay_kernel kernel, spki_replay *replay);
 
 #endif

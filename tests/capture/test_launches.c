@@ -148,7 +148,8 @@ TEST(launch_capture, arrays_leave_in_pieces_and_the_shape_is_kept)
     spki_captured *c;
     REQUIRE_OK(spki_read_capture(scratch_path("add"), true, &c));
     CHECK(c->head.is_launch && memcmp(&c->launch, &shape, SPKI_SHAPE_BYTES) == 0);
-    CHECK(memcmp(c->after[2], flipped(arguments[2].data), (size_t)spki_row_bytes(&c->rows[2])) == 0);
+    CHECK(memcmp(c->after[2], flipped(arguments[2].data), (size_t)spki_row_bytes(&c->rows[2])) ==
+          0);
     spki_free_captured(c);
     CHECK(drive("--tolerance 0") == 0);
     CHECK_PRINTED("grid 547, block 128, shared 16: time: least 0.5 s");
@@ -167,8 +168,10 @@ TEST(launch_capture, a_failure_leaves_no_file)
 {
     set_up(N);
     (void)remove(scratch_path("add"));
-    CHECK_STATUS(capture(&(spk_launch){.grid = {0, 1, 1}, .block = {1, 1, 1}}), SPK_INVALID_ARGUMENT);
-    CHECK_STATUS(capture(&(spk_launch){.grid = {1, 1, 1}, .block = {2048, 1, 1}}), SPK_DEVICE_ERROR);
+    CHECK_STATUS(capture(&(spk_launch){.grid = {0, 1, 1}, .block = {1, 1, 1}}),
+                 SPK_INVALID_ARGUMENT);
+    CHECK_STATUS(capture(&(spk_launch){.grid = {1, 1, 1}, .block = {2048, 1, 1}}),
+                 SPK_DEVICE_ERROR);
     CHECK_MESSAGE("the launch failed: invalid configuration argument");
     CHECK_STATUS(capture(&shape), SPK_DEVICE_ERROR);
     CHECK_MESSAGE("before the launch");

@@ -1,5 +1,6 @@
 /* Launches in the forms that are hardest to translate. They are only compiled. */
 #pragma once
+/* clang-format off */
 
 namespace ns {
 template <class T, int B> __global__ void fill(T *y, dim3 size, T value) { y[size.x % B] = value; }

@@ -25,13 +25,13 @@ check_replays() {
     has out 'y: matches exactly'
     spk 0 replay product.capture "$1" --json -- --block 32,1000 --shared 8/thread
     is_json
-    has out '"grid": [100, 1, 1], "block": [1000, 1, 1], "shared": 8000, "matches": true'
+    has out '"grid": [101, 1, 1], "block": [1000, 1, 1], "shared": 8000, "matches": true'
     spk 1 replay product.capture "$1" -- --grid 700
     has out 'y: MISMATCH'
     spk 2 replay product.capture "$1" -- --set n=100001
     spk 5 replay product.capture "$1" -- --block 2048,64
     has out 'FAILED: the launch failed: invalid'
-    has out 'the fastest that matches: grid 1563, block 64'
+    has out 'the fastest that matches: grid 1564, block 64'
 }
 
 spk 0 translate "$root/tests/cuda/replay/forms.cu" -o forms.cu

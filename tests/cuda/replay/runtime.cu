@@ -70,7 +70,8 @@ SUCCEEDS(__cudaRegisterFatBinaryEnd, (), )
 SUCCEEDS(__cudaUnregisterFatBinary, (), )
 SUCCEEDS(__cudaRegisterFunction, (), )
 SUCCEEDS(__cudaInitModule, (), )
-SUCCEEDS(__cudaPopCallConfiguration, (dim3 * grid, dim3 *block), (*grid = pushed_grid, *block = pushed_block))
+SUCCEEDS(__cudaPopCallConfiguration, (dim3 * grid, dim3 *block),
+         (*grid = pushed_grid, *block = pushed_block))
 SUCCEEDS(__cudaGetKernel, (), )
 
 unsigned __cudaPushCallConfiguration(dim3 grid, dim3 block)

@@ -50,17 +50,19 @@ static void emit_begin(const spki_kernel *k, const char *capture, spki_code *cod
     for (const spki_item *item = k->items; item < k->items + k->count; item++) {
         code->origin = list.origin = item->text.begin->line;
         const char *length = launch ? spki_remote_length(k, item, launch) : item->length;
-        spki_emit_argument(&list, item, length ? spki_printed(source, "(int64_t)(%s)", length) : "1",
+        spki_emit_argument(&list, item,
+                           length ? spki_printed(source, "(int64_t)(%s)", length) : "1",
                            emit_address(code, item));
     }
     code->origin = k->begin->line;
     spki_emit(code, "const spk_argument %s[] = {", arguments);
     spki_emit_code(code, &list);
     spki_emit(code, "};");
-    spki_emit(code, "spk_capture_begin%s(&%s, %s, %s, %s, %d, %s, %s&%s);", launch ? "_launch" : "", site, name,
-              spki_literal(source, k->file), spki_literal(source, spki_call_text(k, NULL)),
-              k->count, arguments,
- launch ? spki_printed(source, "&%s, spk_capture_cuda::device(), ", launch) : "", capture);
+    spki_emit(code, "spk_capture_begin%s(&%s, %s, %s, %s, %d, %s, %s&%s);", launch ? "_launch" : "",
+              site, name, spki_literal(source, k->file),
+              spki_literal(source, spki_call_text(k, NULL)), k->count, arguments,
+              launch ? spki_printed(source, "&%s, spk_capture_cuda::device(), ", launch) : "",
+              capture);
     spki_emit_close(code, "}");
 }
 

@@ -50,8 +50,10 @@ static void emit_inclusion(const spki_kernel *k, const char *driver, spki_code *
         "#pragma GCC diagnostic pop",
         "#include <string.h>"};
     spki_emit(code, "/* Replays the capture %s. Written by spk translate.", k->name);
-    spki_emit(code, " * Build: %s -O2 THIS_FILE [the kernel's file, if it is another] "
-                    "$(pkg-config --cflags --libs spkernels) */", k->is_launch ? "nvcc -forward-unknown-to-host-compiler" : "cc");
+    spki_emit(code,
+              " * Build: %s -O2 THIS_FILE [the kernel's file, if it is another] "
+              "$(pkg-config --cflags --libs spkernels) */",
+              k->is_launch ? "nvcc -forward-unknown-to-host-compiler" : "cc");
     spki_emit(code, "#ifndef SPK_REPLAY_SOURCE");
     spki_emit(code, "#define SPK_REPLAY_SOURCE \"%s\"", source_path(k, driver));
     spki_emit(code, "#endif");
@@ -209,15 +211,16 @@ static void emit_main(const spki_kernel *k, spki_code *code)
     spki_emit(code,
               "return spk_replay_%smain(argc, argv, %s, %d, spk_arguments, spk_run_kernel, "
               "spk_arrays_suffice%s);",
- k->is_launch ? "launch_" : "",
-              spki_literal(k->source, k->file), k->count, k->is_launch ? ", spk_capture_cuda::device()" : "");
+              k->is_launch ? "launch_" : "", spki_literal(k->source, k->file), k->count,
+              k->is_launch ? ", spk_capture_cuda::device()" : "");
     spki_emit_close(code, "}");
 }
 
 spki_driver spki_write_driver(const spki_kernel *k, const char *output)
 {
     spki_driver driver = {driver_path(k, output), {.source = k->source}};
-    void (*const parts[])(const spki_kernel *, spki_code *) = {k->is_launch ? emit_launcher : emit_kernel, emit_check, emit_main};
+    void (*const parts[])(const spki_kernel *, spki_code *) = {
+        k->is_launch ? emit_launcher : emit_kernel, emit_check, emit_main};
     emit_inclusion(k, driver.path, &driver.code);
     for (int i = 0; i < SPKI_COUNT(parts); i++) {
         spki_emit(&driver.code, "%s", "");

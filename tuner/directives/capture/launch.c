@@ -90,9 +90,10 @@ static void refuse_addresses(const spki_kernel *k)
     for (const spki_token *t = arguments.begin; t + 1 < arguments.end; t++) {
         const spki_item *item = spki_item_at(k, t + 1, arguments.end);
         if (spki_is_among(t, "&") && spki_is_among(t - 1, "( ,") && item && !item->length)
-            spki_error_at(k->source, t,
-                          "a replay keeps %s on the host; pass a pointer variable, and describe that",
-                          item->name);
+            spki_error_at(
+                k->source, t,
+                "a replay keeps %s on the host; pass a pointer variable, and describe that",
+                item->name);
     }
 }
 
