@@ -49,7 +49,8 @@ GPU_RUNNERS := $(STAND_IN_RUNNER) $(GPU_TEST_RUNNER)
 CUDA_INSTALLED := $(CUDA_SHARED_LIB) $(CUDA_STATIC_LIB)
 
 # Machine code for each architecture, and for newer ones PTX. The host code needs no C++ runtime.
-COMPILE_CUDA = $(NVCC) -std=c++17 -O3 -lineinfo -I. -Iinclude \
+# The toolkit's headers are the system's, so that a node without them finds nothing out of date.
+COMPILE_CUDA = $(NVCC) -std=c++17 -O3 -lineinfo -I. -Iinclude -isystem $(CUDA_LIB_DIR)/../include \
     $(foreach arch,$(CUDA_ARCHS),-gencode=arch=compute_$(arch),code=sm_$(arch)) \
     $(foreach arch,$(lastword $(CUDA_ARCHS)),-gencode=arch=compute_$(arch),code=compute_$(arch)) \
     -Xcompiler=-fPIC,-fno-exceptions,-fno-threadsafe-statics,-Wall,-Wextra $(NVCCFLAGS)
@@ -61,7 +62,7 @@ $(OBJ)/%.single.o: %.cu $(VALUES)/COMPILE_CUDA
 	$(call step,NVCC) $(COMPILE_CUDA) -DSPKI_SINGLE -MMD -MP -c $< -o $@
 
 lib: $(CUDA_STATIC_LIB) $(CUDA_SHARED_LIB)
-$(SPK) $(BUILD)/install/spk: $(CUDA_SHARED_LIB)
+$(foreach dir,bin install,$(BUILD)/$(dir)/spk $(BUILD)/$(dir)/spk-mpi): $(CUDA_SHARED_LIB)
 $(OBJ)/exports.map: $(CUDA_OBJS)
 CORE_CLIENTS += $(CUDA_OBJS)
 
@@ -93,6 +94,10 @@ $(BUILD)/bin/examples/directives/%.gpu: $(BUILD)/bin/examples/directives/transla
 	    -L$(LIB_DIR) -lspkernels -Xlinker -rpath=$(abspath $(LIB_DIR)) -o $@
 
 gpu-programs: $(GPU_TEST_RUNNER) $(GPU_BENCH) $(GPU_EXAMPLES) ## build the programs of the next two targets
+
+# A tree that is built on a node with the toolkit can then be run on one with just a driver.
+all: $(if $(call found,cunit),$(GPU_TEST_RUNNER)) \
+     $(if $(word 2,$(wildcard $(CUDA_LIB_DIR)/libcusparse.so $(CUDA_LIB_DIR)/libcublas.so)),$(GPU_BENCH))
 
 check-gpu: $(if $(call found,cunit),$(GPU_TEST_RUNNER),cunit-is-missing) $(GPU_EXAMPLES) ## run the GPU's tests on a GPU
 	@for example in $(abspath $(GPU_EXAMPLES)); do \
