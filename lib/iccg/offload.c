@@ -10,7 +10,7 @@ static bool record_chooses_gpu(const spki_device *device, const spki_key *key,
                                const iccg_options *wanted)
 {
     spki_choice recorded;
-    return !wanted->reproducible &&
+    return !wanted->reproducible && wanted->factor != ICCG_FACTOR_DEFLATED &&
            spki_lookup(key, 1, (const char *[]){"device"}, &recorded) == SPK_OK &&
            strcmp(recorded.value, "gpu") == 0 && device->iccg->accepts(wanted) == SPK_OK;
 }

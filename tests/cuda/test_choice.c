@@ -37,6 +37,8 @@ TEST(choice, auto_needs_a_record_to_choose_the_gpu)
     check_places((iccg_options){.device = SPK_DEVICE_CPU}, SPK_OK, SPK_DEVICE_CPU, SPK_DEVICE_CPU);
     check_places((iccg_options){.reproducible = 1}, SPK_OK, SPK_DEVICE_GPU, SPK_DEVICE_CPU);
     check_places((iccg_options){.format = ICCG_FORMAT_CRS}, SPK_OK, SPK_DEVICE_GPU, SPK_DEVICE_CPU);
+    check_places((iccg_options){.factor = ICCG_FACTOR_DEFLATED}, SPK_OK, SPK_DEVICE_GPU,
+                 SPK_DEVICE_CPU);
     spki_put_on_trial(NULL);
 }
 
