@@ -23,6 +23,11 @@ void spk_cuda_set_stream(void *new_stream)
     stream = new_stream;
 }
 
+bool spki_cuda_proceeds(spk_status so_far)
+{
+    return so_far == SPK_OK;
+}
+
 spk_status spki_cuda_status(int error, const char *doing)
 {
     if (error == cudaSuccess)
@@ -159,6 +164,7 @@ void spki_cuda_upload(spk_status *status, void *to, const void *from, size_t byt
         spki_cuda_copy(status, to, from, bytes);
         return;
     }
+    spki_cuda_wait(status); /* queued work may yet write page-locked or managed memory */
     for (size_t sent = 0; sent < bytes && *status == SPK_OK; sent += PARCEL) {
         parcel job = {dock + sent % (2 * (size_t)PARCEL), (const char *)from + sent,
                       bytes - sent < PARCEL ? bytes - sent : PARCEL,
@@ -186,6 +192,8 @@ spki_graph *spki_cuda_record(spk_status *status, int block, spki_launches *launc
         how.stream = own;
         launches(status, how, context);
         const cudaError_t ended = cudaStreamEndCapture(own, &graph);
+        if (ended != cudaSuccess)
+            (void)cudaGetLastError(); /* after a failed launch, nothing else would clear it */
         SPKI_CUDA(status, doing, ended);
     }
     SPKI_CUDA(status, doing, cudaGraphInstantiateWithFlags(&ready, graph, 0));

@@ -19,8 +19,12 @@ spk_status spki_cuda_open(char model[SPKI_MODEL_ROOM]);
 /* The status for a cudaError_t. */
 spk_status spki_cuda_status(int error, const char *doing);
 
+/* Whether the next call is made. From a yes until spki_cuda_status(), and at no other time, the
+ * tests' stand-in lets the device's memory be touched. */
+bool spki_cuda_proceeds(spk_status so_far);
+
 #define SPKI_CUDA(status, doing, call) \
-    (void)(*(status) == SPK_OK && (*(status) = spki_cuda_status(call, doing)))
+    (void)(spki_cuda_proceeds(*(status)) && (*(status) = spki_cuda_status(call, doing)))
 
 /* Sets a handle's device if that is negative, and otherwise checks that it is the current one. */
 void spki_cuda_claim(spk_status *status, int *device);

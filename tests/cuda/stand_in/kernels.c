@@ -2,10 +2,13 @@
 #include <string.h>
 
 #include "kernels/cuda/launch.h"
+#include "tests/cuda/stand_in/device.h"
 
 int spki_launch_product(spki_launch how, const spki_device_rows *a, const spki_device_product *p)
 {
-    (void)how;
+    if (!stand_in_can_launch(how, a->threads, 1) || a->threads % SPKI_WARP != 0 ||
+        !spki_cuda_holds(p->y) || (p->alpha != 0 && !spki_cuda_holds(p->x)))
+        return STAND_IN_REFUSES;
     double sum = 0;
     for (int64_t thread = a->threads - 1; thread >= 0; thread--) {
         const spki_share_of_row share = spki_product_share(a->format, a, p, (uint64_t)thread);

@@ -1,6 +1,7 @@
 /* The passes as loops over their threads. Compiled once for each precision. */
 #include "kernels/cuda/launch.h"
 #include "kernels/cuda/pass_rows.h"
+#include "tests/cuda/stand_in/device.h"
 
 static void run_row(spki_pass_kind kind, const spki_device_pass *pass, int c, int32_t i,
                     double sum[2])
@@ -34,6 +35,10 @@ int BY_PRECISION(spki_launch_pass_single, spki_launch_pass)(spki_launch how, spk
                                                             const spki_device_pass *pass,
                                                             spki_stage stage)
 {
+    /* The kernels write their sums in pairs. */
+    if (!stand_in_can_launch(how, stage.blocks, pass->columns) ||
+        (uintptr_t)pass->sums % sizeof(double[2]) != 0)
+        return STAND_IN_REFUSES;
     for (int c = 0; c < pass->columns; c++) {
         double *sum = pass->sums + 2 * (c * pass->blocks + stage.first_block);
         for (int32_t k = 0; k < 2 * stage.blocks; k++)

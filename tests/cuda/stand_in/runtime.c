@@ -1,23 +1,15 @@
-/* A stand-in for the CUDA runtime, whose "device" is a list of blocks in the host's memory. With
- * kernels.c and passes.c it lets the whole GPU library run where there is no GPU. */
+/* A stand-in for the CUDA runtime. With the kernels beside it, and memory.c, it lets the whole GPU
+ * library run where there is no GPU. */
 #include "lib/cuda/runtime.h"
 
-#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "lib/core/status.h"
 #include "spkernels/cuda.h"
+#include "tests/cuda/stand_in/device.h"
 #include "tests/cuda/support.h"
-
-enum { NO_MEMORY = 1, BROKEN };
-
-typedef struct chunk {
-    struct chunk *next;
-    char *start;
-    size_t bytes;
-} chunk;
 
 struct spki_graph {
     int block;
@@ -25,8 +17,6 @@ struct spki_graph {
     const void *context;
 };
 
-static chunk *blocks;
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static _Thread_local long calls, failing_call;
 
 void spk_cuda_set_stream(void *stream)
@@ -40,17 +30,32 @@ spk_status spki_cuda_open(char model[SPKI_MODEL_ROOM])
     return SPK_OK;
 }
 
-spk_status spki_cuda_status(int error, const char *doing)
+bool spki_cuda_proceeds(spk_status so_far)
+{
+    if (so_far == SPK_OK)
+        stand_in_enter();
+    return so_far == SPK_OK;
+}
+
+static spk_status outcome(int error, const char *doing)
 {
     if (error == 0 && ++calls != failing_call)
         return SPK_OK;
-    return SPKI_FAIL(error == NO_MEMORY ? SPK_OUT_OF_MEMORY : SPK_DEVICE_ERROR,
+    return SPKI_FAIL(error == STAND_IN_IS_FULL ? SPK_OUT_OF_MEMORY : SPK_DEVICE_ERROR,
                      "the GPU failed while %s", doing);
 }
 
+spk_status spki_cuda_status(int error, const char *doing)
+{
+    stand_in_leave();
+    return outcome(error, doing);
+}
+
+/* For a call that touches no memory. */
 static bool succeeds(spk_status *status, const char *doing)
 {
-    SPKI_CUDA(status, doing, 0);
+    if (*status == SPK_OK)
+        *status = outcome(0, doing);
     return *status == SPK_OK;
 }
 
@@ -65,53 +70,17 @@ spki_launch spki_cuda_launch(int block)
     return (spki_launch){.block = block};
 }
 
-bool spki_cuda_holds(const void *address)
+static int fill(void *block, int byte, size_t bytes)
 {
-    pthread_mutex_lock(&lock);
-    const chunk *b = blocks;
-    while (b && (uintptr_t)address - (uintptr_t)b->start >= b->bytes)
-        b = b->next;
-    pthread_mutex_unlock(&lock);
-    return b != NULL;
-}
-
-/* Fresh memory holds NaNs, so that reading it shows. */
-void *spki_cuda_alloc(spk_status *status, int64_t count, size_t size)
-{
-    const size_t bytes = count > 0 ? (size_t)count * size : 1;
-    SPKI_CUDA(status, "allocating", bytes > (size_t)1 << 32 ? NO_MEMORY : 0);
-    if (*status != SPK_OK)
-        return NULL;
-    chunk *b = malloc(sizeof *b);
-    char *start = malloc(bytes);
-    if (!b || !start)
-        abort();
-    pthread_mutex_lock(&lock);
-    *b = (chunk){blocks, memset(start, -1, bytes), bytes};
-    blocks = b;
-    pthread_mutex_unlock(&lock);
-    return start;
-}
-
-void spki_cuda_free(void *block)
-{
-    if (!block)
-        return;
-    pthread_mutex_lock(&lock);
-    chunk **link = &blocks;
-    while ((*link)->start != block)
-        link = &(*link)->next;
-    chunk *b = *link;
-    *link = b->next;
-    pthread_mutex_unlock(&lock);
-    free(block);
-    free(b);
+    if (bytes > 0 && !spki_cuda_holds(block))
+        return STAND_IN_REFUSES;
+    memset(block, byte, bytes);
+    return 0;
 }
 
 void spki_cuda_fill(spk_status *status, void *block, int byte, size_t bytes)
 {
-    if (succeeds(status, "clearing"))
-        memset(block, byte, bytes);
+    SPKI_CUDA(status, "clearing", fill(block, byte, bytes));
 }
 
 void spki_cuda_wait(spk_status *status)
@@ -119,31 +88,47 @@ void spki_cuda_wait(spk_status *status)
     (void)succeeds(status, "waiting");
 }
 
-void spki_cuda_copy(spk_status *status, void *to, const void *from, size_t bytes)
+static int copy(void *to, const void *from, size_t bytes)
 {
-    if (succeeds(status, "copying") && bytes > 0)
+    if (bytes > 0)
         memcpy(to, from, bytes);
+    return 0;
 }
 
+void spki_cuda_copy(spk_status *status, void *to, const void *from, size_t bytes)
+{
+    SPKI_CUDA(status, "copying", copy(to, from, bytes));
+}
+
+/* The real one reads a large array on the host. */
 void spki_cuda_upload(spk_status *status, void *to, const void *from, size_t bytes, int parts)
 {
     (void)parts;
-    spki_cuda_copy(status, to, from, bytes);
+    const bool strays = bytes > 0 && (spki_cuda_holds(from) || !spki_cuda_holds(to));
+    SPKI_CUDA(status, "uploading", strays ? STAND_IN_REFUSES : copy(to, from, bytes));
 }
 
 spki_graph *spki_cuda_record(spk_status *status, int block, spki_launches *launches,
                              const void *context)
 {
     spki_graph *graph = spki_cuda_alloc(status, 1, sizeof *graph);
-    if (graph)
-        *graph = (spki_graph){block, launches, context};
-    return graph;
+    spki_cuda_copy(status, graph, &(spki_graph){block, launches, context}, sizeof *graph);
+    if (*status == SPK_OK)
+        return graph;
+    spki_cuda_free(graph);
+    return NULL;
+}
+
+static int replay(const spki_graph *graph)
+{
+    spk_status status = SPK_OK;
+    graph->launches(&status, spki_cuda_launch(graph->block), graph->context);
+    return status == SPK_OK ? 0 : STAND_IN_REFUSES;
 }
 
 void spki_cuda_replay(spk_status *status, spki_graph *graph)
 {
-    if (succeeds(status, "replaying"))
-        graph->launches(status, spki_cuda_launch(graph->block), graph->context);
+    SPKI_CUDA(status, "replaying", replay(graph));
 }
 
 void spki_cuda_discard(spki_graph *graph)
