@@ -1,8 +1,8 @@
 /* SpMV and ICCG on an NVIDIA GPU. Link with -lspkernels_cuda -lspkernels.
  *
  * Once the GPU is enabled, the vectors of spk_spmv(), iccg_solve(), iccg_run(), iccg_run_many() and
- * iccg_precondition() may be in the host's memory or the device's. Matrices are always given from
- * the host. A handle belongs to the CUDA device that was current when it first used one.
+ * iccg_precondition() may be in the host's memory or the device's, and so may a matrix's arrays.
+ * A handle belongs to the CUDA device that was current when it first used one.
  */
 #ifndef SPKERNELS_CUDA_H
 #define SPKERNELS_CUDA_H

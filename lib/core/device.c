@@ -49,14 +49,48 @@ bool spki_on_device(const void *address)
     return device && address && device->holds(address);
 }
 
+spk_status spki_require_host(const void *array, const char *name)
+{
+    if (spki_on_device(array))
+        return SPKI_FAIL(SPK_UNSUPPORTED, "%s is in the GPU's memory, and must be in the host's",
+                         name);
+    return SPK_OK;
+}
+
+const void *spki_take_array(spk_status *status, spki_host_copies *copies, const void *array,
+                            const char *name, int64_t count, size_t size)
+{
+    if (*status == SPK_OK && count > 0 && !array)
+        *status = SPKI_FAIL(SPK_INVALID_ARGUMENT, "%s is NULL", name);
+    if (*status != SPK_OK || count <= 0 || !spki_on_device(array))
+        return array;
+    void *copy = copies->copy[copies->count++] = spki_alloc(count, size);
+    *status = copy ? spki_get_device()->copy(copy, array, (size_t)count * size) : SPK_OUT_OF_MEMORY;
+    return copy;
+}
+
+void spki_free_copies(spki_host_copies *copies)
+{
+    while (copies->count > 0)
+        free(copies->copy[--copies->count]);
+}
+
+spk_status spki_deliver(void *to, const void *from, size_t bytes)
+{
+    if (spki_on_device(to))
+        return spki_get_device()->copy(to, from, bytes);
+    memcpy(to, from, bytes);
+    return SPK_OK;
+}
+
 spk_status spki_fetch(const double *array, int64_t count, double **copy)
 {
-    *copy = NULL;
-    if (!spki_on_device(array))
-        return SPK_OK;
-    *copy = spki_alloc(count, sizeof **copy);
-    return *copy ? spki_get_device()->copy(*copy, array, (size_t)count * sizeof **copy)
-                 : SPK_OUT_OF_MEMORY;
+    spk_status status = SPK_OK;
+    spki_host_copies copies = {0};
+    if (array)
+        (void)spki_take_array(&status, &copies, array, "a vector", count, sizeof *array);
+    *copy = copies.copy[0];
+    return status;
 }
 
 spk_status spki_put_back(double *array, int64_t count, const double *copy)

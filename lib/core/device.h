@@ -44,6 +44,25 @@ spk_status spki_parse_device(const char *name, spk_device *device);
 
 bool spki_on_device(const void *address);
 
+/* Fails if an array that only the CPU's kernels will see is on the device. */
+spk_status spki_require_host(const void *array, const char *name);
+
+/* The host's copies of one call's arrays. The most are those of spk_matrix_from_dlu(). */
+typedef struct {
+    int count;
+    void *copy[7];
+} spki_host_copies;
+
+/* Where the host can read a caller's array: itself, or a copy that lasts until spki_free_copies().
+ * Only an empty one may be NULL. Does nothing once the status is a failure, and may make it one. */
+const void *spki_take_array(spk_status *status, spki_host_copies *copies, const void *array,
+                            const char *name, int64_t count, size_t size);
+
+void spki_free_copies(spki_host_copies *copies);
+
+/* From the host to either memory. */
+spk_status spki_deliver(void *to, const void *from, size_t bytes);
+
 /* For work on the CPU: a copy of an array that is on the device, or NULL for one that is not. */
 spk_status spki_fetch(const double *array, int64_t count, double **copy);
 

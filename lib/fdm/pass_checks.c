@@ -3,6 +3,8 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "lib/core/device.h"
+#include "lib/core/memory.h"
 #include "lib/core/status.h"
 #include "lib/fdm/pass.h"
 #include "spkernels/wave.h"
@@ -113,6 +115,8 @@ static spk_status check_arrays(const spki_pass *p, int outputs, int inputs,
         arrays[a] = a < outputs ? p->out[a] : p->in[a - outputs];
         if (!arrays[a])
             return SPKI_FAIL(SPK_INVALID_ARGUMENT, "%s is NULL", names[a]);
+        if (spki_require_host(arrays[a], names[a]) != SPK_OK)
+            return SPK_UNSUPPORTED;
     }
     for (int a = 0; a < outputs; a++) {
         const char *other = damping_within(p, p->out[a]);
@@ -137,6 +141,10 @@ spk_status spki_pass_open(spki_pass *pass, const spk_grid *grid, const spk_dampi
         pass->profile[1] = damping->gy;
         pass->profile[2] = damping->gz;
         pass->q = damping->q;
+        const float *const given[] = {damping->gx, damping->gy, damping->gz, damping->q};
+        for (int k = 0; k < SPKI_COUNT(given); k++)
+            if (spki_require_host(given[k], "an array of the damping") != SPK_OK)
+                return SPK_UNSUPPORTED;
     }
     const spk_status status = spki_pass_read_grid(pass, grid);
     return status == SPK_OK ? check_arrays(pass, outputs, inputs, names) : status;

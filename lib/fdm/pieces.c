@@ -2,6 +2,7 @@
 #include <math.h>
 #include <stddef.h>
 
+#include "lib/core/device.h"
 #include "lib/core/machine.h"
 #include "lib/core/status.h"
 #include "lib/fdm/pass.h"
@@ -89,6 +90,8 @@ spk_status spk_sponge_profile(int cells, int width, float *profile)
                          cells, width);
     if (!profile)
         return SPKI_FAIL(SPK_INVALID_ARGUMENT, "profile is NULL");
+    if (spki_require_host(profile, "profile") != SPK_OK)
+        return SPK_UNSUPPORTED;
     for (int i = 0; i < cells; i++)
         profile[i] = spki_sponge_factor(i < cells - 1 - i ? i : cells - 1 - i, width);
     return SPK_OK;

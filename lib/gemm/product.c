@@ -1,5 +1,6 @@
 #include "lib/gemm/product.h"
 
+#include "lib/core/device.h"
 #include "lib/core/status.h"
 
 spk_status spki_refuse_letter(const char *name, char letter)
@@ -31,6 +32,9 @@ spk_status spki_refuse_leading(char matrix, int leading, int rows)
 
 spk_status spki_check_operands(const spki_product *p, const void *a, const void *b, const void *c)
 {
+    if (spki_get_device() && (spki_on_device(a) || spki_on_device(b) || spki_on_device(c)))
+        return SPKI_FAIL(SPK_UNSUPPORTED,
+                         "a, b and c must be in the host's memory: on the GPU, use cuBLAS");
     if (!c && p->m > 0 && p->n > 0)
         return SPKI_FAIL(SPK_INVALID_ARGUMENT, "c is NULL");
     if (!spki_multiplies(p) || spki_are_usable(a, b, c))

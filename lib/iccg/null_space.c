@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "kernels/untrapped.h"
+#include "lib/core/device.h"
 #include "lib/core/memory.h"
 #include "lib/core/status.h"
 
@@ -182,19 +183,15 @@ static double largest_of(const spki_null_space *space, const double *v, int64_t 
     return spki_fold_one(ranks_of(space), SPKI_MOST, size);
 }
 
-static spk_status check_given(const spki_null_space *space, const iccg_options *options, int k)
+static spk_status check_given(const spki_null_space *space, const double *vector, int k)
 {
     const int64_t length = space->own.end - space->own.begin;
-    if (length > 0 && !options->null_space)
-        return SPKI_FAIL(SPK_INVALID_ARGUMENT, "null_vectors is %d, but null_space is NULL",
-                         options->null_vectors);
     for (int64_t i = 0; i < length; i++)
-        if (!isfinite(options->null_space[k * length + i]))
+        if (!isfinite(vector[i]))
             return SPKI_FAIL(SPK_NOT_FINITE,
                              "null vector %d is not finite: element %" PRId64
                              " is %g (counting from 0)",
-                             k, spki_global_row(space->partition, space->own.begin + i),
-                             options->null_space[k * length + i]);
+                             k, spki_global_row(space->partition, space->own.begin + i), vector[i]);
     return SPK_OK;
 }
 
@@ -212,18 +209,24 @@ spk_status spki_null_space_declare(spki_null_space *space, int32_t n,
         return SPK_OK;
     space->declared.vectors = spki_alloc(count * n, sizeof(double));
     space->rest.vectors = spki_alloc(count * n, sizeof(double));
-    spk_status status =
-        spki_agree(ranks_of(space),
-                   space->declared.vectors && space->rest.vectors ? SPK_OK : SPK_OUT_OF_MEMORY);
+    spk_status status = space->declared.vectors && space->rest.vectors ? SPK_OK : SPK_OUT_OF_MEMORY;
+    if (status == SPK_OK && length > 0 && !options->null_space)
+        status = SPKI_FAIL(SPK_INVALID_ARGUMENT, "null_vectors is %d, but null_space is NULL",
+                           options->null_vectors);
+    spki_host_copies copies = {0};
+    const double *given = spki_take_array(&status, &copies, options->null_space, "null_space",
+                                          count * length, sizeof *given);
+    status = spki_agree(ranks_of(space), status);
     for (int k = 0; k < count && status == SPK_OK; k++) {
-        status = spki_agree(ranks_of(space), check_given(space, options, k));
+        const double *vector = length > 0 ? given + k * length : NULL;
+        status = spki_agree(ranks_of(space), check_given(space, vector, k));
         if (status != SPK_OK)
             break;
-        const double *vector = length > 0 ? options->null_space + k * length : NULL;
         const double size = largest_of(space, vector, length);
         if (size > 0)
             extend_basis(space, &space->declared, vector, size);
     }
+    spki_free_copies(&copies);
     return status;
 }
 

@@ -1,4 +1,5 @@
 /* Checking the caller's options. */
+#include "lib/core/device.h"
 #include "lib/core/memory.h"
 #include "lib/core/status.h"
 #include "lib/iccg/plan.h"
@@ -54,7 +55,8 @@ spk_status spki_check_options(const iccg_options *o)
         return SPKI_FAIL(SPK_INVALID_ARGUMENT, "null_space is given, but null_vectors is 0");
     if ((o->history_length > 0) != (o->history != NULL) && o->history_length >= 0)
         return SPKI_FAIL(SPK_INVALID_ARGUMENT, "history and history_length must be set together");
-    return check_numbers(o);
+    const spk_status status = spki_require_host(o->history, "history");
+    return status == SPK_OK ? check_numbers(o) : status;
 }
 
 spk_status spki_agree_on_options(const spki_ranks *ranks, spk_status status,

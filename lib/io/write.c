@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "kernels/least.h"
+#include "lib/core/device.h"
 #include "lib/core/memory.h"
 #include "lib/core/status.h"
 #include "lib/io/decimal.h"
@@ -150,5 +151,6 @@ spk_status spk_array_write(const char *path, int rows, int cols, const double *v
         return SPKI_FAIL(SPK_INVALID_ARGUMENT, "spk_array_write: %s is NULL",
                          path ? "values" : "path");
     (void)snprintf(w.header, sizeof w.header, SPKI_ARRAY_HEADER, (long long)rows, cols);
-    return write_file(path, &w);
+    const spk_status status = spki_require_host(values, "spk_array_write: values");
+    return status == SPK_OK ? write_file(path, &w) : status;
 }

@@ -10,15 +10,16 @@
 
 static spk_status set_values(spk_matrix *a, const double *val)
 {
-    const bool lacking = !val && a->map.slots[SPKI_OWN_ROWS] > 0;
-    const spk_status status = spki_agree(
-        a->partition->ranks, lacking ? SPKI_FAIL(SPK_INVALID_ARGUMENT, "val is NULL") : SPK_OK);
-    if (status != SPK_OK)
-        return status;
-    spki_spread_fill(spki_spread_of(a), val);
-    if (a->own_block)
+    spk_status status = SPK_OK;
+    spki_host_copies copies = {0};
+    val = spki_take_array(&status, &copies, val, "val", a->map.slots[SPKI_OWN_ROWS], sizeof *val);
+    status = spki_agree(a->partition->ranks, status);
+    if (status == SPK_OK)
+        spki_spread_fill(spki_spread_of(a), val);
+    if (status == SPK_OK && a->own_block)
         spki_spread_refill_own_block(a);
-    return SPK_OK;
+    spki_free_copies(&copies);
+    return status;
 }
 
 static void release(spk_matrix *a)
@@ -113,13 +114,14 @@ static spk_status create(MPI_Comm comm, spk_status status, const arguments *give
                                   .partition = &s->halo.partition,
                                   .spread = &spread_ops},
                        .halo.partition.ranks = ranks};
-    spki_source source;
+    spki_source source = {0};
     status = spki_halo_count_rows(&s->halo, given->rows);
     if (status == SPK_OK)
         status = spki_describe_share(&s->halo.partition, given->rows, given->row_ptr, given->col,
                                      given->val, given->flags, given->finds_base, out, &source);
     if (status == SPK_OK)
         status = build(s, &source);
+    spki_free_copies(&source.copies);
     if (given->use.transient)
         spki_value_map_free(&s->matrix.map);
     if (status == SPK_OK && out)

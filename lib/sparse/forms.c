@@ -38,10 +38,29 @@ static draft begin(int64_t rows, int64_t cols, int flags, spk_matrix **out)
     return d;
 }
 
-static void require(draft *d, const void *array, const char *name, int64_t length)
+/* Every array of the caller's passes through here, and comes back where the host can read it. */
+static const void *take(draft *d, const void *array, const char *name, int64_t length, size_t size)
 {
-    if (d->status == SPK_OK && !array && length > 0)
-        d->status = SPKI_FAIL(SPK_INVALID_ARGUMENT, "%s is NULL", name);
+    return spki_take_array(&d->status, &d->source.copies, array, name, length, size);
+}
+
+static spki_indices take_indices(draft *d, spki_indices given, const char *name, int64_t length)
+{
+    given.data = take(d, given.data, name, length, given.wide ? sizeof(int64_t) : sizeof(int));
+    return given;
+}
+
+static spki_indices take_pointers(draft *d, spki_indices ptr, const char *name, int64_t lines)
+{
+    return take_indices(d, ptr, name, lines > 0 ? lines + 1 : 0);
+}
+
+/* Takes the base from where the rows' pointers start. */
+static spki_indices take_based_pointers(draft *d, spki_indices ptr)
+{
+    ptr = take_pointers(d, ptr, "row_ptr", d->source.rows);
+    d->source.base = d->status == SPK_OK && d->source.rows > 0 && spki_index_at(ptr, 0) == 1;
+    return ptr;
 }
 
 static void check_count(draft *d, const char *name, int64_t count)
@@ -60,7 +79,6 @@ static void check_count(draft *d, const char *name, int64_t count)
 /* The number of items that a pointer array spans, or zero after a fault. */
 static int64_t check_pointers(draft *d, spki_indices ptr, int64_t lines, const char *name)
 {
-    require(d, ptr.data, name, lines);
     if (d->status != SPK_OK || lines == 0)
         return 0;
     const int64_t origin = spki_index_at(ptr, 0);
@@ -86,7 +104,7 @@ static int64_t check_pointers(draft *d, spki_indices ptr, int64_t lines, const c
 static void add(draft *d, spki_segment segment, const char *values_name)
 {
     check_count(d, values_name, segment.slots);
-    require(d, segment.val, values_name, segment.slots);
+    segment.val = take(d, segment.val, values_name, segment.slots, sizeof *segment.val);
     segment.cols = d->source.cols;
     segment.base = d->source.base;
     segment.column_major = d->flags & SPK_COLUMN_MAJOR;
@@ -105,8 +123,10 @@ static void add_rows(draft *d, spki_indices ptr, spki_indices col, const double 
 {
     const bool blocks = d->source.has_blocks;
     const int64_t lines = blocks ? d->source.rows / 3 : d->source.rows;
+    ptr = take_pointers(d, ptr, names.ptr, lines);
     const int64_t items = check_pointers(d, ptr, lines, names.ptr);
-    require(d, col.data, names.col, items);
+    check_count(d, names.val, items);
+    col = take_indices(d, col, names.col, items);
     add(d,
         (spki_segment){.decode = blocks ? spki_decode_bcrs3 : spki_decode_crs,
                        .slots = blocks ? 9 * items : items,
@@ -136,25 +156,33 @@ static spki_segment diagonal(int n, const double *val)
     return (spki_segment){.decode = spki_decode_diagonal, .slots = n, .val = val};
 }
 
-static spk_status finish(const draft *d, spk_matrix **out)
+static spk_status finish_for(spki_matrix_use use, draft *d, spk_matrix **out)
 {
-    return d->status == SPK_OK ? spki_matrix_create(&d->source, (spki_matrix_use){0}, out)
-                               : d->status;
+    /* A transient matrix would borrow the copies. */
+    use.transient = use.transient && d->source.copies.count == 0;
+    const spk_status status =
+        d->status == SPK_OK ? spki_matrix_create(&d->source, use, out) : d->status;
+    spki_free_copies(&d->source.copies);
+    return status;
+}
+
+static spk_status finish(draft *d, spk_matrix **out)
+{
+    return finish_for((spki_matrix_use){0}, d, out);
 }
 
 static draft begin_crs(int rows, int cols, const int *row_ptr, const int *col, const double *val,
                        int flags, spk_matrix **out)
 {
     draft d = begin(rows, cols, flags, out);
-    d.source.base = d.status == SPK_OK && rows > 0 && row_ptr && row_ptr[0] == 1;
-    add_rows(&d, narrow(row_ptr), narrow(col), val, crs_names);
+    add_rows(&d, take_based_pointers(&d, narrow(row_ptr)), narrow(col), val, crs_names);
     return d;
 }
 
 spk_status spk_matrix_from_crs(int rows, int cols, const int *row_ptr, const int *col,
                                const double *val, spk_matrix **out)
 {
-    const draft d = begin_crs(rows, cols, row_ptr, col, val, 0, out);
+    draft d = begin_crs(rows, cols, row_ptr, col, val, 0, out);
     return finish(&d, out);
 }
 
@@ -191,10 +219,9 @@ spk_status spki_matrix_from_symmetric_crs(int n, const int *row_ptr, const int *
                                           const double *val, spki_matrix_use use, spk_matrix **out)
 {
     draft d = begin_crs(n, n, row_ptr, col, val, SPK_SYMMETRIC, out);
-    if (d.status != SPK_OK)
-        return d.status;
-    find_base_of_columns(&d.source, n, NULL);
-    return spki_matrix_create(&d.source, use, out);
+    if (d.status == SPK_OK)
+        find_base_of_columns(&d.source, n, NULL);
+    return finish_for(use, &d, out);
 }
 
 spk_status spk_matrix_from_symmetric_crs(int n, const int *row_ptr, const int *col,
@@ -217,9 +244,9 @@ spk_status spki_describe_share(const spki_partition *p, int rows, const int64_t 
 {
     draft d = begin(rows, rows, flags, out);
     d.first_row = p->first_row;
-    if (finds_base)
-        d.source.base = d.status == SPK_OK && rows > 0 && row_ptr && row_ptr[0] == 1;
-    add_rows(&d, (spki_indices){row_ptr, true}, (spki_indices){col, true}, val, crs_names);
+    const spki_indices ptr = {row_ptr, true};
+    add_rows(&d, finds_base ? take_based_pointers(&d, ptr) : ptr, (spki_indices){col, true}, val,
+             crs_names);
     const spk_status status = spki_agree(p->ranks, d.status);
     if (status == SPK_OK && finds_base)
         find_base_of_columns(&d.source, p->total_rows, p->ranks);
@@ -232,8 +259,8 @@ spk_status spk_matrix_from_coo(int rows, int cols, int64_t count, const int *row
 {
     draft d = begin(rows, cols, flags, out);
     check_count(&d, "count", count);
-    require(&d, row, "row", count);
-    require(&d, col, "col", count);
+    row = take(&d, row, "row", count, sizeof *row);
+    col = take(&d, col, "col", count, sizeof *col);
     add(&d, triplets(count, row, col, val), "val");
     return finish(&d, out);
 }
@@ -244,7 +271,8 @@ spk_status spk_matrix_from_ell(int rows, int cols, int width, const int *col, co
     draft d = begin(rows, cols, flags, out);
     const int64_t slots = (int64_t)rows * width;
     check_count(&d, "width", width);
-    require(&d, col, "col", slots);
+    check_count(&d, "val", slots);
+    col = take(&d, col, "col", slots, sizeof *col);
     add(&d,
         (spki_segment){.decode = spki_decode_ell,
                        .slots = slots,
@@ -282,9 +310,9 @@ spk_status spk_matrix_from_faces(int cells, int64_t faces, const int *owner, con
 {
     draft d = begin(cells, cells, flags, out);
     check_count(&d, "faces", faces);
-    require(&d, owner, "owner", faces);
-    require(&d, neighbour, "neighbour", faces);
-    require(&d, upper, "upper", faces);
+    owner = take(&d, owner, "owner", faces, sizeof *owner);
+    neighbour = take(&d, neighbour, "neighbour", faces, sizeof *neighbour);
+    upper = take(&d, upper, "upper", faces, sizeof *upper);
     add(&d, diagonal(cells, diag), "diag");
     add(&d, triplets(faces, neighbour, owner, lower ? lower : upper), "lower");
     add(&d, triplets(faces, owner, neighbour, upper), "upper");

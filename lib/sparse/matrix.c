@@ -1,8 +1,6 @@
 /* The life of an spk_matrix. */
 #include "lib/sparse/matrix.h"
 
-#include <string.h>
-
 #include "lib/core/memory.h"
 #include "lib/core/status.h"
 #include "lib/profile/phase.h"
@@ -170,11 +168,16 @@ static spk_status set_values(spk_matrix *a, int segments, const double *const va
         return SPKI_FAIL(SPK_INVALID_ARGUMENT, "this matrix was built from %s: call %s",
                          segments == 1 ? "a diagonal and two triangles" : "one array of values",
                          segments == 1 ? "spk_matrix_set_dlu_values()" : "spk_matrix_set_values()");
+    spk_status status = SPK_OK;
+    spki_host_copies copies = {0};
+    const double *on_host[SPKI_MAX_SEGMENTS];
     for (int s = 0; s < segments; s++)
-        if (!values[s] && a->map.slots[s] > 0)
-            return SPKI_FAIL(SPK_INVALID_ARGUMENT, "%s is NULL", names[s]);
-    spki_matrix_take_values(a, values);
-    return SPK_OK;
+        on_host[s] =
+            spki_take_array(&status, &copies, values[s], names[s], a->map.slots[s], sizeof(double));
+    if (status == SPK_OK)
+        spki_matrix_take_values(a, on_host);
+    spki_free_copies(&copies);
+    return status;
 }
 
 spk_status spk_matrix_set_values(spk_matrix *a, const double *val)
@@ -221,17 +224,15 @@ spk_status spk_matrix_get_crs(const spk_matrix *a, int64_t *row_ptr, int *col, d
 {
     if (!a)
         return SPKI_FAIL(SPK_INVALID_ARGUMENT, "the matrix is NULL");
-    const spk_status status = spki_require_whole(a, "spk_matrix_get_crs()");
-    if (status != SPK_OK)
-        return status;
+    spk_status status = spki_require_whole(a, "spk_matrix_get_crs()");
     const size_t entries = (size_t)spki_entries(&a->crs);
-    if (row_ptr)
-        memcpy(row_ptr, a->crs.ptr, ((size_t)a->crs.rows + 1) * sizeof *row_ptr);
-    if (col)
-        memcpy(col, a->crs.col, entries * sizeof *col);
-    if (val)
-        memcpy(val, a->crs.val, entries * sizeof *val);
-    return SPK_OK;
+    if (row_ptr && status == SPK_OK)
+        status = spki_deliver(row_ptr, a->crs.ptr, ((size_t)a->crs.rows + 1) * sizeof *row_ptr);
+    if (col && status == SPK_OK)
+        status = spki_deliver(col, a->crs.col, entries * sizeof *col);
+    if (val && status == SPK_OK)
+        status = spki_deliver(val, a->crs.val, entries * sizeof *val);
+    return status;
 }
 
 spk_matrix *spki_matrix_retain(spk_matrix *a)

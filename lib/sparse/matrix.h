@@ -57,7 +57,7 @@ spk_status spki_matrix_from_symmetric_crs(int n, const int *row_ptr, const int *
 
 /* Checks and describes one rank's arguments, of which `p` need only know the ranks, the first row
  * and the total. With `finds_base`, the columns' base is found as iccg_solve() finds it.
- * Collective. */
+ * The caller frees the source's copies, even after a failure. Collective. */
 spk_status spki_describe_share(const spki_partition *p, int rows, const int64_t *row_ptr,
                                const int64_t *col, const double *val, int flags, bool finds_base,
                                spk_matrix **out, spki_source *source);

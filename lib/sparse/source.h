@@ -5,6 +5,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "lib/core/device.h"
+
 typedef struct {
     const void *data;
     bool wide; /* int64_t, otherwise int */
@@ -54,6 +56,7 @@ typedef struct {
     bool has_blocks;         /* the 3x3 blocks on the diagonal belong to neither triangle */
     int segments;
     spki_segment segment[SPKI_MAX_SEGMENTS];
+    spki_host_copies copies; /* of those of its arrays that were given on a device */
 } spki_source;
 
 #endif
