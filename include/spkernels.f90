@@ -172,7 +172,8 @@ module spkernels
         type(c_ptr) :: bnd = c_null_ptr, source = c_null_ptr
         real(c_float) :: omega = 0
         integer(c_int) :: threads = 0
-        integer(c_int64_t) :: reserved(4) = 0
+        integer(c_int) :: device = 0
+        integer(c_int) :: reserved(7) = 0
     end type
 
     type, bind(C) :: iccg_options

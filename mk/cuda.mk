@@ -79,7 +79,7 @@ $(TUNER): $(GPU_TUNER_OBJS) $(CUDA_STATIC_LIB)
 $(TUNER): TOOLKIT_LIBS = $(STATIC_LIB) $(CUDA_LIBS)
 
 $(GPU_BENCH): $(call objects,$(call find,bench/gpu,%.c %.cu) bench/common/ours.c \
-                bench/driver/problems.c bench/driver/settings.c) $(TUNER_OBJS) \
+                bench/driver/problems.c bench/driver/settings.c tuner/gpu/himeno.c) $(TUNER_OBJS) \
               $(CUDA_STATIC_LIB) $(STATIC_LIB) $(LINK_VALUES)
 	$(call step,LINK) $(LINK) $(inputs) $(CUDA_LIBS) -Wl,-rpath,$(CUDA_LIB_DIR) -lcusparse -lcublas \
 	    $(LIBS) -o $@

@@ -1,4 +1,6 @@
 /* Tuning spk_jacobi_sweep(). The cost is a whole call, with its allocations. */
+#include "tuner/jacobi_family.h"
+
 #include <math.h>
 #include <string.h>
 
@@ -6,7 +8,6 @@
 #include "lib/core/status.h"
 #include "lib/jacobi/plan.h"
 #include "tuner/family.h"
-#include "tuner/himeno.h"
 
 static const struct {
     int sweeps;
@@ -14,12 +15,7 @@ static const struct {
 } workloads[] = {
     {20, {1, 1, 2}}, {12, {1.3, 0.9, 1}}, {1, {1, 1, 2}}, {4, {1, 1, 2}}, {20, {1, 24, 12}}};
 
-typedef struct {
-    spki_himeno problem; /* whose p stays as it began */
-    int sweeps;
-    float *p, *expected;
-    double gosa, expected_gosa;
-} trial;
+typedef spki_jacobi_trial trial;
 
 static spk_status prepare(void *data, const char *choices)
 {
@@ -53,10 +49,9 @@ static spk_status check(void *data)
 static spk_status offer(const spki_jacobi_plan *plan, int sweeps, spki_region *region)
 {
     spk_status status = SPK_OK;
-    const char *name;
-    for (int i = 0; status == SPK_OK && (name = spki_jacobi_variant_name(i)); i++)
-        if (strcmp(name, plan->name) != 0)
-            status = spki_region_offer(region, "jacobi", name);
+    for (int i = 0; status == SPK_OK && i < SPKI_JACOBI_CPU_VARIANTS; i++)
+        if (strcmp(spki_jacobi_variant_name(i), plan->name) != 0)
+            status = spki_region_offer(region, "jacobi", spki_jacobi_variant_name(i));
     const bool tiles = plan->schedule >= SPKI_SKEWED;
     for (int larger = 0; tiles && larger < 2; larger++) {
         if (status == SPK_OK && sweeps > plan->levels)

@@ -26,6 +26,8 @@ static const spki_family *const *families_at_hand(void)
             *next++ = *family;
         *next++ = &spki_gpu_resident_spmv_family;
         *next++ = &spki_gpu_iccg_family;
+        *next++ = &spki_gpu_resident_jacobi_family;
+        *next++ = &spki_gpu_jacobi_family;
         *next = &spki_gpu_spmv_family;
         return with_gpu;
     }

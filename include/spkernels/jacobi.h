@@ -12,9 +12,8 @@
 #ifndef SPKERNELS_JACOBI_H
 #define SPKERNELS_JACOBI_H
 
-#include <stdint.h>
-
 #include "status.h"
+#include "variants.h"
 
 #ifdef __cplusplus
 extern "C" {
@@ -27,14 +26,17 @@ typedef struct spk_jacobi_stencil {
     const float *a[4], *b[3], *c[3], *bnd, *source;
     float omega; /* it has no default: zero leaves p as it is, and only measures gosa */
     int threads; /* the most to use; zero for as many as OpenMP offers */
-    int64_t reserved[4];
+    spk_device device;
+    int reserved[7];
 } spk_jacobi_stencil;
 
 /* Sweeps p in place. Its faces keep their values. Unless it is NULL, *gosa receives the sum of ss^2
  * in the last sweep, or zero if there was none.
  *
  * SPK_NOT_FINITE means that p now holds a NaN or an infinity. After any other failure p and *gosa
- * are as they were. */
+ * are as they were, unless a GPU failed while p was being written.
+ *
+ * Once a GPU is enabled, each array may be in its memory or the host's: see spkernels/cuda.h. */
 spk_status spk_jacobi_sweep(const spk_jacobi_stencil *s, float *p, int sweeps, double *gosa);
 
 #ifdef __cplusplus

@@ -12,7 +12,7 @@
 static const char pinnable[] =
     "spmv ordering layout factor format form precision colors threads device block "
     "gemm gemm_driver gemm_split gemm_mc gemm_nc gemm_kc "
-    "jacobi jacobi_rows jacobi_levels "
+    "jacobi jacobi_rows jacobi_levels jacobi_planes "
     "stress stress_rows stress_ahead "
     "wave wave_columns wave_rows wave_planes wave_steps wave_halo";
 

@@ -15,6 +15,8 @@ typedef enum {
     SPKI_SPMV_FROM_HOST,
     SPKI_SPMV_ON_DEVICE, /* with vectors that are there already */
     SPKI_ICCG_FROM_HOST,
+    SPKI_JACOBI_FROM_HOST,
+    SPKI_JACOBI_ON_DEVICE,
     SPKI_DEVICE_JOBS
 } spki_device_job;
 
@@ -30,6 +32,7 @@ typedef struct {
 
     const struct spki_device_spmv *spmv; /* lib/sparse/offload.h */
     const struct spki_device_iccg *iccg; /* lib/iccg/offload.h */
+    const struct spki_device_jacobi *jacobi; /* lib/jacobi/offload.h */
 } spki_device;
 
 void spki_set_device(const spki_device *device);

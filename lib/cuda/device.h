@@ -4,10 +4,12 @@
 
 #include "lib/cuda/runtime.h"
 #include "lib/iccg/offload.h"
+#include "lib/jacobi/offload.h"
 #include "lib/sparse/offload.h"
 
 extern const spki_device_spmv spki_cuda_spmv;
 extern const spki_device_iccg spki_cuda_iccg;
+extern const spki_device_jacobi spki_cuda_jacobi;
 
 spk_status spki_cuda_accepts(const iccg_options *options);
 void spki_cuda_fill_in(iccg_options *options);

@@ -13,6 +13,17 @@ typedef struct {
     double *row_sums; /* of ss^2 for each interior row, so that gosa owes nothing to the threads */
 } spki_jacobi_job;
 
+static inline int64_t spki_jacobi_points(const spki_jacobi_job *job)
+{
+    return job->ni * job->grid.nj * job->grid.nk;
+}
+
+/* On the CPU, with every array on the host. */
+spk_status spki_jacobi_run(spki_jacobi_job *job, double *gosa);
+
+/* Sets the message that names this row. */
+spk_status spki_jacobi_not_finite(int64_t i, int64_t j);
+
 /* Each fails only for lack of memory, before it writes to p. */
 spk_status spki_jacobi_with_second_array(const spki_jacobi_job *job);
 spk_status spki_jacobi_in_place(const spki_jacobi_job *job);

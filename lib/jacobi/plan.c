@@ -8,8 +8,11 @@
 #include "lib/core/status.h"
 #include "lib/core/team.h"
 #include "lib/fdm/walk.h"
+#include "lib/jacobi/offload.h"
+#include "lib/jacobi/place.h"
 
 enum { ARRAY, POINTER, RESTRICT, VECTOR, IN_PLACE, SKEWED, WINDOWED, VARIANTS };
+_Static_assert((int)VARIANTS == SPKI_JACOBI_CPU_VARIANTS, "the GPU's variants follow these");
 
 static const struct {
     const char *name;
@@ -20,10 +23,11 @@ static const struct {
     [IN_PLACE] = {"in-place", SPKI_IN_PLACE},       [SKEWED] = {"skewed", SPKI_SKEWED},
     [WINDOWED] = {"windowed", SPKI_WINDOWED}};
 
-enum { VARIANT, ROWS, LEVELS, THREADS };
+enum { VARIANT, ROWS, LEVELS, PLANES, THREADS };
 static const spki_knob knobs[] = {[VARIANT] = {"jacobi", .row_name = spki_jacobi_variant_name},
                                   [ROWS] = {"jacobi_rows", .most = 1 << 16},
                                   [LEVELS] = {"jacobi_levels", .most = 64},
+[PLANES] = {"jacobi_planes", .most = 1 << 16},
                                   [THREADS] = {"threads", .most = SPKI_MAX_PARTS},
                                   {0}};
 
@@ -41,7 +45,23 @@ enum { TILE_POINTS = 81920, TILE_LEVELS = 10, TILE_COLUMNS = 1280 };
 
 const char *spki_jacobi_variant_name(int index)
 {
-    return index >= 0 && index < VARIANTS ? variants[index].name : NULL;
+    const spki_device *device = spki_get_device();
+    if (index < VARIANTS)
+        return index >= 0 ? variants[index].name : NULL;
+    return device ? device->jacobi->variant_name(index - VARIANTS) : NULL;
+}
+
+spki_jacobi_grid spki_jacobi_grid_of(const spk_jacobi_stencil *s)
+{
+    spki_jacobi_grid grid = {.nj = s->nj,
+                             .nk = s->nk,
+                             .omega = s->omega,
+                             .coefficient = {s->a[0], s->a[1], s->a[2], s->a[3], s->b[0], s->b[1],
+                                             s->b[2], s->c[0], s->c[1], s->c[2], s->bnd,
+                                             s->source}};
+    for (int lane = 0; lane < SPKI_LINE_FLOATS; lane++)
+        grid.lane_k[lane] = lane < s->nk ? lane : grid.lane_k[lane - s->nk];
+    return grid;
 }
 
 spk_status spki_jacobi_check_sizes(int ni, int nj, int nk)
@@ -97,6 +117,15 @@ static void set_variant(spki_jacobi_plan *plan, int variant)
     plan->sum_of_squares = vectors[isa]->sum_of_squares;
 }
 
+/* A pinned variant of the CPU's is passed over here, as one of the GPU's is there. */
+static void set_device_variant(spki_jacobi_plan *plan, const int values[])
+{
+    const int variant = values[VARIANT] > VARIANTS ? values[VARIANT] - 1 : VARIANTS;
+    plan->name = spki_jacobi_variant_name(variant);
+    plan->device_variant = variant - VARIANTS;
+    plan->planes = values[PLANES];
+}
+
 spk_status spki_jacobi_choose(const spk_jacobi_stencil *s, int sweeps, spki_jacobi_plan *plan)
 {
     const int64_t points = (int64_t)s->ni * s->nj * s->nk;
@@ -111,12 +140,21 @@ spk_status spki_jacobi_choose(const spk_jacobi_stencil *s, int sweeps, spki_jaco
     spki_knob_settings found;
     spk_status status = spki_choose_isa(&plan->key.isa);
     if (status == SPK_OK)
+        status = spki_jacobi_place(s, sweeps, plan);
+    if (plan->on_device) /* the kernel is tuned where no transfer hides it */
+        plan->key = spki_jacobi_device_key(sweeps, SPKI_JACOBI_ON_DEVICE, plan->key);
+    if (status == SPK_OK)
         status = spki_look_up_knobs(knobs, &plan->key, "", NULL, &found);
     if (status != SPK_OK)
         return status;
     const int *values = found.value;
-    plan->tuned = found.tuned;
-    set_variant(plan, values[VARIANT] ? values[VARIANT] - 1 : default_variant(s, sweeps, plan));
+    plan->tuned |= found.tuned;
+    if (plan->on_device) {
+        set_device_variant(plan, values);
+        return SPK_OK;
+    }
+    const bool named = values[VARIANT] && values[VARIANT] <= VARIANTS;
+    set_variant(plan, named ? values[VARIANT] - 1 : default_variant(s, sweeps, plan));
     if (values[THREADS])
         plan->threads = values[THREADS] < offered ? values[THREADS] : offered;
     plan->levels = values[LEVELS] ? values[LEVELS] : TILE_LEVELS;

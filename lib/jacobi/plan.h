@@ -27,11 +27,18 @@ typedef struct {
     int rows, levels; /* of a skewed tile */
     int columns;      /* of any tile */
     int threads;
+    bool on_device;     /* of the members above, only the name and the threads then apply */
+    int device_variant; /* counted from the device's first */
+    int planes;         /* to a thread of the device; zero leaves that to it */
     bool tuned; /* a record made a choice */
     spki_key key;
 } spki_jacobi_plan;
 
+/* The GPU's variants follow the CPU's, once it is enabled. */
+enum { SPKI_JACOBI_CPU_VARIANTS = 7 };
 const char *spki_jacobi_variant_name(int index);
+
+spki_jacobi_grid spki_jacobi_grid_of(const spk_jacobi_stencil *s);
 
 /* For a stencil whose sizes have been checked. */
 spk_status spki_jacobi_choose(const spk_jacobi_stencil *s, int sweeps, spki_jacobi_plan *plan);

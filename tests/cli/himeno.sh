@@ -10,6 +10,9 @@ is_json
 between gosa 6.20e-3 6.26e-3
 between threads 1 1
 
+spk 0 himeno 5 6 7 --device auto
+has out 'device=cpu'
+spk 2 himeno XS --device tpu
 spk 2 himeno XXL
 spk 2 himeno 32 32
 spk 2 himeno 32 32 2

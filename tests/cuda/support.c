@@ -129,6 +129,8 @@ void fail_each_in_turn(long (*arm)(long nth), spk_status expected)
         CU_ASSERT_EQUAL(live_blocks, blocks_before);
     }
     CU_ASSERT(nth > 10);
+    fail_each_in_jacobi(arm, expected);
+    CU_ASSERT_EQUAL(live_blocks, blocks_before);
     free(x);
     spki_system_free(&s);
 }

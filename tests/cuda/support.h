@@ -4,6 +4,7 @@
 
 #include <stdbool.h>
 
+#include "lib/autotune/region.h"
 #include "spkernels.h"
 #include "tests/harness.h"
 #include "tuner/workloads.h"
@@ -27,5 +28,11 @@ double distance(const double *x, const double *y, int count);
  * since it was last called. Each that a product and a solve make fails in turn, and must give the
  * `expected` status, leak nothing and leave the handles usable. */
 void fail_each_in_turn(long (*arm)(long nth), spk_status expected);
+
+/* The part of that for Jacobi sweeps, which must also leave p and gosa as they were. */
+void fail_each_in_jacobi(long (*arm)(long nth), spk_status expected);
+
+/* Runs the default and each value on offer, whose checks must fail before the run and pass after. */
+void check_each_candidate(const spki_region *region);
 
 #endif

@@ -75,6 +75,23 @@ static void check_candidate(const spki_region *region, const char *choices)
     CHECK_OK(region->check(region->data));
 }
 
+void check_each_candidate(const spki_region *region)
+{
+    char name[SPKI_NAME_ROOM];
+    CU_ASSERT_EQUAL(spki_scan_name(region->key.operation, name, sizeof name),
+                    strlen(region->key.operation));
+    check_candidate(region, "");
+    for (const spki_parameter *p = region->parameters;
+         p < region->parameters + region->parameter_count; p++) {
+        for (int v = 0; v < p->count; v++) {
+            char choices[SPKI_CHOICES_ROOM] = "device=gpu";
+            CHECK_OK(spki_set_choice(choices, p->name, p->values[v]));
+            check_candidate(region, choices);
+        }
+    }
+    CHECK_STATUS(region->prepare(region->data, "block=64"), SPK_UNSUPPORTED);
+}
+
 TEST(choice, the_tuner_runs_and_checks_each_candidate)
 {
     const spki_family *const families[] = {[SPKI_SPMV_FROM_HOST] = &spki_gpu_spmv_family,
@@ -82,21 +99,9 @@ TEST(choice, the_tuner_runs_and_checks_each_candidate)
                                            [SPKI_ICCG_FROM_HOST] = &spki_gpu_iccg_family};
     for (int job = 0; job < SPKI_COUNT(families); job++) {
         spki_region region = {0};
-        char name[SPKI_NAME_ROOM];
         REQUIRE_OK(families[job]->open(&(spki_sample){.size = 3000, .by_name = true}, &region));
         CU_ASSERT_STRING_EQUAL(region.key.operation, spki_get_device()->operation(job));
-        CU_ASSERT_EQUAL(spki_scan_name(region.key.operation, name, sizeof name),
-                        strlen(region.key.operation));
-        check_candidate(&region, "");
-        for (const spki_parameter *p = region.parameters;
-             p < region.parameters + region.parameter_count; p++) {
-            for (int v = 0; v < p->count; v++) {
-                char choices[SPKI_CHOICES_ROOM] = "device=gpu";
-                CHECK_OK(spki_set_choice(choices, p->name, p->values[v]));
-                check_candidate(&region, choices);
-            }
-        }
-        CHECK_STATUS(region.prepare(region.data, "block=64"), SPK_UNSUPPORTED);
+        check_each_candidate(&region);
         families[job]->close(region.data);
     }
 }

@@ -18,12 +18,20 @@ typedef struct {
 
 /* ---- Vectors on the host ---- */
 
-static spk_status prepare(void *data, const char *choices)
+spk_status spki_refuse_if_gpu_lost(const char *choices)
 {
-    const trial *t = data;
     char device[SPKI_NAME_ROOM];
     if (*choices && !spki_find_choice(choices, "device", device))
         return SPKI_FAIL(SPK_UNSUPPORTED, "the GPU lost at this size");
+    return SPK_OK;
+}
+
+static spk_status prepare(void *data, const char *choices)
+{
+    const trial *t = data;
+    const spk_status status = spki_refuse_if_gpu_lost(choices);
+    if (status != SPK_OK)
+        return status;
     /* Naming the CPU also lifts the limit on iterations that the default plan would set. */
     return t->inner.prepare(t->inner.data, *choices ? choices : "device=cpu");
 }
@@ -70,7 +78,7 @@ static void close_trial(void *data)
     free(t);
 }
 
-static spk_status offer_blocks(spki_region *region)
+spk_status spki_offer_blocks(spki_region *region)
 {
     spk_status status = SPK_OK;
     for (int block = 64; block <= SPKI_LARGEST_BLOCK && status == SPK_OK; block *= 2)
@@ -91,7 +99,7 @@ static spk_status open_solve(const spki_sample *problem, spki_region *region)
     spk_status status = open_trial(&spki_iccg_family, SPKI_ICCG_FROM_HOST, *problem, region);
     for (int k = 0; k < SPKI_COUNT(offers) && status == SPK_OK; k++)
         status = spki_region_offer(region, offers[k].parameter, offers[k].value);
-    return status == SPK_OK ? offer_blocks(region) : status;
+    return status == SPK_OK ? spki_offer_blocks(region) : status;
 }
 
 /* ---- Vectors on the device ---- */
@@ -145,7 +153,7 @@ static spk_status open_resident(const spki_sample *problem, spki_region *region)
         status = copy_vector(t, t->x, p->x);
     for (int v = 0; status == SPK_OK && spki_cuda_spmv.variant_name(v); v++)
         status = spki_region_offer(region, "spmv", spki_cuda_spmv.variant_name(v));
-    return status == SPK_OK ? offer_blocks(region) : status;
+    return status == SPK_OK ? spki_offer_blocks(region) : status;
 }
 
 static const char *const none[] = {NULL};
