@@ -49,8 +49,8 @@ static spk_status sweep_and_report(const spk_jacobi_stencil *s, float *p)
         return status;
     say("problem     Himeno on %d x %d x %d points, %d sweeps\n", s->ni, s->nj, s->nk, sweeps);
     const char *where = plan.on_device ? "gpu" : "cpu";
-    say("chosen      device=%s jacobi=%s threads=%d, %s tuning record used\n", where, plan.name, plan.threads,
-        plan.tuned ? "a" : "no");
+    say("chosen      device=%s jacobi=%s threads=%d, %s tuning record used\n", where, plan.name,
+        plan.threads, plan.tuned ? "a" : "no");
     json_integer("ni", s->ni);
     json_integer("nj", s->nj);
     json_integer("nk", s->nk);

@@ -26,6 +26,7 @@ cusparseSpMatDescr_t bench_csr(int rows, int cols, int entries, int *row_ptr, in
                                double *val);
 
 bench_visitor bench_spmv, bench_iccg;
+void bench_himeno(const bench_settings *settings);
 
 typedef struct {
     bool colored;    /* reordered by cusparseDcsrcolor() */

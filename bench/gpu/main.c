@@ -16,15 +16,18 @@ static int block_count;
 
 static const struct {
     const char *name, *summary, *heading;
-    bench_visitor *visit;
+    bench_visitor *visit;                        /* for each sparse problem */
+    void (*run)(const bench_settings *settings); /* or once */
 } sections[] = {
     {"spmv", "one product, with x and y on the device",
      "problem         entries  ours            us  B/entry   cuSPARSE's best      us  ratio",
-     bench_spmv},
+     bench_spmv, NULL},
     {"iccg", "set-up plus solve, from arrays on the host to x on the host",
      "problem            rows  set-up   solve   total ms   its    IC(0) ms   its  ratio"
      "  coloured ms   its  ratio",
-     bench_iccg},
+     bench_iccg, NULL},
+    {"himeno", "a Jacobi sweep and a call of 20, as shares of the copy rate",
+     "size  sweep us  GFLOP/s  of copy   call ms  of copy  from host ms  plan", NULL, bench_himeno},
 };
 
 void bench_must(int error, const char *call)
@@ -110,7 +113,10 @@ int main(int argc, char **argv)
         if (!(wanted >> k & 1))
             continue;
         (void)printf("\n%s: %s\n%s\n", sections[k].name, sections[k].summary, sections[k].heading);
-        bench_visit_problems(&settings, BENCH_LARGE, sections[k].visit, NULL);
+        if (sections[k].run)
+            sections[k].run(&settings);
+        else
+            bench_visit_problems(&settings, BENCH_LARGE, sections[k].visit, NULL);
     }
     return EXIT_SUCCESS;
 }

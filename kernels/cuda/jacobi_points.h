@@ -78,7 +78,7 @@ SPKI_THREAD spki_jacobi_square spki_jacobi_square_at(const spki_device_sweep *s,
     return square;
 }
 
-/* A thread moves along i with three squares of p in registers, and reads nine values a point. */
+/* A thread moves along i with three squares of p in registers, and reads ten values a point. */
 SPKI_THREAD double spki_jacobi_march(const spki_device_sweep *s, int64_t thread)
 {
     const int64_t plane = s->nj * s->nk, stretch = thread / plane;
@@ -104,7 +104,7 @@ SPKI_THREAD double spki_jacobi_march(const spki_device_sweep *s, int64_t thread)
         p[1] = p[2];
         p[2] = spki_jacobi_square_at(s, at + shift + plane);
 #define P(di, dj, dk) p[1 + (di)].value[1 + (dj)][1 + (dk)]
-        const float old = on_rim ? JACOBI_READ_OFTEN(s->from + at) : P(0, 0, 0);
+        const float old = JACOBI_READ_OFTEN(s->from + at);
         const float change = JACOBI_CHANGE(fmaf, JACOBI_COEFFICIENT, P);
 #undef P
         const float next = fmaf(s->omega, change, old);

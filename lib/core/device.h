@@ -30,8 +30,8 @@ typedef struct {
     /* Between any two memories. It returns once the copy is done. */
     spk_status (*copy)(void *to, const void *from, size_t bytes);
 
-    const struct spki_device_spmv *spmv; /* lib/sparse/offload.h */
-    const struct spki_device_iccg *iccg; /* lib/iccg/offload.h */
+    const struct spki_device_spmv *spmv;     /* lib/sparse/offload.h */
+    const struct spki_device_iccg *iccg;     /* lib/iccg/offload.h */
     const struct spki_device_jacobi *jacobi; /* lib/jacobi/offload.h */
 } spki_device;
 

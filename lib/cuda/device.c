@@ -18,8 +18,8 @@ static void name_operations(char *model)
     static const char *const jobs[] = {[SPKI_SPMV_FROM_HOST] = "spmv",
                                        [SPKI_SPMV_ON_DEVICE] = "spmv-on",
                                        [SPKI_JACOBI_FROM_HOST] = "jac",
-[SPKI_JACOBI_ON_DEVICE] = "jac-on",
-[SPKI_ICCG_FROM_HOST] = "iccg"};
+                                       [SPKI_JACOBI_ON_DEVICE] = "jac-on",
+                                       [SPKI_ICCG_FROM_HOST] = "iccg"};
     if (strncmp(model, maker, strlen(maker)) == 0)
         model += strlen(maker);
     for (char *c = model; *c; c++)
@@ -48,7 +48,7 @@ spk_status spk_cuda_enable(void)
                                        .copy = copy,
                                        .spmv = &spki_cuda_spmv,
                                        .jacobi = &spki_cuda_jacobi,
-.iccg = &spki_cuda_iccg};
+                                       .iccg = &spki_cuda_iccg};
     static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
     char model[SPKI_MODEL_ROOM];
     spk_status status = SPK_OK;

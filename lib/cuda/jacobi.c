@@ -40,8 +40,8 @@ static void lay_out_threads(run *r)
 {
     const spki_jacobi_job *job = r->job;
     const int64_t plane = job->grid.nj * job->grid.nk;
-    const int64_t planes = job->plan.planes ? job->plan.planes
-                                            : least(pieces(r->points, ENOUGH_THREADS), MOST_PLANES);
+    const int64_t planes =
+        job->plan.planes ? job->plan.planes : least(pieces(r->points, ENOUGH_THREADS), MOST_PLANES);
     const int64_t stretches = r->kind == SPKI_JACOBI_PLAIN ? job->ni : pieces(job->ni - 2, planes);
     r->sweep = (spki_device_sweep){.ni = job->ni,
                                    .nj = job->grid.nj,

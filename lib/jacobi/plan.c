@@ -27,7 +27,7 @@ enum { VARIANT, ROWS, LEVELS, PLANES, THREADS };
 static const spki_knob knobs[] = {[VARIANT] = {"jacobi", .row_name = spki_jacobi_variant_name},
                                   [ROWS] = {"jacobi_rows", .most = 1 << 16},
                                   [LEVELS] = {"jacobi_levels", .most = 64},
-[PLANES] = {"jacobi_planes", .most = 1 << 16},
+                                  [PLANES] = {"jacobi_planes", .most = 1 << 16},
                                   [THREADS] = {"threads", .most = SPKI_MAX_PARTS},
                                   {0}};
 

@@ -30,7 +30,7 @@ typedef struct {
     bool on_device;     /* of the members above, only the name and the threads then apply */
     int device_variant; /* counted from the device's first */
     int planes;         /* to a thread of the device; zero leaves that to it */
-    bool tuned; /* a record made a choice */
+    bool tuned;         /* a record made a choice */
     spki_key key;
 } spki_jacobi_plan;
 

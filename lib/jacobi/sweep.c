@@ -30,7 +30,8 @@ static spk_status run(const spki_jacobi_job *job, double *gosa)
     double sum = 0;
     spk_status status = SPK_OK;
     if (job->sweeps > 0 && job->ni >= 3 && job->grid.nj >= 3 && job->grid.nk >= 3)
-        status = job->plan.on_device ? spki_jacobi_on_device(job, &sum) : spki_jacobi_on_host(job, &sum);
+        status =
+            job->plan.on_device ? spki_jacobi_on_device(job, &sum) : spki_jacobi_on_host(job, &sum);
     if (gosa && (status == SPK_OK || status == SPK_NOT_FINITE))
         *gosa = sum;
     return status;

@@ -32,7 +32,8 @@ void fail_each_in_turn(long (*arm)(long nth), spk_status expected);
 /* The part of that for Jacobi sweeps, which must also leave p and gosa as they were. */
 void fail_each_in_jacobi(long (*arm)(long nth), spk_status expected);
 
-/* Runs the default and each value on offer, whose checks must fail before the run and pass after. */
+/* Runs the default and each value on offer, whose checks must fail before the run and pass after.
+ */
 void check_each_candidate(const spki_region *region);
 
 #endif

@@ -88,15 +88,12 @@ static void close_trial(void *data)
 }
 
 /* From the size XS to L. */
-#define FAMILY(name, opener)                  \
-    {.operation = (name),                     \
-     .workloads = SPKI_JACOBI_DEVICE_CLASSES, \
-     .first_size = 1 << 16,                   \
-     .last_size = 1 << 25,                    \
-     .share = 0.04,                           \
-     .numerical = none,                       \
-     .open = (opener),                        \
-     .close = close_trial}
+#define FAMILY(name, opener)                                                                 \
+    {                                                                                        \
+        .operation = (name), .workloads = SPKI_JACOBI_DEVICE_CLASSES, .first_size = 1 << 16, \
+        .last_size = 1 << 25, .share = 0.04, .numerical = none, .open = (opener),            \
+        .close = close_trial                                                                 \
+    }
 
 static const char *const none[] = {NULL};
 
