@@ -50,10 +50,10 @@ bool spki_on_device(const void *address);
 /* Fails if an array that only the CPU's kernels will see is on the device. */
 spk_status spki_require_host(const void *array, const char *name);
 
-/* The host's copies of one call's arrays. The most are those of spk_matrix_from_dlu(). */
+/* The host's copies of one call's arrays. The most are those of spk_jacobi_sweep(). */
 typedef struct {
     int count;
-    void *copy[7];
+    void *copy[13];
 } spki_host_copies;
 
 /* Where the host can read a caller's array: itself, or a copy that lasts until spki_free_copies().

@@ -196,9 +196,10 @@ TEST(jacobi, the_gpu_takes_a_wish_a_pin_or_a_record)
     close_fixture(&f);
 }
 
-/* A resident p may be lost only once the last sweep, which writes it, has been started. */
+/* Only the copy that writes p may spoil it, or the sweep that does and the wait for that. */
 void fail_each_in_jacobi(long (*arm)(long nth), spk_status expected)
 {
+    static const int calls_that_may_spoil[] = {0, 1, 1, 2};
     fixture f = open_fixture(4, 5, 6, 1);
     for (int k = 0; k < 4; k++) {
         const int there = k % 2 ? P_THERE + SOME_THERE : SOME_THERE;
@@ -217,7 +218,7 @@ void fail_each_in_jacobi(long (*arm)(long nth), spk_status expected)
                 REQUIRE_OK(spki_himeno_copy(&f.host, f.p, p));
             spoiled += status != SPK_OK && !holds(&f, f.host.p);
         }
-        CHECK_AT_MOST(spoiled, k == 3 && expected == SPK_DEVICE_ERROR ? 2 : 0);
+        CHECK_AT_MOST(spoiled, expected == SPK_DEVICE_ERROR ? calls_that_may_spoil[k] : 0);
     }
     close_fixture(&f);
 }
