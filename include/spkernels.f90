@@ -56,6 +56,9 @@ module spkernels
     enum, bind(C)
         enumerator :: SPK_PROFILE_AUTO = 0, SPK_PROFILE_TABLE, SPK_PROFILE_CSV, SPK_PROFILE_JSON
     end enum
+    type, bind(C) :: spk_profile_resources
+        real(c_double) :: registers, static_shared_bytes, dynamic_shared_bytes, occupancy
+    end type
 
     ! Each handle has its own type, so that the wrong one does not compile. A struct of one pointer
     ! is passed as the pointer would be.
@@ -511,6 +514,13 @@ module spkernels
 
     ! spkernels/profile.h. The handler gets C's strings, which end in a NUL.
     abstract interface
+        integer(c_int) function spk_profile_timer(data, wait, seconds) bind(C)
+            import
+            type(c_ptr), value :: data
+            integer(c_int), value :: wait
+            real(c_double), intent(inout) :: seconds
+        end function
+
         subroutine spk_profile_handler(data, region, metric, value) bind(C)
             import
             type(c_ptr), value :: data
@@ -528,6 +538,20 @@ module spkernels
 
     interface
         subroutine spk_profile_stop() bind(C)
+        end subroutine
+
+        integer(c_int) function spk_profile_is_on() bind(C)
+            import
+        end function
+
+        subroutine spk_profile_launch(timer, data, resources) bind(C)
+            import
+            type(c_funptr), value :: timer
+            type(c_ptr), value :: data
+            type(spk_profile_resources), intent(in), optional :: resources
+        end subroutine
+
+        subroutine spk_profile_wait() bind(C)
         end subroutine
 
         subroutine spk_profile_reset() bind(C)

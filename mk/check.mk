@@ -56,8 +56,9 @@ $(TEST_RUNNER): $(TEST_OBJS) $(STATIC_LIB) $(VALUES)/TEST_OBJS $(LINK_VALUES)
 	$(call step,LINK) $(LINK) -Wl,--wrap=posix_memalign,--wrap=omp_get_num_procs $(inputs) \
 	    $(CUNIT_LIBS) $(LIBS) -ldl -o $@
 
-# What scripts may rely on. FC is empty in a build without Fortran.
+# What scripts may rely on. CXX and FC are empty in a build without that language.
 SCRIPT_ENV = SPK=$(call quote,$(abspath $(SPK))) BUILD=$(call quote,$(BUILD)) CC=$(call quote,$(CC)) \
+             CXX=$(call quote,$(if $(call found,c++),$(CXX))) \
              FC=$(call quote,$(if $(FORTRAN_OBJ),$(FC))) \
              SPK_LIBS=$(call quote,$(LDFLAGS) -L$(abspath $(LIB_DIR)) -lspkernels -Xlinker -rpath=$(abspath $(LIB_DIR)))
 

@@ -104,6 +104,7 @@ check-gpu: $(if $(call found,cunit),$(GPU_TEST_RUNNER),cunit-is-missing) $(GPU_E
 	    echo "== $$example" && (cd $(BUILD)/bin && $$example) || exit; \
 	done
 	@$(if $(TESTS),,$(SCRIPT_ENV) NVCC=$(call quote,$(NVCC)) tests/cuda/replay/replay.sh)
+	@$(if $(TESTS),,$(SCRIPT_ENV) NVCC=$(call quote,$(NVCC)) tests/cuda/profile.sh)
 	@$(GPU_TEST_RUNNER) $(TESTS)
 
 bench-gpu: $(GPU_BENCH) ## time the GPU's variants beside cuSPARSE; MATRICES=DIR, ARGS=--help

@@ -51,6 +51,9 @@ spk_status spk_profile_end(const char *name);
  *   communication_seconds    the part of seconds in regions whose names start with "MPI_" or "mpi "
  *   computation_seconds      the rest
  *   messages, bytes, reductions     that the library sent and made between MPI ranks
+ *   launches, device_seconds        of CUDA kernels; reading these or the next four waits for them
+ *   registers, static_shared_bytes, dynamic_shared_bytes     the most of any of those launches
+ *   occupancy                       the least, from 0 to 1
  *
  * or a counter's name, for its sum over the threads. A figure that is absent gives SPK_UNSUPPORTED,
  * and a region that has not begun SPK_INVALID_ARGUMENT. After any failure *value is NaN. */
@@ -77,6 +80,30 @@ spk_status spk_profile_write(const char *path, spk_profile_format format, const 
 /* The same, when the program exits. Regions that are given the same path share the file. */
 spk_status spk_profile_write_at_exit(const char *path, spk_profile_format format,
                                      const char *region);
+
+/* Whether the profiler is running. */
+int spk_profile_is_on(void);
+
+/* What a kernel takes of a device: registers for a thread, memory for a block, and the share of a
+ * multiprocessor's warps that can be resident. NaN stands for unknown. */
+typedef struct spk_profile_resources {
+    double registers, static_shared_bytes, dynamic_shared_bytes, occupancy;
+} spk_profile_resources;
+
+/* Returns 0 if the kernel has not finished and `wait` is 0. Otherwise it sets *seconds, to NaN
+ * after a failure, releases `data`, and returns 1. It may be called on any thread, and must not
+ * call the profiler. */
+typedef int (*spk_profile_timer)(void *data, int wait, double *seconds);
+
+/* Adds a kernel's launch to the thread's open regions, without waiting for it. A NULL timer says
+ * that it cannot be timed, which makes their figures of launches absent. `resources` may be NULL.
+ * spkernels/profile.cuh makes this call for CUDA. */
+void spk_profile_launch(spk_profile_timer timer, void *data,
+                        const spk_profile_resources *resources);
+
+/* Waits for the time of every launch so far. Call it before a device is reset, or the code of a
+ * timer is unloaded. */
+void spk_profile_wait(void);
 
 /* These two serve the code that spk translate writes.
  *

@@ -130,6 +130,7 @@ static void list_statistics(const spki_snapshot *own, const double totals[], spk
 static spk_status summarise(const spki_ranks *ranks, const spki_snapshot *own, spki_snapshot *all)
 {
     *all = (spki_snapshot){.count = own->count * SPKI_STATISTICS, .ranks = ranks->size};
+    all->has_launches = spki_fold_one(ranks, SPKI_MOST, own->has_launches) > 0;
     spki_get_events(&all->events);
     spki_broadcast(ranks, 0, &all->events, sizeof all->events);
     all->rows = spki_alloc(all->count, sizeof *all->rows);

@@ -138,7 +138,7 @@ static void test(alert *a)
     if (in_handler)
         return;
     double figures[SPKI_FIGURES];
-    spki_figures_of(a->region, figures);
+    spki_figures_of(a->region, a->metric, figures);
     const bool holds = !isnan(figures[SPKI_LAST_CALL]) && is_met(a, figures[a->metric]);
     if (!atomic_exchange(&a->holds, holds) && holds) {
         in_handler = true;

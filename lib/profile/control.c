@@ -20,6 +20,11 @@ static void turn(bool on)
     spki_watch_teams(on ? spki_watch_order : NULL);
 }
 
+int spk_profile_is_on(void)
+{
+    return spki_is_profiling();
+}
+
 static void zero_thread(void *context, spki_thread *thread)
 {
     (void)context;
@@ -29,6 +34,7 @@ static void zero_thread(void *context, spki_thread *thread)
     if (is_mine)
         spki_read_meters(thread, &now);
     thread->since = now.time;
+    thread->resets++;
     for (spki_node *node = thread->root.next; node; node = node->next) {
         node->tally = (spki_tally){.calls = node->is_open};
         now.waited = is_mine ? now.waited : node->began.waited;
@@ -82,6 +88,7 @@ static void stop_in_child(void)
 {
     turn(false);
     spki_unlock_all();
+    spki_abandon_launches();
     spki_thread *self = spki_this_thread(false);
     if (self) {
         self->counters = (spki_counters){0};

@@ -24,7 +24,13 @@ const char *spki_metric_name(const spki_events *events, int metric)
                                                           "communication_seconds",
                                                           "messages",
                                                           "bytes",
-                                                          "reductions"};
+                                                          "reductions",
+                                                          "launches",
+                                                          "device_seconds",
+                                                          "registers",
+                                                          "static_shared_bytes",
+                                                          "dynamic_shared_bytes",
+                                                          "occupancy"};
     return metric < SPKI_FIRST_COUNTER ? names[metric] : events->name[metric - SPKI_FIRST_COUNTER];
 }
 
@@ -77,6 +83,7 @@ static void add_meters(spki_tally *to, const spki_tally *from)
     to->waited += from->waited;
     to->communicating += from->communicating;
     spki_add_traffic(&to->traffic, &from->traffic);
+    spki_add_launches(&to->launches, &from->launches);
     for (int i = 0; i < SPKI_MAX_COUNTERS; i++)
         to->counts[i] += from->counts[i];
     to->counted |= from->counted;
@@ -120,6 +127,18 @@ static double in_seconds(int64_t nanoseconds)
     return (double)nanoseconds / 1e9;
 }
 
+static void finish_launches(const spki_launches *launches, double figures[SPKI_FIGURES])
+{
+    if (launches->count == 0 || launches->untimed > 0)
+        return;
+    figures[SPKI_LAUNCHES] = (double)launches->count;
+    figures[SPKI_DEVICE_SECONDS] = launches->seconds;
+    figures[SPKI_REGISTERS] = launches->worst.registers;
+    figures[SPKI_STATIC_SHARED_BYTES] = launches->worst.static_shared_bytes;
+    figures[SPKI_DYNAMIC_SHARED_BYTES] = launches->worst.dynamic_shared_bytes;
+    figures[SPKI_OCCUPANCY] = launches->worst.occupancy;
+}
+
 void spki_finish_sum(spki_sum *sum, double figures[SPKI_FIGURES])
 {
     finish_thread(sum);
@@ -140,6 +159,7 @@ void spki_finish_sum(spki_sum *sum, double figures[SPKI_FIGURES])
     figures[SPKI_MESSAGES] = (double)all->traffic.messages;
     figures[SPKI_BYTES] = (double)all->traffic.bytes;
     figures[SPKI_REDUCTIONS] = (double)all->traffic.reductions;
+    finish_launches(&all->launches, figures);
     if (all->ended > 0) {
         figures[SPKI_SHORTEST_CALL] = in_seconds(all->shortest);
         figures[SPKI_MEAN_CALL] = in_seconds(all->ended_time) / (double)all->ended;
@@ -169,11 +189,22 @@ static void add_matches(void *context, spki_thread *thread)
     }
 }
 
-void spki_figures_of(const char *region, double figures[SPKI_FIGURES])
+void spki_figures_of(const char *region, int wanted, double figures[SPKI_FIGURES])
 {
+    if (spki_is_of_launches(wanted))
+        spki_await_launches(region);
     query q = {.region = region};
     spki_each_thread(add_matches, &q);
     spki_finish_sum(&q.sum, figures);
+}
+
+static const char *why_absent(int metric, const double figures[SPKI_FIGURES])
+{
+    if (!spki_is_of_launches(metric))
+        return isnan(figures[SPKI_LAST_CALL]) ? "no call has ended" : spki_counters_obstacle();
+    if (!isnan(figures[SPKI_LAUNCHES]))
+        return "a launch's kernel could not be identified; give all of its template's arguments";
+    return "it has no launch, or one that met no GPU, a CUDA error or a graph's capture";
 }
 
 spk_status spk_profile_get(const char *region, const char *metric, double *value)
@@ -188,14 +219,13 @@ spk_status spk_profile_get(const char *region, const char *metric, double *value
     if (status != SPK_OK)
         return status;
     double figures[SPKI_FIGURES];
-    spki_figures_of(region, figures);
+    spki_figures_of(region, index, figures);
     if (figures[SPKI_THREADS] == 0)
         return SPKI_FAIL(SPK_INVALID_ARGUMENT, "no region \"%s\" has begun with the profiler on",
                          region);
     *value = figures[index];
     if (!isnan(*value))
         return SPK_OK;
-    const bool too_soon = isnan(figures[SPKI_LAST_CALL]);
     return SPKI_FAIL(SPK_UNSUPPORTED, "%s is absent from region \"%s\": %s", metric, region,
-                     too_soon ? "no call has ended" : spki_counters_obstacle());
+                     why_absent(index, figures));
 }

@@ -17,14 +17,25 @@ typedef enum {
     SPKI_MEAN_CALL,
     SPKI_LONGEST_CALL,
     SPKI_LAST_CALL,
-    SPKI_COMPUTATION_SECONDS, /* from here on, written only in a profile of several ranks */
+    SPKI_COMPUTATION_SECONDS, /* these five are written only in a profile of several ranks */
     SPKI_COMMUNICATION_SECONDS,
     SPKI_MESSAGES,
     SPKI_BYTES,
     SPKI_REDUCTIONS,
+    SPKI_LAUNCHES, /* and these six only in one that has launches */
+    SPKI_DEVICE_SECONDS,
+    SPKI_REGISTERS,
+    SPKI_STATIC_SHARED_BYTES,
+    SPKI_DYNAMIC_SHARED_BYTES,
+    SPKI_OCCUPANCY,
     SPKI_FIRST_COUNTER,
     SPKI_FIGURES = SPKI_FIRST_COUNTER + SPKI_MAX_COUNTERS
 } spki_metric;
+
+static inline bool spki_is_of_launches(int metric)
+{
+    return metric >= SPKI_LAUNCHES && metric < SPKI_FIRST_COUNTER;
+}
 
 const char *spki_metric_name(const spki_events *events, int metric);
 
@@ -49,8 +60,8 @@ void spki_add_node(spki_sum *sum, const spki_thread *thread, const spki_node *no
 /* A figure that is absent is NaN. */
 void spki_finish_sum(spki_sum *sum, double figures[SPKI_FIGURES]);
 
-/* The sum of every region that is so called. */
-void spki_figures_of(const char *region, double figures[SPKI_FIGURES]);
+/* The sum of every region that is so called. It waits for a device only if `wanted` needs that. */
+void spki_figures_of(const char *region, int wanted, double figures[SPKI_FIGURES]);
 
 static inline bool spki_was_entered(const spki_node *node)
 {

@@ -10,6 +10,7 @@ typedef enum {
     SPKI_LOCK_THREADS,
     SPKI_LOCK_EVENTS,
     SPKI_LOCK_PAPI,
+    SPKI_LOCK_LAUNCHES,
     SPKI_LOCKS
 } spki_profile_lock;
 

@@ -91,6 +91,7 @@ static void list_rows(const merger *m, void (*fill)(branch *, double figures[SPK
             spki_profile_row *row = &snapshot->rows[snapshot->count++];
             *row = (spki_profile_row){.name = b->name, .depth = depth};
             fill(b, row->figures);
+            snapshot->has_launches |= b->sum.all.launches.count > 0;
         }
         if (b->first_child) {
             b = b->first_child;
@@ -124,6 +125,7 @@ spk_status spki_take_snapshot(const char *const regions[], int count, spki_snaps
     merger m = {.regions = regions, .region_count = count};
     *snapshot = (spki_snapshot){0};
     spki_get_events(&snapshot->events);
+    spki_await_launches(NULL);
     spki_each_thread(merge_thread, &m);
     return finish(&m, fill_from_sum, snapshot);
 }
@@ -152,7 +154,7 @@ spk_status spki_join_snapshots(const spki_snapshot *outline, const spki_snapshot
                                spki_snapshot *joined)
 {
     merger m = {0};
-    *joined = (spki_snapshot){.events = own->events};
+    *joined = (spki_snapshot){.events = own->events, .has_launches = own->has_launches};
     merge_rows(&m, outline, false);
     merge_rows(&m, own, true);
     return finish(&m, fill_from_source, joined);

@@ -20,7 +20,8 @@ typedef struct {
     spki_events events;
     int64_t count;
     spki_profile_row *rows; /* a row for each path, before those inside it; release with free() */
-    int ranks; /* if not zero, a path has a row for each statistic across that many ranks */
+    int ranks;         /* if not zero, a path has a row for each statistic across that many ranks */
+    bool has_launches; /* timed or not */
 } spki_snapshot;
 
 /* With a count of zero, every region. Otherwise those named, and those inside and around them. */

@@ -1,6 +1,6 @@
 /* What the profiler records: for each thread, a tree of the regions that it has been in.
  *
- * A thread changes only its own tree, under its own lock, which readers take too. Trees outlive
+ * A thread changes its own tree, under its own lock, which readers take too. Trees outlive
  * their threads and are never freed, and a node's name and parent never change. Times are in
  * nanoseconds. */
 #ifndef SPKI_PROFILE_TREE_H
@@ -9,6 +9,7 @@
 #include <pthread.h>
 
 #include "lib/profile/counters.h"
+#include "lib/profile/launches.h"
 #include "lib/profile/phase.h"
 
 typedef struct {
@@ -16,6 +17,7 @@ typedef struct {
     int64_t time, own, waited;
     int64_t communicating; /* in calls of regions of communication inside it that have ended */
     spki_sent traffic;
+    spki_launches launches;
     int64_t ended, ended_time, shortest, longest, last, last_at;
     int64_t counts[SPKI_MAX_COUNTERS];
     unsigned counted, missed; /* a bit for each counter that some call had, or lacked */
@@ -56,6 +58,7 @@ typedef struct spki_thread {
     spki_node *current; /* the innermost open region, or NULL */
     int64_t since;      /* when that last changed */
     int unrecorded;     /* open regions inside it that were refused */
+    unsigned resets;    /* of its figures; a launch from before the last one no longer counts */
 
     /* Touched by the thread alone. */
     int64_t idled; /* while its team gathered or finished */

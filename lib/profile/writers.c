@@ -28,11 +28,15 @@ static int figure_count(const spki_snapshot *s)
 
 static bool is_count(int metric)
 {
+    if (metric == SPKI_DEVICE_SECONDS || metric == SPKI_OCCUPANCY)
+        return false;
     return metric == SPKI_CALLS || metric == SPKI_THREADS || metric >= SPKI_MESSAGES;
 }
 
 static bool is_written(const spki_snapshot *s, int metric)
 {
+    if (spki_is_of_launches(metric))
+        return s->has_launches;
     return s->ranks > 0 || metric < SPKI_COMPUTATION_SECONDS || metric >= SPKI_FIRST_COUNTER;
 }
 
@@ -76,7 +80,7 @@ static bool is_in_table(const spki_snapshot *s, int metric)
 /* As wide as snprintf() says. */
 static int format_cell(char *cell, size_t size, int metric, double value)
 {
-    const int decimals = metric == SPKI_IMBALANCE ? 2 : 6;
+    const int decimals = metric == SPKI_IMBALANCE || metric == SPKI_OCCUPANCY ? 2 : 6;
     if (isnan(value))
         return snprintf(cell, size, "absent");
     const int of_count = value == floor(value) ? 0 : 1; /* a mean may have a fraction */
@@ -184,7 +188,9 @@ static void print_csv(FILE *out, const spki_snapshot *s)
 static void put_members(FILE *out, const spki_snapshot *s, const spki_profile_row *row, int first,
                         int end)
 {
-    for (int m = first; m < end && is_written(s, m); m++) {
+    for (int m = first; m < end; m++) {
+        if (!is_written(s, m))
+            continue;
         fputs(m > first ? ", " : "", out);
         spki_put_json_string(out, spki_metric_name(&s->events, m));
         fputs(": ", out);

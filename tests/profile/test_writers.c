@@ -18,7 +18,7 @@ static void check_text(spk_profile_format format, const char *expected)
          1,
          {1, 2, 1.25, 1.25, 2, 0.5, 1.5, NAN, NAN, NAN, NAN, [SPKI_FIRST_COUNTER] = NAN},
          0}};
-    const spki_snapshot snapshot = {{1, {"E"}}, 2, rows, 0};
+    const spki_snapshot snapshot = {{1, {"E"}}, 2, rows, 0, false};
     char *text = NULL;
     size_t size = 0;
     FILE *out = open_memstream(&text, &size);

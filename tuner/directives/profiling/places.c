@@ -85,7 +85,8 @@ static bool is_label(const spki_token *t)
 const spki_token *spki_after_head(const spki_token *first)
 {
     if (spki_is_among(first, "if for while switch"))
-        return next_code(spki_closing_bracket(next_code(first)));
+        return next_code(
+            spki_closing_bracket(next_code(first + spki_is_among(first + 1, "constexpr"))));
     if (spki_is_among(first, "case") || is_label(first))
         return next_code(find(first, ":"));
     return spki_is_among(first, "do else") ? next_code(first) : NULL;

@@ -4,6 +4,7 @@
 #include "spkernels/profile.h"
 #include "tuner/directives/profiling/choice.h"
 #include "tuner/directives/profiling/metrics.h"
+#include "tuner/directives/profiling/timing.h"
 #include "tuner/directives/syntax/names.h"
 #include "tuner/directives/translate.h"
 
@@ -20,7 +21,8 @@ typedef struct {
 typedef struct {
     spki_source *source;
     directive *all;
-    int count, depth, counter_count;
+    spki_span *outermost; /* regions */
+    int count, depth, counter_count, outermost_count;
     directive open[SPK_PROFILE_MAX_DEPTH];
     const char *counters[SPK_PROFILE_MAX_COUNTERS];
 } profiling;
@@ -104,6 +106,11 @@ static void match(profiling *p, directive *d)
                           "expected the end of \"%s\", which begins on line %d", inner->region,
                           inner->at->line);
         spki_check_region(p->source, inner->at, d->at);
+        if (p->depth > 0)
+            return;
+        p->outermost =
+            spki_extend(p->source, p->outermost, p->outermost_count, sizeof *p->outermost);
+        p->outermost[p->outermost_count++] = (spki_span){inner->at, d->at};
     }
 }
 
@@ -189,6 +196,7 @@ static void write_directive(const profiling *p, const directive *d)
 void spki_translate_profiling(spki_source *source)
 {
     profiling p = {.source = source};
+    const int earlier_edits = source->edit_count;
     bool *chosen = spki_new(source, (size_t)source->token_count, sizeof *chosen);
     for (spki_directive_walk walk = {.source = source}; spki_walk_to(&walk, TOKEN_EXPROF);) {
         if (source->language != LANGUAGE_C)
@@ -208,4 +216,5 @@ void spki_translate_profiling(spki_source *source)
         spki_require(source, "#include <spkernels/profile.h>");
     for (int i = 0; i < p.count; i++)
         write_directive(&p, &p.all[i]);
+    spki_time_launches(source, p.outermost, p.outermost_count, earlier_edits);
 }

@@ -38,6 +38,9 @@ const char *spki_literal(spki_source *source, const char *text);
  * overlap, and those at one place keep their order. */
 void spki_replace(const spki_code *code, int begin, int end);
 
+/* Whether one of the source's first `count` edits replaces a byte. */
+bool spki_is_replaced(const spki_source *source, int count, int offset);
+
 /* Puts lines at the top of the file, once however often they are asked for: an #include. It must
  * not come ahead of the user's feature macros, such as _GNU_SOURCE. */
 void spki_require(spki_source *source, const char *line);

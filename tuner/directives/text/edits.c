@@ -35,6 +35,14 @@ void spki_replace(const spki_code *code, int begin, int end)
     add_edit(code->source, (spki_edit){copy, begin, end, code->source->edit_count, true});
 }
 
+bool spki_is_replaced(const spki_source *source, int count, int offset)
+{
+    for (int i = 0; i < count; i++)
+        if (source->edits[i].begin <= offset && offset < source->edits[i].end)
+            return true;
+    return false;
+}
+
 void spki_require(spki_source *source, const char *line)
 {
     for (int i = 0; i < source->required_count; i++)
