@@ -29,7 +29,7 @@ extern "C" {
 
 void test_register(const char *suite, const char *name, CU_TestFunc run);
 
-/* For a runner: leaves on only the tests that its arguments name, if any. False if one names none. */
+/* For a runner: leaves on only the tests that its arguments name. False if one names none. */
 bool test_select(int argc, char **argv);
 
 /* A failure shows the status that came instead, and spk_last_error(). REQUIRE ends the test. */
