@@ -2,7 +2,8 @@
  *
  * Once the GPU is enabled, the vectors of spk_spmv(), iccg_solve(), iccg_run(), iccg_run_many() and
  * iccg_precondition() may be in the host's memory or the device's, and so may a matrix's arrays.
- * A handle belongs to the CUDA device that was current when it first used one.
+ * So may each array of spk_jacobi_sweep(). A handle belongs to the CUDA device that was current
+ * when it first used one.
  */
 #ifndef SPKERNELS_CUDA_H
 #define SPKERNELS_CUDA_H

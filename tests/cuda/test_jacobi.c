@@ -21,11 +21,10 @@ typedef struct {
 
 static fixture open_fixture(int ni, int nj, int nk, uint64_t seed)
 {
-    fixture f = {.sides = {ni, nj, nk}};
-    REQUIRE_OK(spki_make_himeno(f.sides, seed, &f.host));
-    REQUIRE_OK(spki_himeno_to_device(&f.host, &f.resident));
-    f.p = TEST_ARRAY(float, f.host.points);
-    return f;
+    spki_himeno host, resident;
+    REQUIRE_OK(spki_make_himeno((const int[]){ni, nj, nk}, seed, &host));
+    REQUIRE_OK(spki_himeno_to_device(&host, &resident));
+    return (fixture){{ni, nj, nk}, host, resident, .p = TEST_ARRAY(float, host.points)};
 }
 
 static void close_fixture(fixture *f)
