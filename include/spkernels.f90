@@ -105,8 +105,8 @@ module spkernels
         sequence
         character(32) :: variant = ''
         integer(c_int) :: columns = 0, rows = 0, planes = 0, steps = 0, threads = 0, tuned = 0
-        integer(c_int64_t) :: step = 0, bytes = 0, halo = 0
-        integer(c_int64_t) :: reserved(5) = 0
+        integer(c_int64_t) :: step = 0, bytes = 0, halo = 0, device_bytes = 0
+        integer(c_int64_t) :: reserved(4) = 0
     end type
 
     type, bind(C) :: spk_wave_model
@@ -115,7 +115,7 @@ module spkernels
         type(c_ptr) :: density = c_null_ptr, lambda = c_null_ptr, mu = c_null_ptr
         type(c_ptr) :: quality = c_null_ptr
         real(c_float) :: reference_frequency = 0
-        integer(c_int) :: free_surface = 0, threads = 0
+        integer(c_int) :: free_surface = 0, threads = 0, device = 0
         integer(c_int64_t) :: reserved(8) = 0
     end type
 

@@ -14,7 +14,8 @@ link_cuda_names = ln -sf $(notdir $(CUDA_SHARED_LIB)) $1/$(CUDA_SONAME) && \
 TOOLKIT_SOURCES := lib/cuda/runtime.c $(call find,tests/cuda/real bench/gpu,%.c)
 
 # The same tests run on a GPU, and everywhere on a stand-in that does each thread's work in a loop.
-GPU_TEST_OBJS := $(call objects,tests/harness.c tests/main.c $(wildcard tests/cuda/*.c))
+GPU_TEST_OBJS := $(call objects,tests/harness.c tests/main.c tests/fdm/waves.c \
+                   $(wildcard tests/cuda/*.c))
 GPU_TEST_RUNNER := $(BUILD)/bin/test-gpu
 STAND_IN_RUNNER := $(BUILD)/bin/test-gpu-stand-in
 STAND_IN_OBJS := $(call objects,$(call find,tests/cuda/stand_in,%.c) \
@@ -55,8 +56,11 @@ COMPILE_CUDA = $(NVCC) -std=c++17 -O3 -lineinfo -I. -Iinclude -isystem $(CUDA_LI
     $(foreach arch,$(lastword $(CUDA_ARCHS)),-gencode=arch=compute_$(arch),code=compute_$(arch)) \
     -Xcompiler=-fPIC,-fno-exceptions,-fno-threadsafe-statics,-Wall,-Wextra $(NVCCFLAGS)
 
+# Every variant of the wave must round alike. It flushes subnormals, as on the CPU.
+$(OBJ)/kernels/cuda/wave.o: ROUNDING = -fmad=false -ftz=true
+
 $(OBJ)/%.o: %.cu $(VALUES)/COMPILE_CUDA
-	$(call step,NVCC) $(COMPILE_CUDA) -MMD -MP -c $< -o $@
+	$(call step,NVCC) $(COMPILE_CUDA) $(ROUNDING) -MMD -MP -c $< -o $@
 
 $(OBJ)/%.single.o: %.cu $(VALUES)/COMPILE_CUDA
 	$(call step,NVCC) $(COMPILE_CUDA) -DSPKI_SINGLE -MMD -MP -c $< -o $@
@@ -79,7 +83,7 @@ $(TUNER): $(GPU_TUNER_OBJS) $(CUDA_STATIC_LIB)
 $(TUNER): TOOLKIT_LIBS = $(STATIC_LIB) $(CUDA_LIBS)
 
 $(GPU_BENCH): $(call objects,$(call find,bench/gpu,%.c %.cu) bench/common/ours.c \
-                bench/driver/problems.c bench/driver/settings.c tuner/gpu/himeno.c) $(TUNER_OBJS) \
+                bench/driver/problems.c bench/driver/settings.c) $(TUNER_OBJS) $(GPU_TUNER_OBJS) \
               $(CUDA_STATIC_LIB) $(STATIC_LIB) $(LINK_VALUES)
 	$(call step,LINK) $(LINK) $(inputs) $(CUDA_LIBS) -Wl,-rpath,$(CUDA_LIB_DIR) -lcusparse -lcublas \
 	    $(LIBS) -o $@

@@ -8,6 +8,7 @@
 #include "spkernels/cuda.h"
 #include "tuner/families.h"
 #include "tuner/gpu/families.h"
+#include "tuner/gpu/wave.h"
 #include "tuner/header.h"
 #include "tuner/report/report.h"
 #include "tuner/schedule.h"
@@ -28,6 +29,7 @@ static const spki_family *const *families_at_hand(void)
         *next++ = &spki_gpu_iccg_family;
         *next++ = &spki_gpu_resident_jacobi_family;
         *next++ = &spki_gpu_jacobi_family;
+        *next++ = &spki_gpu_wave_family;
         *next = &spki_gpu_spmv_family;
         return with_gpu;
     }

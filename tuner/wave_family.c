@@ -1,13 +1,14 @@
 /* Tuning the wave propagator. Its speed depends on the grid's sides, and not on the material. */
+#include "tuner/wave_family.h"
+
 #include <math.h>
 
 #include "lib/core/memory.h"
 #include "lib/fdm/wave_trial.h"
-#include "tuner/family.h"
 #include "tuner/random.h"
 
 /* A workload is a length of row, or a flat grid. Its instances take these in turn. */
-enum { FLAT = 3, WORKLOADS, INSTANCES = 3, THINNEST_SOLID = 16 };
+enum { WORKLOADS = SPKI_WAVE_WORKLOADS, FLAT = WORKLOADS - 1, INSTANCES = 3, THINNEST_SOLID = 16 };
 static const int GIVEN_SIDE[WORKLOADS][INSTANCES] = {
     {64, 45, 90}, {200, 128, 300}, {600, 400, 1000}, [FLAT] = {8, 12, 4}};
 
@@ -35,7 +36,7 @@ static spk_wave_model model_for(const spki_sample *problem)
 }
 
 /* The material varies so that a misplaced update shows in the checksum. */
-static spk_status create_wave(const spki_sample *problem, spk_wave **out)
+spk_status spki_create_sample_wave(const spki_sample *problem, bool everything, spk_wave **out)
 {
     spk_wave_model model = model_for(problem);
     if (problem->sides[0] > 0) {
@@ -51,6 +52,12 @@ static spk_status create_wave(const spki_sample *problem, spk_wave **out)
     for (int64_t cell = 0; cell < cells; cell++)
         values[cell] = (float)spki_random_between(&random, 1, 2);
     model.density = model.lambda = model.mu = values;
+    if (everything) {
+        model.quality = values;
+        model.reference_frequency = 0.01F;
+        model.sponge_width = 4;
+        model.free_surface = 1;
+    }
     const spk_status status = spk_wave_create(&model, out);
     free(values);
     return status;
@@ -66,7 +73,8 @@ static spk_status open_wave(const spki_sample *problem, spki_region *region)
 {
     problem_data *data = region->data = spki_alloc_zeroed(1, sizeof *data);
     spki_put_on_trial("");
-    spk_status status = data ? create_wave(problem, &data->wave) : SPK_OUT_OF_MEMORY;
+    spk_status status =
+        data ? spki_create_sample_wave(problem, false, &data->wave) : SPK_OUT_OF_MEMORY;
     if (status == SPK_OK)
         status = spki_wave_trial_open(&data->trial, data->wave, region);
     region->prepare = prepare;

@@ -27,6 +27,7 @@ cusparseSpMatDescr_t bench_csr(int rows, int cols, int entries, int *row_ptr, in
 
 bench_visitor bench_spmv, bench_iccg;
 void bench_himeno(const bench_settings *settings);
+void bench_wave(const bench_settings *settings);
 
 typedef struct {
     bool colored;    /* reordered by cusparseDcsrcolor() */

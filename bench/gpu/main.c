@@ -28,6 +28,9 @@ static const struct {
      bench_iccg, NULL},
     {"himeno", "a Jacobi sweep and a call of 20, as shares of the copy rate",
      "size  sweep us  GFLOP/s  of copy   call ms  of copy  from host ms  plan", NULL, bench_himeno},
+    {"wave", "a step of the elastic wave, by the least bytes that it must move",
+     "grid           variant                   tile   Mcells/s    GB/s  copy GB/s  share", NULL,
+     bench_wave},
 };
 
 void bench_must(int error, const char *call)

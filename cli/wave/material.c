@@ -77,7 +77,8 @@ spk_status load_material(scenario *s, material *m)
                                 .mu = m->array[VS],
                                 .quality = m->array[QUALITY],
                                 .free_surface = !s->absorbing_top,
-                                .threads = s->threads};
+                                .threads = s->threads,
+                                .device = s->device};
     return SPK_OK;
 }
 

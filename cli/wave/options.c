@@ -3,8 +3,10 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "cli/gpu.h"
 #include "cli/wave/scenario.h"
 #include "cli/wave/table.h"
+#include "lib/core/device.h"
 
 scenario requested = {.sponge = 20, .folder = "wave-output"};
 
@@ -98,6 +100,15 @@ static spk_status read_folder(const char *path)
     if (*path == '\0' || strcmp(path, "-") == 0)
         return SPKI_FAIL(SPK_INVALID_ARGUMENT, "the results are several files, and need a folder");
     return SPK_OK;
+}
+
+/* Starting a GPU is slow, so even "auto" must be asked for. */
+static spk_status read_device(const char *name)
+{
+    const spk_status status = spki_parse_device(name, &requested.device);
+    if (status != SPK_OK || requested.device == SPK_DEVICE_CPU)
+        return status;
+    return enable_gpu() == SPK_OK || requested.device == SPK_DEVICE_AUTO ? SPK_OK : SPK_UNSUPPORTED;
 }
 
 /* Reads `count` numbers for the latest source. The first may be described before it is placed. */
@@ -258,6 +269,7 @@ const flag wave_flags[] = {
      "write the velocity N times, evenly, as VTK"},
     {"slice-time", FLAG_REAL, 0, &requested.slice_time, "when the picture's slices are taken"},
     {"threads", FLAG_POSITIVE, 0, &requested.threads, "use at most N threads"},
+    READER("device", "NAME", read_device, "cpu (the default), gpu, auto"),
     {0}};
 
 const flag wave_rank_flags[] = {

@@ -53,7 +53,8 @@ static spk_status advance(spk_wave *w, results *r, int goal, double *seconds)
     spk_wave_info info = {0};
     spk_status status = spk_wave_get_info(w, &info);
     const double depth = fmax(info.steps, 1);
-    const double most = depth * ceil(fmax(32, 1e8 / (double)cell_count(s)) / depth);
+    const double updates = info.device_bytes > 0 ? 1e10 : 1e8;
+    const double most = depth * ceil(fmax(32, updates / (double)cell_count(s)) / depth);
     const bool watched = is_first_rank() && isatty(STDERR_FILENO);
     while (status == SPK_OK && r->step < goal) {
         const int steps = (int)fmin(most, goal - r->step);
@@ -113,8 +114,13 @@ static spk_status report_speed(const spk_wave *w, const scenario *s, double seco
     if (status != SPK_OK)
         return status;
     const double rate = (double)cell_count(s) * s->steps / seconds;
-    say("ran         in %.3g s, %.0f million cell updates a second: %s on %d thread%s\n", seconds,
-        rate / 1e6, info.variant, info.threads, info.threads == 1 ? "" : "s");
+    say("ran         in %.3g s, %.0f million cell updates a second: %s", seconds, rate / 1e6,
+        info.variant);
+    if (info.device_bytes > 0)
+        say(" on the GPU\n");
+    else
+        say(" on %d thread%s\n", info.threads, info.threads == 1 ? "" : "s");
+    json_string("device", info.device_bytes > 0 ? "gpu" : "cpu");
     json_string("variant", info.variant);
     json_integer("threads", info.threads);
     json_bool("tuned", info.tuned);

@@ -39,6 +39,7 @@ typedef struct {
     int cells[3], sponge, absorbing_top, steps, threads;
     double spacing[3], dt, duration, q_frequency;
     bool is_demonstration;
+    spk_device device;
 
     /* The material: layers, or for each property a number or the path of a raw file. */
     layer *layers;

@@ -1,8 +1,9 @@
-/* SpMV and ICCG on an NVIDIA GPU. Link with -lspkernels_cuda -lspkernels.
+/* SpMV, ICCG and stencils on an NVIDIA GPU. Link with -lspkernels_cuda -lspkernels.
  *
  * Once the GPU is enabled, the vectors of spk_spmv(), iccg_solve(), iccg_run(), iccg_run_many() and
  * iccg_precondition() may be in the host's memory or the device's, and so may a matrix's arrays.
- * So may each array of spk_jacobi_sweep(). A handle belongs to the CUDA device that was current
+ * So may each array of spk_jacobi_sweep(), of a wave's model, and of spk_wave_set(),
+ * spk_wave_get() and spk_wave_get_trace(). A handle belongs to the CUDA device that was current
  * when it first used one.
  */
 #ifndef SPKERNELS_CUDA_H

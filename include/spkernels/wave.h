@@ -12,6 +12,7 @@
 #include <stdint.h>
 
 #include "status.h"
+#include "variants.h"
 
 /* Larger grids are refused with SPK_TOO_LARGE before their arrays are read. */
 #define SPK_MAX_CELLS INT64_C(100000000000)
@@ -33,6 +34,7 @@ typedef struct spk_wave_model {
     float reference_frequency;          /* amplitudes decay as exp(-pi f t / Q) */
     int free_surface;                   /* the plane z = 0 is free of traction */
     int threads;
+    spk_device device; /* see spkernels/cuda.h */
     int64_t reserved[8];
 } spk_wave_model;
 
@@ -102,13 +104,15 @@ spk_status spk_wave_get_trace(const spk_wave *w, int receiver, int64_t first, in
 
 /* Names a row of the table "wave", or gives a tile's "wave_columns" (along x), "wave_rows",
  * "wave_planes" or "wave_steps", the "wave_halo" across ranks, or the "threads", as a number in
- * text. NULL or "auto" restores the automatic choice. No choice changes the fields' bits. */
+ * text; or the "device", "cpu" or "gpu", which forgets a named row. NULL or "auto" restores the
+ * automatic choice. The fields follow a change of device, and no other choice changes their bits.
+ */
 spk_status spk_wave_choose(spk_wave *w, const char *parameter, const char *value);
 
 /* Times variants, tiles and threads on this grid, and keeps the fastest. It aims to take at most a
  * quarter of the time of `expected_steps` steps, and does nothing if that is too short. It works on
  * nine fields of its own, so the handle's fields, step count and traces stay as they are. So do
- * choices that were named or pinned. */
+ * choices that were named or pinned. It leaves a wave on the GPU as it is. */
 spk_status spk_wave_tune(spk_wave *w, int expected_steps);
 
 typedef struct spk_wave_info {
@@ -118,8 +122,9 @@ typedef struct spk_wave_info {
     int tuned;    /* a tuning record made a choice */
     int64_t step; /* steps taken */
     int64_t bytes;
-    int64_t halo; /* across ranks, the half steps between two exchanges; otherwise zero */
-    int64_t reserved[5];
+    int64_t halo;         /* across ranks, the half steps between two exchanges; otherwise zero */
+    int64_t device_bytes; /* zero while the fields are on the host */
+    int64_t reserved[4];
 } spk_wave_info;
 
 spk_status spk_wave_get_info(const spk_wave *w, spk_wave_info *info);

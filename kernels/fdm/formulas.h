@@ -11,7 +11,11 @@
 #endif
 typedef FDM_VALUE value;
 
+#ifdef __CUDACC__
+#define FORMULA static __device__ __forceinline__
+#else
 #define FORMULA static inline __attribute__((always_inline))
+#endif
 
 /* The weights of a derivative's nearer and farther pair of points. */
 typedef struct {

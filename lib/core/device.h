@@ -17,6 +17,7 @@ typedef enum {
     SPKI_ICCG_FROM_HOST,
     SPKI_JACOBI_FROM_HOST,
     SPKI_JACOBI_ON_DEVICE,
+    SPKI_WAVE_STEPS,
     SPKI_DEVICE_JOBS
 } spki_device_job;
 
@@ -33,6 +34,7 @@ typedef struct {
     const struct spki_device_spmv *spmv;     /* lib/sparse/offload.h */
     const struct spki_device_iccg *iccg;     /* lib/iccg/offload.h */
     const struct spki_device_jacobi *jacobi; /* lib/jacobi/offload.h */
+    const struct spki_device_wave *wave;     /* lib/fdm/wave_offload.h */
 } spki_device;
 
 void spki_set_device(const spki_device *device);

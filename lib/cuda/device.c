@@ -15,11 +15,10 @@ static char operations[SPKI_DEVICE_JOBS][SPKI_NAME_ROOM];
 static void name_operations(char *model)
 {
     static const char maker[] = "NVIDIA ";
-    static const char *const jobs[] = {[SPKI_SPMV_FROM_HOST] = "spmv",
-                                       [SPKI_SPMV_ON_DEVICE] = "spmv-on",
-                                       [SPKI_JACOBI_FROM_HOST] = "jac",
-                                       [SPKI_JACOBI_ON_DEVICE] = "jac-on",
-                                       [SPKI_ICCG_FROM_HOST] = "iccg"};
+    static const char *const jobs[] = {
+        [SPKI_SPMV_FROM_HOST] = "spmv",  [SPKI_SPMV_ON_DEVICE] = "spmv-on",
+        [SPKI_JACOBI_FROM_HOST] = "jac", [SPKI_JACOBI_ON_DEVICE] = "jac-on",
+        [SPKI_WAVE_STEPS] = "wave",      [SPKI_ICCG_FROM_HOST] = "iccg"};
     if (strncmp(model, maker, strlen(maker)) == 0)
         model += strlen(maker);
     for (char *c = model; *c; c++)
@@ -46,6 +45,7 @@ spk_status spk_cuda_enable(void)
     static const spki_device device = {.operation = operation,
                                        .holds = spki_cuda_holds,
                                        .copy = copy,
+                                       .wave = &spki_cuda_wave,
                                        .spmv = &spki_cuda_spmv,
                                        .jacobi = &spki_cuda_jacobi,
                                        .iccg = &spki_cuda_iccg};

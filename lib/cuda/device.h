@@ -10,6 +10,7 @@
 extern const spki_device_spmv spki_cuda_spmv;
 extern const spki_device_iccg spki_cuda_iccg;
 extern const spki_device_jacobi spki_cuda_jacobi;
+extern const struct spki_device_wave spki_cuda_wave;
 
 spk_status spki_cuda_accepts(const iccg_options *options);
 void spki_cuda_fill_in(iccg_options *options);

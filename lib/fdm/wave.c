@@ -14,7 +14,7 @@
 #include "lib/profile/phase.h"
 
 typedef struct {
-    const spk_wave_model *model;
+    spk_wave_model model;
     const spki_place *place;
     spki_medium *medium;
     bool limit_only;
@@ -35,24 +35,24 @@ static spk_status refuse_dt(const birth *b, const spki_extremes *extremes)
     return SPKI_FAIL(
         SPK_INVALID_ARGUMENT,
         "dt = %g s would be unstable: the limit is %.4g s, for a greatest vp of %g m/s%s",
-        b->model->dt, four_digits_below(b->limit), sqrt(extremes->speed_squared),
+        b->model.dt, four_digits_below(b->limit), sqrt(extremes->speed_squared),
         contrasts ? " and the model's sharp contrasts" : "");
 }
 
 static spk_status fill_medium(void *context)
 {
     birth *b = context;
-    const float dt = b->model->dt;
+    const float dt = b->model.dt;
     if (!b->limit_only && (!isnormal(dt) || dt < 0))
         return SPKI_FAIL(SPK_INVALID_ARGUMENT, "dt is %g; it must be positive and finite", dt);
     spki_extremes extremes;
-    spk_status status = spki_survey_material(b->model, b->medium, &extremes);
+    spk_status status = spki_survey_material(&b->model, b->medium, &extremes);
     if (status != SPK_OK)
         return status;
     /* A dt that was computed as the limit may have been rounded up. */
     const double enough = b->limit_only ? INFINITY : dt * (1.0 - FLT_EPSILON);
-    spki_medium_load(b->medium, b->model);
-    status = spki_stable_step(b->medium, b->model, &extremes, enough, &b->limit);
+    spki_medium_load(b->medium, &b->model);
+    status = spki_stable_step(b->medium, &b->model, &extremes, enough, &b->limit);
     b->limit = fmin(b->limit, FLT_MAX);
     b->rounded_limit = (float)b->limit;
     if (status != SPK_OK || b->limit_only)
@@ -60,39 +60,53 @@ static spk_status fill_medium(void *context)
     if (b->limit < enough)
         return refuse_dt(b, &extremes);
     spki_medium_set_dt(b->medium, dt);
-    spki_medium_damp(b->medium, b->model);
+    spki_medium_damp(b->medium, &b->model);
     return SPK_OK;
 }
 
 static spk_status make_medium(void *context)
 {
     const birth *b = context;
-    const spk_status status = spki_medium_create(b->model, b->place, b->medium);
+    const spk_status status = spki_medium_create(&b->model, b->place, b->medium);
     return spki_agree(b->medium->place.ranks, status);
 }
 
+/* The material is checked and averaged on the host, wherever it comes from. */
 static spk_status bear(birth *b)
 {
-    const spk_status status = spki_with_team(1, make_medium, b);
-    return status == SPK_OK ? spki_with_team(b->medium->parts, fill_medium, b) : status;
+    spk_wave_model *m = &b->model;
+    const float **arrays[] = {&m->density, &m->lambda, &m->mu, &m->quality};
+    spki_host_copies copies = {0};
+    spk_status status = SPK_OK;
+    for (int i = 0; i < SPKI_COUNT(arrays) && *arrays[i]; i++)
+        *arrays[i] = spki_take_array(&status, &copies, *arrays[i], "the material",
+                                     (int64_t)m->nx * m->ny * m->nz, sizeof(float));
+    if (status == SPK_OK)
+        status = spki_with_team(1, make_medium, b);
+    if (status == SPK_OK)
+        status = spki_with_team(b->medium->parts, fill_medium, b);
+    spki_free_copies(&copies);
+    return status;
 }
 
 static spk_status check_model(void *context)
 {
-    return spki_check_wave_model(((const birth *)context)->model);
+    return spki_check_wave_model(*(const spk_wave_model **)context);
 }
 
 spk_status spki_vet_wave_model(const spk_wave_model *model)
 {
-    return spki_with_team(1, check_model, &(birth){.model = model});
+    return spki_with_team(1, check_model, (void *)&model);
 }
 
 spk_status spki_wave_create(const spk_wave_model *model, const spki_place *place, spk_wave **out)
 {
     spk_wave w = {.plan.threads = model->threads};
-    spk_status status = bear(&(birth){.model = model, .place = place, .medium = &w.medium});
+    spk_status status = bear(&(birth){.model = *model, .place = place, .medium = &w.medium});
     if (status == SPK_OK)
         status = spki_wave_replan(&w.medium, &w.plan);
+    if (status == SPK_OK)
+        status = spki_wave_settle(&w, model->device, "", true);
     spk_wave *handle = NULL;
     if (status == SPK_OK) {
         handle = spki_alloc(1, sizeof *handle);
@@ -100,6 +114,7 @@ spk_status spki_wave_create(const spk_wave_model *model, const spki_place *place
     }
     if (status != SPK_OK) {
         free(handle);
+        spki_wave_leave_device(&w.offload);
         free(w.medium.memory);
         return status;
     }
@@ -121,7 +136,7 @@ spk_status spk_wave_create(const spk_wave_model *model, spk_wave **out)
 spk_status spki_wave_stable_dt(const spk_wave_model *model, const spki_place *place, float *dt)
 {
     spki_medium medium = {0};
-    birth b = {.model = model, .place = place, .medium = &medium, .limit_only = true};
+    birth b = {.model = *model, .place = place, .medium = &medium, .limit_only = true};
     const spk_status status = bear(&b);
     free(medium.memory);
     if (status == SPK_OK)
@@ -210,7 +225,7 @@ static spk_status check_trace(const spk_wave *w, int receiver, int64_t first, in
             SPK_INVALID_ARGUMENT,
             "receiver %d has recorded %lld steps from step %lld, not %d from step %lld", receiver,
             (long long)t->count, (long long)t->first, count, (long long)first);
-    return SPK_OK;
+    return w->medium.place.ranks ? spki_require_host(samples, "samples") : SPK_OK;
 }
 
 spk_status spk_wave_get_trace(const spk_wave *w, int receiver, int64_t first, int count,
@@ -225,10 +240,20 @@ spk_status spk_wave_get_trace(const spk_wave *w, int receiver, int64_t first, in
     if (status != SPK_OK || count == 0)
         return status;
     const spki_trace *t = &w->receivers.traces[receiver];
-    if (t->kept)
-        memcpy(samples, t->samples + (first - t->first), (size_t)count * sizeof *samples);
-    spki_broadcast(ranks, t->keeper, samples, (size_t)count * sizeof *samples);
-    return SPK_OK;
+    const size_t bytes = (size_t)count * sizeof *samples;
+    const spk_status delivered =
+        t->kept ? spki_deliver(samples, t->samples + (first - t->first), bytes) : SPK_OK;
+    spki_broadcast(ranks, t->keeper, samples, bytes);
+    return delivered;
+}
+
+static spk_status name_choice(const char *parameter, const char *value, spk_device *wanted,
+                              char named[SPKI_CHOICES_ROOM])
+{
+    if (!parameter || strcmp(parameter, "device") != 0)
+        return spki_name_knob(spki_wave_knobs, parameter, value, named);
+    const spk_status status = spki_parse_device(value ? value : "auto", wanted);
+    return status == SPK_OK ? spki_set_choice(named, "wave", NULL) : status;
 }
 
 spk_status spk_wave_choose(spk_wave *w, const char *parameter, const char *value)
@@ -236,11 +261,14 @@ spk_status spk_wave_choose(spk_wave *w, const char *parameter, const char *value
     if (!w)
         return SPKI_FAIL(SPK_INVALID_ARGUMENT, "w is NULL");
     spki_wave_plan changed = w->plan;
-    spk_status status = spki_name_knob(spki_wave_knobs, parameter, value, changed.named);
+    spk_device wanted = w->offload.wanted;
+    spk_status status = name_choice(parameter, value, &wanted, changed.named);
     status = spki_agree_on(w->medium.place.ranks, status, "choices", changed.named,
                            strlen(changed.named));
     if (status == SPK_OK)
         status = spki_wave_replan(&w->medium, &changed);
+    if (status == SPK_OK)
+        status = spki_wave_settle(w, wanted, changed.named, false);
     if (status == SPK_OK)
         w->plan = changed;
     return status;
@@ -265,6 +293,10 @@ spk_status spk_wave_get_info(const spk_wave *w, spk_wave_info *info)
                             .bytes = w->medium.bytes,
                             .halo = w->plan.halo};
     (void)snprintf(info->variant, sizeof info->variant, "%s", w->plan.variant->name);
+    if (w->offload.resident) {
+        w->offload.device->describe(w->offload.resident, info);
+        info->tuned = w->offload.from_record;
+    }
     return SPK_OK;
 }
 
@@ -272,6 +304,7 @@ void spk_wave_destroy(spk_wave *w)
 {
     if (!w)
         return;
+    spki_wave_leave_device(&w->offload);
     spki_free_sources(&w->sources);
     spki_free_receivers(&w->receivers);
     if (w->medium.place.hooks)

@@ -3,6 +3,7 @@
 #define SPKI_FDM_WAVE_H
 
 #include "lib/fdm/wave_medium.h"
+#include "lib/fdm/wave_offload.h"
 #include "lib/fdm/wave_plan.h"
 #include "lib/fdm/wave_receivers.h"
 #include "lib/fdm/wave_sources.h"
@@ -12,6 +13,7 @@ struct spk_wave {
     spki_wave_plan plan;
     spki_sources sources;
     spki_receivers receivers;
+    spki_wave_offload offload;
     int64_t step;
 };
 
@@ -29,5 +31,10 @@ spk_status spki_vet_wave_model(const spk_wave_model *model);
 spk_status spki_check_transfer(const spk_wave *w, spk_wave_field field, const float *values);
 
 spk_status spki_check_field(spk_wave_field field);
+
+/* Between the host's fields and an array of this rank's cells, with no checks. */
+int64_t spki_own_cells(const spki_medium *m);
+void spki_read_field(const spki_medium *m, int field, float *values);
+void spki_write_field(const spki_medium *m, int field, const float *values);
 
 #endif

@@ -3,6 +3,7 @@
 #include <stdatomic.h>
 #include <string.h>
 
+#include "lib/core/memory.h"
 #include "lib/core/status.h"
 #include "lib/core/team.h"
 #include "lib/fdm/wave.h"
@@ -18,6 +19,11 @@ typedef struct {
 static int64_t own_size(const spki_medium *m, int axis)
 {
     return m->place.own.end[axis] - m->place.own.begin[axis];
+}
+
+int64_t spki_own_cells(const spki_medium *m)
+{
+    return own_size(m, SPKI_X) * own_size(m, SPKI_Y) * own_size(m, SPKI_Z);
 }
 
 /* By the bits, which vectorises and cannot trap. */
@@ -87,6 +93,19 @@ static void set_row(void *context, int part, int64_t j, int64_t k)
         *spki_cell_of(row, i) = 0;
 }
 
+void spki_read_field(const spki_medium *m, int field,
+                     float *values) // NOLINT(*-non-const-parameter)
+{
+    spki_for_rows(m, copy_row, &(transfer){m, field, .to = values});
+}
+
+void spki_write_field(const spki_medium *m, int field, const float *values)
+{
+    spki_for_rows(m, set_row, &(transfer){m, field, .from = values});
+    const int64_t *size = m->grid.size;
+    spki_mirror_surface(m, field >= SPKI_AXES, &(spki_box){.end = {size[0], size[1], size[2]}});
+}
+
 static spk_status set_field(void *context)
 {
     transfer *t = context;
@@ -94,12 +113,9 @@ static spk_status set_field(void *context)
     spki_for_rows(m, check_row, t);
     const spk_status status =
         spki_agree(m->place.ranks, atomic_load(&t->all_finite) ? SPK_OK : refuse_value(t));
-    if (status != SPK_OK)
-        return status;
-    spki_for_rows(m, set_row, t);
-    const int64_t *size = m->grid.size;
-    spki_mirror_surface(m, t->field >= SPKI_AXES, &(spki_box){.end = {size[0], size[1], size[2]}});
-    return SPK_OK;
+    if (status == SPK_OK)
+        spki_write_field(m, t->field, t->from);
+    return status;
 }
 
 spk_status spki_check_field(spk_wave_field field)
@@ -121,17 +137,48 @@ spk_status spki_check_transfer(const spk_wave *w, spk_wave_field field, const fl
 
 spk_status spk_wave_set(spk_wave *w, spk_wave_field field, const float *values)
 {
-    const spk_status status = spki_check_transfer(w, field, values);
+    spk_status status = spki_check_transfer(w, field, values);
     if (status != SPK_OK)
         return status;
-    return spki_with_team(w->medium.parts, set_field,
-                          &(transfer){&w->medium, field, .from = values, .all_finite = true});
+    if (w->offload.resident) {
+        bool finite = true;
+        status = w->offload.device->set(w->offload.resident, field, values, &finite);
+        if (status != SPK_OK || finite) /* otherwise the host finds the cell, and refuses it */
+            return status;
+    }
+    spki_host_copies copies = {0};
+    values = spki_take_array(&status, &copies, values, "values", spki_own_cells(&w->medium),
+                             sizeof *values);
+    status = spki_agree(w->medium.place.ranks, status);
+    if (status == SPK_OK)
+        status = spki_with_team(w->medium.parts, set_field,
+                                &(transfer){&w->medium, field, .from = values, .all_finite = true});
+    spki_free_copies(&copies);
+    return status;
+}
+
+static spk_status read_to_device(const spki_medium *m, int field, float *values)
+{
+    const int64_t cells = spki_own_cells(m);
+    float *copy = spki_alloc(cells, sizeof *copy);
+    if (!copy)
+        return SPK_OUT_OF_MEMORY;
+    spki_read_field(m, field, copy);
+    const spk_status status = spki_deliver(values, copy, (size_t)cells * sizeof *copy);
+    free(copy);
+    return status;
 }
 
 spk_status spk_wave_get(const spk_wave *w, spk_wave_field field, float *values)
 {
-    const spk_status status = spki_check_transfer(w, field, values);
-    if (status == SPK_OK)
-        spki_for_rows(&w->medium, copy_row, &(transfer){&w->medium, field, .to = values});
-    return status;
+    spk_status status = spki_check_transfer(w, field, values);
+    if (status != SPK_OK)
+        return status;
+    if (w->offload.resident)
+        status = w->offload.device->get(w->offload.resident, field, values);
+    else if (spki_on_device(values))
+        status = read_to_device(&w->medium, field, values);
+    else
+        spki_read_field(&w->medium, field, values);
+    return spki_agree(w->medium.place.ranks, status);
 }

@@ -159,6 +159,11 @@ spki_strand spki_modulus_row(const spki_medium *m, int modulus, int64_t j, int64
     return strand(m, m->grid.moduli, SPKI_MODULI, spki_material_block(&m->grid, j, k), modulus);
 }
 
+spki_strand spki_attenuation_row(const spki_medium *m, int64_t j, int64_t k)
+{
+    return strand(m, m->attenuation, 1, spki_material_block(&m->grid, j, k), 0);
+}
+
 typedef struct {
     const spki_medium *medium;
     const spk_wave_model *model;
@@ -214,7 +219,7 @@ static void attenuate_row(void *context, int part, int64_t j, int64_t k)
     const int64_t nx = m->cells[SPKI_X], lanes = m->kernels->lanes;
     const float *quality = l->model->quality + (k * m->cells[SPKI_Y] + j) * nx;
     const float decay = (float)(M_PI * l->model->reference_frequency * m->dt);
-    float *factor = m->attenuation + spki_material_block(&m->grid, j, k) * lanes;
+    float *factor = spki_attenuation_row(m, j, k).first;
     for (int64_t i = 0; i < m->grid.size[SPKI_X] * lanes; i++)
         factor[i] = i < nx ? expf(-decay / quality[i]) : 0;
 }

@@ -51,6 +51,7 @@ typedef struct {
 spki_strand spki_field_row(const spki_medium *m, int field, int64_t j, int64_t k);
 spki_strand spki_buoyancy_row(const spki_medium *m, int axis, int64_t j, int64_t k);
 spki_strand spki_modulus_row(const spki_medium *m, int modulus, int64_t j, int64_t k);
+spki_strand spki_attenuation_row(const spki_medium *m, int64_t j, int64_t k);
 
 /* A field's row from the first cell of this rank's block. */
 spki_strand spki_own_row(const spki_medium *m, int field, int64_t j, int64_t k);

@@ -4,10 +4,11 @@
 #include "lib/core/machine.h"
 #include "lib/core/memory.h"
 #include "lib/core/team.h"
+#include "lib/fdm/wave_offload.h"
 
 enum { FUSED, TILED, SKEWED };
 
-static const spki_wave_variant variants[] = {
+static const spki_wave_variant variants[SPKI_WAVE_CPU_VARIANTS] = {
     [FUSED] = {"fused", .walk = spki_walk_slabs},
     [TILED] = {"tiled", spki_walk_slabs, .tiled = true},
     [SKEWED] = {"skewed", spki_walk_skewed, .tiled = true, .skewed = true},
@@ -26,7 +27,20 @@ const spki_knob spki_wave_knobs[] = {[VARIANT] = {"wave", .row_name = spki_wave_
 
 const char *spki_wave_variant_name(int index)
 {
-    return index >= 0 && index < SPKI_COUNT(variants) ? variants[index].name : NULL;
+    const spki_device *device = spki_get_device();
+    if (index >= SPKI_COUNT(variants))
+        return device ? device->wave->variant_name(index - SPKI_COUNT(variants)) : NULL;
+    return index >= 0 ? variants[index].name : NULL;
+}
+
+spk_status spki_wave_device_wishes(const spki_key *key, const char *named, spki_wave_wishes *wishes)
+{
+    spki_knob_settings chosen;
+    const spk_status status = spki_look_up_knobs(spki_wave_knobs, key, named, NULL, &chosen);
+    const int *value = chosen.value, variant = value[VARIANT] - SPKI_COUNT(variants);
+    *wishes = (spki_wave_wishes){
+        variant > 0 ? variant : 0, {value[COLUMNS], value[ROWS], value[PLANES]}, chosen.tuned};
+    return status;
 }
 
 enum { CELL_BYTES = (SPKI_WAVE_FIELDS + SPKI_AXES + SPKI_MODULI) * sizeof(float) };
@@ -129,7 +143,7 @@ spk_status spki_wave_replan(const spki_medium *medium, spki_wave_plan *plan)
                                                      plan->is_tuned ? plan->tuned : NULL, &chosen));
     if (status != SPK_OK)
         return status;
-    if (!chosen.value[VARIANT])
+    if (!chosen.value[VARIANT] || chosen.value[VARIANT] > SPKI_COUNT(variants))
         chosen.value[VARIANT] = 1 + usual_variant(&m);
     spki_broadcast(m.place.ranks, 0, &chosen, sizeof chosen);
     plan->variant = &variants[chosen.value[VARIANT] - 1];

@@ -23,7 +23,19 @@ typedef struct {
 
 extern const spki_knob spki_wave_knobs[];
 
+/* The CPU's variants come first, and then any device's. */
+enum { SPKI_WAVE_CPU_VARIANTS = 3 };
 const char *spki_wave_variant_name(int index);
+
+/* The choices that bear on a device. Zero leaves one open. */
+typedef struct {
+    int variant; /* among the device's, from 1 */
+    int tile[SPKI_AXES];
+    bool from_record;
+} spki_wave_wishes;
+
+spk_status spki_wave_device_wishes(const spki_key *key, const char *named,
+                                   spki_wave_wishes *wishes);
 
 /* The size is the count of cells, or across ranks those of the largest block. The shape is "flat",
  * or else tells how long the rows are. */

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "lib/core/device.h"
 #include "lib/core/memory.h"
 #include "lib/core/status.h"
 
@@ -52,6 +53,8 @@ static spk_status check_wavelet(const spk_wave_source *s)
         return SPKI_FAIL(SPK_INVALID_ARGUMENT, "wavelet %d is not an spk_wavelet", s->wavelet);
     if (!s->samples)
         return SPKI_FAIL(SPK_INVALID_ARGUMENT, "the wavelet's samples is NULL");
+    if (spki_require_host(s->samples, "the wavelet's samples") != SPK_OK)
+        return SPK_UNSUPPORTED;
     for (int i = 0; i < s->sample_count; i++)
         if (!isfinite(s->samples[i]))
             return SPKI_FAIL(SPK_NOT_FINITE, "the wavelet's sample %d, counted from 0, is %g", i,
@@ -188,10 +191,22 @@ static void inject(void *context, const spki_tap *tap, float *value)
 }
 
 /* Each half step takes the wavelet at its own middle. */
+static double middle_of(const spki_medium *m, bool stresses, int64_t step)
+{
+    return ((double)step + 0.5 * stresses) * m->dt;
+}
+
+void spki_sample_wavelets(const spki_sources *s, const spki_medium *m, bool stresses, int64_t step,
+                          double *wavelets)
+{
+    for (int64_t i = 0; i < s->count; i++)
+        wavelets[i] = wavelet(&s->all[i], middle_of(m, stresses, step));
+}
+
 bool spki_inject(const spki_sources *s, const spki_medium *m, bool stresses, int64_t step,
                  const spki_box *box)
 {
-    injection in = {s, ((double)step + 0.5 * stresses) * m->dt, .owner = -1, .finite = true};
+    injection in = {s, middle_of(m, stresses, step), .owner = -1, .finite = true};
     spki_visit_taps(m, &s->taps[stresses], box, inject, &in);
     return in.finite;
 }

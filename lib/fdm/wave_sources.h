@@ -18,6 +18,10 @@ spk_status spki_add_source(spki_sources *s, const spki_medium *m, const spk_wave
 bool spki_inject(const spki_sources *s, const spki_medium *m, bool stresses, int64_t step,
                  const spki_box *box);
 
+/* Each source's wavelet in that half. */
+void spki_sample_wavelets(const spki_sources *s, const spki_medium *m, bool stresses, int64_t step,
+                          double *wavelets);
+
 void spki_free_sources(spki_sources *s);
 
 #endif

@@ -37,7 +37,8 @@ static void update(void *context, int64_t level, const spki_box *box)
 /* A whole number of tiles or halos deep, and the same on every rank. */
 static int64_t longest_run(const spk_wave *w)
 {
-    const int64_t mine = w->receivers.taps[0].count + w->receivers.taps[1].count;
+    const int64_t wavelets = w->offload.resident ? 4 * w->sources.count : 0; /* two doubles each */
+    const int64_t mine = w->receivers.taps[0].count + w->receivers.taps[1].count + wavelets;
     const int64_t taps = (int64_t)spki_fold_one(w->medium.place.ranks, SPKI_MOST, (double)mine);
     const int64_t depth = ((w->plan.halo ? w->plan.halo : w->plan.tiling.levels) + 1) / 2;
     const int64_t run = taps > MOST_NOTED / LONGEST_RUN ? MOST_NOTED / taps : LONGEST_RUN;
@@ -57,20 +58,36 @@ static spk_status prepare(spk_wave *w, int64_t steps, int64_t run)
     return spki_agree(place->ranks, status);
 }
 
+static spk_status take_run(advance *a, int64_t steps)
+{
+    const spk_wave *w = a->w;
+    const int64_t *size = w->medium.grid.size;
+    const spki_stencil stencil = {{size[0], size[1], size[2]}, {1, 2, 2}, update, a};
+    if (w->offload.resident) {
+        bool overflowed = false;
+        const spk_status status = w->offload.device->run(w, steps, &overflowed);
+        atomic_store(&a->overflowed, overflowed);
+        return status;
+    }
+    if (w->medium.place.hooks)
+        w->medium.place.hooks->run(w, &stencil, steps);
+    else
+        w->plan.variant->walk(&stencil, &w->plan.tiling, 2 * steps);
+    return SPK_OK;
+}
+
 static spk_status take_steps(void *context)
 {
     advance *a = context;
     spk_wave *w = a->w;
-    const int64_t *size = w->medium.grid.size, longest = longest_run(w);
-    const spki_stencil stencil = {{size[0], size[1], size[2]}, {1, 2, 2}, update, a};
+    const int64_t longest = longest_run(w);
     const spki_place *place = &w->medium.place;
-    const spk_status status = prepare(w, a->steps, a->steps < longest ? a->steps : longest);
+    spk_status status = prepare(w, a->steps, a->steps < longest ? a->steps : longest);
     for (int64_t left = a->steps, run; status == SPK_OK && left > 0; left -= run) {
         run = left < longest ? left : longest;
-        if (place->hooks)
-            place->hooks->run(w, &stencil, run);
-        else
-            w->plan.variant->walk(&stencil, &w->plan.tiling, 2 * run);
+        status = take_run(a, run);
+        if (status != SPK_OK)
+            return status;
         spki_extend_traces(&w->receivers, run);
         w->step += run;
         if (spki_fold_one(place->ranks, SPKI_MOST, atomic_load(&a->overflowed)) > 0)
@@ -93,5 +110,6 @@ spk_status spk_wave_step(spk_wave *w, int steps)
     status = spki_agree_on(w->medium.place.ranks, status, "steps", &steps, sizeof steps);
     if (status != SPK_OK)
         return status;
-    return spki_with_team(w->plan.tiling.threads, take_steps, &(advance){w, steps, false});
+    const int threads = w->offload.resident ? 1 : w->plan.tiling.threads;
+    return spki_with_team(threads, take_steps, &(advance){w, steps, false});
 }

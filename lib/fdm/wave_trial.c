@@ -97,10 +97,11 @@ static bool is_open(const spki_wave_plan *plan, const char *parameter)
 static spk_status offer_variants(const spki_wave_plan *plan, spki_region *region)
 {
     spk_status status = SPK_OK;
-    const char *name;
-    for (int i = 0; status == SPK_OK && (name = spki_wave_variant_name(i)); i++)
+    for (int i = 0; status == SPK_OK && i < SPKI_WAVE_CPU_VARIANTS; i++) {
+        const char *name = spki_wave_variant_name(i);
         if (is_open(plan, "wave") && strcmp(name, plan->variant->name) != 0)
             status = spki_region_offer(region, "wave", name);
+    }
     return status;
 }
 

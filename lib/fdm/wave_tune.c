@@ -34,7 +34,7 @@ spk_status spk_wave_tune(spk_wave *w, int expected_steps)
         status = SPKI_FAIL(SPK_INVALID_ARGUMENT, "expected_steps is negative: %d", expected_steps);
     status = spki_agree_on(ranks, status, "steps", &expected_steps, sizeof expected_steps);
     const double cells = (double)spki_wave_key(&w->medium, w->plan.threads).size;
-    if (status != SPK_OK || expected_steps < FEWEST_STEPS ||
+    if (status != SPK_OK || w->offload.resident || expected_steps < FEWEST_STEPS ||
         cells * expected_steps < FEWEST_UPDATES)
         return status;
 

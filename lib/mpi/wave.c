@@ -53,7 +53,11 @@ static spk_status check_model(const spk_wave_model *model, const spk_wave_block 
         return SPKI_FAIL(SPK_INVALID_ARGUMENT,
                          "the model is %d x %d x %d, but the block is of a grid of %d x %d x %d",
                          m.nx, m.ny, m.nz, block->grid[0], block->grid[1], block->grid[2]);
-    return spki_vet_wave_model(&m);
+    const float *arrays[MATERIALS] = {m.density, m.lambda, m.mu, m.quality};
+    spk_status status = spki_vet_wave_model(&m);
+    for (int i = 0; status == SPK_OK && i < MATERIALS; i++)
+        status = spki_require_host(arrays[i], "an array of the model");
+    return status;
 }
 
 static spk_status agree_on_model(const spki_ranks *ranks, const spk_wave_model *m,

@@ -148,6 +148,13 @@ has r/seismograms.csv 'up_Mt Fuji,north_007'
 blast 2 $rock --receiver a,300,300,0
 has err 'two receivers'
 
+# The GPU is started only if asked for, and "auto" runs with or without one.
+blast 0 $rock --device auto
+blast 0 $rock --device cpu --json
+has out '"cpu"'
+blast 2 $rock --device tpu
+has err 'no device "tpu"'
+
 # Nothing is written or lost by a run that cannot finish.
 echo 'B 300 300 0' | tee stations >r/seismograms.csv
 blast 2 $rock --receivers r/seismograms.csv

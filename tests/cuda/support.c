@@ -130,12 +130,13 @@ void fail_each_in_turn(long (*arm)(long nth), spk_status expected)
     }
     CU_ASSERT(nth > 10);
     fail_each_in_jacobi(arm, expected);
+    fail_each_in_a_wave(arm, expected);
     CU_ASSERT_EQUAL(live_blocks, blocks_before);
     free(x);
     spki_system_free(&s);
 }
 
-static long fail_on_device(long nth)
+long fail_on_device(long nth)
 {
     failing_allocation = nth;
     return atomic_exchange(&allocations, 0);

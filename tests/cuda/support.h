@@ -36,4 +36,10 @@ void fail_each_in_jacobi(long (*arm)(long nth), spk_status expected);
  */
 void check_each_candidate(const spki_region *region);
 
+/* The same for a wave. fail_each_in_turn() calls it. */
+void fail_each_in_a_wave(long (*arm)(long nth), spk_status expected);
+
+/* The `arm` for allocations on the device. */
+long fail_on_device(long nth);
+
 #endif

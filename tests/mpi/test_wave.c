@@ -209,6 +209,18 @@ TEST(wave, a_fault_on_one_rank_reaches_all)
                  SPK_INVALID_ARGUMENT);
 }
 
+TEST(wave, the_gpu_is_refused_by_name)
+{
+    const medium m = rock();
+    const share s = share_of(&m, NULL);
+    spk_wave *w = spread(&s);
+    CHECK_STATUS(spk_wave_choose(w, "device", "gpu"), SPK_UNSUPPORTED);
+    CHECK_MESSAGE("spread over ranks");
+    CHECK_OK(spk_wave_choose(w, "device", "cpu"));
+    CHECK_OK(spk_wave_step(w, 1));
+    spk_wave_destroy(w);
+}
+
 TEST(wave, one_rank_may_run_out_of_memory_anywhere)
 {
     const medium m = rock();
