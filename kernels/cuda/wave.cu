@@ -12,8 +12,9 @@ static __global__ void __launch_bounds__(SPKI_LARGEST_BLOCK)
         spki_do_wave_job(kind, &g, &job, n);
 }
 
+/* A multiprocessor needs about a thousand threads to have enough loads on their way. */
 template <bool stresses>
-static __global__ void __launch_bounds__(SPKI_LARGEST_BLOCK)
+static __global__ void __launch_bounds__(SPKI_LARGEST_BLOCK, 2)
     march(const spki_device_grid g, const spki_wave_tiles t)
 {
     for (int64_t tile = blockIdx.x; tile < t.all; tile += gridDim.x)
