@@ -31,6 +31,13 @@
 #include "spkernels/oat.h"
 #include "spkernels/region.h"
 
+/* An OpenACC directive that draws no warning in a build without OpenACC. */
+#ifdef _OPENACC
+#define SPKI_OPENACC(...) _Pragma(#__VA_ARGS__)
+#else
+#define SPKI_OPENACC(...)
+#endif
+
 #ifdef __cplusplus
 extern "C" {
 #endif

@@ -33,7 +33,8 @@ refuses_c 'varied (b) from 1 to 8' "$start" "$body" "$end"
 refuses_c 'n is not among the names' "$start" '@varied (n) from 1 to 4'
 refuses_c 'no values from 4 up to 1' "$start" '@varied (b) from 4 to 1'
 refuses_c 'at most 4096 values' "$start" '@varied (b) from 1 to 2000000000'
-refuses_c 'allocate (gpu) is not supported' "$start" '@allocate (gpu)'
+refuses_c 'as in parameter (inout x[n])' "$start" "$varied" '@allocate (gpu)' \
+    'for (int i = 0; i < n; i++) x[i] = b;' "$end"
 refuses_c 'user-defined is not supported' "$start" '@fitting user-defined n * n'
 refuses_c 'samples must rise' "$start" '@fitting least-squares 2 sampled (5-1)'
 refuses_c 'expected a clause' "$start" '@nmae x'

@@ -8,7 +8,7 @@ modules=$(cd "$BUILD" && pwd)/mod
 # shellcheck source=tests/cli/common.sh
 . "$root/tests/cli/common.sh"
 export OMP_NUM_THREADS=2 OMP_WAIT_POLICY=passive
-flags="${OPTIMISE:--O0} -fopenmp -ffp-contract=off -Wall -Wextra -Werror -I$here"
+flags="${OPTIMISE:--O0} -fopenmp -fopenacc -foffload=disable -ffp-contract=off -Wall -Wextra -Werror -I$here"
 
 # Logs the run-time checks' verdicts, to show that the candidates do run.
 cat >verdicts.c <<'END'
@@ -46,22 +46,37 @@ pins() {
         }' "$source"
 }
 
+# The regions that have an OpenACC copy, as pins that follow others.
+device_pins() {
+    tr -d '\n &/'"'" <"translated.$1" | sed 's/name=/\n/g' |
+        sed -n 's/^\(nest[0-9]*\)moment.*choose\.device=.*/,\1.device=gpu/p' | tr -d '\n'
+}
+
+# agrees PINS
+agrees() {
+    SPK_PIN=$1 ./translated >result 2>log || fail "it crashed"
+    diff expected result >out || fail "$1 changed the answer"
+}
+
 compare() {
     source=nests.$1
     awk -v form="$1" -v seed="$2" -v wild="$3" -v count="${NESTS:-10}" \
         -v optimised="${OPTIMISE:-}" -f "$here/nests.awk" >"$source"
     spk 0 translate "$source" -o "translated.$1"
     last="translate, form $1, seed $2, wild $3"
-    [ "$3" = 1 ] || [ ! -s err ] || fail "a safe nest lost candidates"
+    [ "$3" = 1 ] || ! grep warning: err | grep -qv -e 'on the CPU' || fail "a safe nest lost candidates"
     build "$source" original
     build "translated.$1" translated
     ./original >expected
+    on_device=$(device_pins "$1")
+    echo "$on_device" >>verdicts
     set -- collapse_2 collapse_all split_i split_j split_k split_i_collapse_2 split_i_collapse_all \
         split_k_collapse_2 original
     for i in 1 2 3; do for j in 1 2 3; do
         for k in 1 2 3; do
-            SPK_PIN=$(pins i=$i j=$j k=$k loops="$1") ./translated >result 2>log || fail "it crashed"
-            diff expected result >out || fail "i=$i j=$j k=$k loops=$1 changed the answer"
+            pinned=$(pins i=$i j=$j k=$k loops="$1")
+            agrees "$pinned$on_device"
+            agrees "$pinned"
         done
         shift
     done; done
@@ -74,5 +89,6 @@ for seed in ${SEEDS:-1}; do
         compare "$form" "$seed" 1
     done
 done
+has verdicts device=gpu
 has verdicts apart
 has verdicts overlapping

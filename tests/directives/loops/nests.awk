@@ -123,6 +123,17 @@ function parallel(perfect,    clauses) {
     omp("parallel " either("for", "do") clauses (perfect && chance(40) ? " collapse(2)" : ""))
 }
 
+# Every other nest may also run under OpenACC.
+function allocate(    whole, line) {
+    if (number % 2 || layout == "rows")
+        return
+    whole = layout == "flat" || layout == "restrict" ? either("[576]", "(0:575)") : either("[24][ld]", "(ld, 0:23)")
+    line = either("[24]", "(0:23)")
+    oat("allocate (auto)")
+    oat("parameter (in a" whole ", b" whole ", x" line ", map" line ")")
+    oat("parameter (inout c" whole ", d" whole ", y" line ")")
+}
+
 function unrolled_nest(level, depth,    sums) {
     open_loop(level)
     if (level == 1 && is_c && layout != "restrict" && chance(25) && !perfect) {
@@ -163,6 +174,7 @@ function unroll_region(name,    depth, level, indices) {
     perfect = chance(40)
     oat("install unroll (" indices ") region start")
     oat("name " name)
+    allocate()
     oat("varied (" indices ") from 1 to 3")
     if (threaded)
         parallel(perfect && depth > 1)
@@ -175,6 +187,7 @@ function fusion_region(name,    depth, level) {
     depth = threaded ? 2 : pick("2|3|3") + 0
     oat("install LoopFusionSplit region start")
     oat("name " name)
+    allocate()
     if (threaded)
         parallel(1)
     for (level = 1; level <= depth; level++) {

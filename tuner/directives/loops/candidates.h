@@ -17,6 +17,8 @@ typedef struct {
     int depth[SPKI_MAX_UNROLLED]; /* of an unrolling, in the order in which they were asked for */
     bool as_written;              /* the user's own text serves, and `body` is not used */
     spki_body body;               /* of a fusion or a split */
+    spki_body uncollapsed;        /* the same, before */
+    int collapse;                 /* at most this many loops became one */
 } spki_candidate;
 
 /* Those that are unsafe are left out, with a warning. The first is always the nest as written.
@@ -29,6 +31,7 @@ typedef struct {
      * this name, which the caller declares; the name is NULL if the depth does not vary. */
     spki_body unrolled;
     const char *depth_name[SPKI_MAX_UNROLLED];
+    spki_depths depths[SPKI_MAX_UNROLLED];
 
     /* What only the running program can tell, such as whether two pointers overlap. `check` sets
      * the logical variable `safe`, which the caller declares, and changes nothing else. Where it is

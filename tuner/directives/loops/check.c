@@ -209,21 +209,31 @@ void spki_add_check(const spki_nest *nest, const spki_token *at, spki_candidates
         return;
 
     candidates->safe = spki_fresh_name(source, "safe");
+    spki_body calls = {0};
+    for (int s = 0; s < c.count; s++)
+        spki_append_body(source, &calls, within_loops(&c, &c.skeletons[s]));
+    candidates->check = spki_footprint_verdict(source, c.footprint, calls, candidates->safe);
+}
+
+spki_body spki_footprint_verdict(spki_source *source, const spki_expr *footprint, spki_body calls,
+                                 const char *safe)
+{
+    const spki_token *at = footprint->at;
     spki_body body = spki_body_of(
         source, spki_declare_stmt(
                     source, at, spki_is_c(source) ? "spk_footprint *" : "type(spk_footprint)",
-                    c.footprint->text, spki_call_expr(source, at, "spk_footprint_begin", 0, NULL)));
-    for (int s = 0; s < c.count; s++)
-        spki_append_body(source, &body, within_loops(&c, &c.skeletons[s]));
-    const spki_expr *verdict = spki_call_expr(source, at, "spk_footprint_end", 1, &c.footprint);
+                    footprint->text, spki_call_expr(source, at, "spk_footprint_begin", 0, NULL)));
+    spki_append_body(source, &body, calls);
+    const spki_expr *verdict = spki_call_expr(source, at, "spk_footprint_end", 1, &footprint);
     spki_append(source, &body,
-                spki_assign_stmt(source, spki_name_expr(source, at, candidates->safe),
-                                 spki_binary_expr(source, verdict, "!=", number(&c, 0))));
+                spki_assign_stmt(
+                    source, spki_name_expr(source, at, safe),
+                    spki_binary_expr(source, verdict, "!=", spki_integer_expr(source, at, 0))));
     spki_stmt *block = spki_block_stmt(source, at, body);
     if (spki_is_c(source))
         spki_require(source, "#include <spkernels.h>");
     else
         block->uses = "spkernels, only: spk_footprint, spk_footprint_begin, spk_footprint_add, "
                       "spk_footprint_add_axis, spk_footprint_end";
-    candidates->check = spki_body_of(source, block);
+    return spki_body_of(source, block);
 }

@@ -38,13 +38,16 @@ static spki_body replaced(const spki_nest *nest, spki_body body, const spki_stmt
     return result;
 }
 
-static void add(collection *c, const char *name, spki_body body)
+static spki_candidate *add(collection *c, const char *name, spki_body body)
 {
     c->all.candidate =
         spki_extend(c->source, c->all.candidate, c->all.count, sizeof(spki_candidate));
-    c->all.candidate[c->all.count] =
-        (spki_candidate){.name = name, .as_written = c->all.count == 0, .body = body};
-    c->all.count++;
+    c->all.candidate[c->all.count] = (spki_candidate){.name = name,
+                                                      .as_written = c->all.count == 0,
+                                                      .body = body,
+                                                      .uncollapsed = body,
+                                                      .collapse = 1};
+    return &c->all.candidate[c->all.count++];
 }
 
 /* Collapses `most` loops, or as many as there are, in each outermost nest. */
@@ -67,7 +70,9 @@ static void add_collapse(collection *c, const spki_nest *nest, const char *name,
                         spki_body_of(c->source, spki_collapse(nest, loop, count)));
     }
     c->needs_check |= needs_check;
-    add(c, name, body);
+    spki_candidate *candidate = add(c, name, body);
+    candidate->uncollapsed = nest->body;
+    candidate->collapse = most;
 }
 
 /* Returns the depth of the deepest perfect nest. */

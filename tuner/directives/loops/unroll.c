@@ -1,4 +1,6 @@
 /* Which loops of a nest may be unrolled, and every combination of their depths. */
+#include <string.h>
+
 #include "spkernels/region.h"
 #include "tuner/directives/loops/assumptions.h"
 #include "tuner/directives/loops/check.h"
@@ -180,6 +182,7 @@ static spki_candidate combination(const request *r, int number)
 static void add_body(const request *r, spki_candidates *all)
 {
     spki_source *source = r->nest->source;
+    memcpy(all->depths, r->depths, sizeof all->depths);
     for (int which = 0; which < r->count; which++)
         if (values_of(&r->depths[which]) > 1)
             all->depth_name[which] = spki_fresh_name(

@@ -31,7 +31,4 @@ bool spki_starts_declaration(const spki_index *index, const spki_token *token);
 spki_specifiers spki_read_specifiers(const spki_index *index, spki_cursor *cursor);
 spki_declarator spki_read_declarator(spki_cursor *cursor, const spki_specifiers *base);
 
-/* The token after the statement, with any directives ahead of it; or NULL if it is not whole. */
-const spki_token *spki_after_c_statement(spki_source *source, const spki_token *token, int depth);
-
 #endif

@@ -78,8 +78,6 @@ spki_scope *spki_open_scope(spki_index *index, const spki_token *from);
 spki_scope *spki_scope_at(const spki_index *index, const spki_token *at);
 spki_symbol *spki_symbol_in(spki_index *index, spki_scope *scope, const char *name);
 
-/* From <math.h>, or a Fortran intrinsic. */
-bool spki_is_standard_function(const spki_source *source, const char *name);
 bool spki_is_standard_constant(const spki_source *source, const char *name);
 
 void spki_index_c(spki_index *index);

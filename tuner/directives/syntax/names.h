@@ -38,6 +38,9 @@ spki_name spki_look_up(spki_source *source, const spki_token *at, const char *na
 bool spki_may_hide_code(spki_source *source, const spki_token *at, const char *name);
 const char *spki_unread_header(spki_source *source);
 
+/* From <math.h>, or a Fortran intrinsic. */
+bool spki_is_standard_function(const spki_source *source, const char *name);
+
 /* A name like `stem` that the file does not use, and that no earlier call gave. */
 const char *spki_fresh_name(spki_source *source, const char *stem);
 

@@ -41,4 +41,7 @@ typedef struct {
 void spki_put(spki_buffer *buffer, const char *text);
 const char *spki_buffer_text(spki_buffer *buffer);
 
+/* The token after a C statement, with any directives ahead of it; or NULL if it is not whole. */
+const spki_token *spki_after_c_statement(spki_source *source, const spki_token *token, int depth);
+
 #endif

@@ -238,13 +238,14 @@ static void read_name(spki_cursor *cursor, spki_marked *region, spki_part *part)
         region->name = spki_printed(cursor->source, "%.*s", SPKI_LONGEST_NAME, text);
 }
 
-static void read_allocate(spki_cursor *cursor)
+static void read_allocate(spki_cursor *cursor, spki_marked *region)
 {
     spki_expect(cursor, "(");
-    if (spki_token_is(cursor->at, "gpu"))
-        spki_error_at(cursor->source, cursor->at,
-                      "allocate (gpu) is not supported yet: use (cpu) or (auto)");
-    if (!spki_accept(cursor, "cpu") && !spki_accept(cursor, "auto"))
+    if (spki_accept(cursor, "gpu"))
+        region->allocation = ALLOCATE_GPU;
+    else if (spki_accept(cursor, "auto"))
+        region->allocation = ALLOCATE_AUTO;
+    else if (!spki_accept(cursor, "cpu"))
         spki_expected(cursor, "cpu, gpu or auto");
     spki_expect(cursor, ")");
 }
@@ -280,7 +281,7 @@ bool spki_read_clause(spki_cursor *cursor, spki_marked *region, spki_part *part)
     else if (spki_accept(cursor, "according"))
         read_according(cursor, region, part);
     else if (spki_accept(cursor, "allocate"))
-        read_allocate(cursor);
+        read_allocate(cursor, region);
     else if (spki_accept(cursor, "number"))
         (void)spki_expect_integer(cursor, "the region's number");
     else if (spki_accept(cursor, "debug"))

@@ -68,11 +68,12 @@ static void put_depths(words *w, spki_plan *plan)
         w->combinations *= put_list(w, present, deepest);
     }
     if (w->combinations > loops->count) {
-        bool *present = spki_new(w->source, (size_t)all, sizeof *present);
-        for (int i = 0; i < loops->count; i++)
-            present[plan->numbers[i]] = true;
+        const int devices = 1 + spki_chooses_device(plan);
+        bool *present = spki_new(w->source, (size_t)all * devices, sizeof *present);
+        for (int i = 0; i < loops->count * devices; i++)
+            present[plan->numbers[i / devices] * devices + i % devices] = true;
         put(w, " only=");
-        w->combinations = put_list(w, present, all - 1);
+        w->combinations = (double)put_list(w, present, all * devices - 1) / devices;
     }
 }
 
@@ -113,6 +114,15 @@ static void put_parameters(words *w, spki_plan *plan)
     }
 }
 
+static void put_device(words *w, spki_plan *plan)
+{
+    const int devices = 1 + spki_chooses_device(plan);
+    put(w, devices > 1 ? " choose.device=cpu,gpu" : " choose.device=gpu");
+    w->combinations *= devices;
+    for (int i = 0; i < plan->loops.count; i++)
+        plan->numbers[i] *= devices;
+}
+
 /* FNV-1a, by Fowler, Noll and Vo. */
 static uint32_t hashed(const spki_source *source, uint32_t hash, spki_span span)
 {
@@ -128,9 +138,10 @@ static uint32_t hashed(const spki_source *source, uint32_t hash, spki_span span)
 }
 
 /* Of all that gives a stored choice its meaning, and not of how it was searched for or shown. */
-static int code_of(const spki_source *source, const spki_marked *region)
+static int code_of(const spki_source *source, const spki_plan *plan)
 {
-    uint32_t hash = UINT32_C(2166136261);
+    const spki_marked *region = plan->region;
+    uint32_t hash = UINT32_C(2166136261) + (plan->on_device.count > 0 ? region->allocation : 0);
     for (const spki_token *t = region->whole.start.begin; t < region->whole.end.begin;
          t = spki_step_over(t))
         if (t->kind != TOKEN_OAT ||
@@ -144,8 +155,10 @@ const char *spki_describe(spki_source *source, spki_plan *plan)
     const spki_marked *region = plan->region;
     words w = {.source = source, .combinations = 1};
     put(&w, spki_printed(source, "name=%s moment=%s code=%d", region->name,
-                         spki_moment_name(region->moment), code_of(source, region)));
+                         spki_moment_name(region->moment), code_of(source, plan)));
     put_parameters(&w, plan);
+    if (plan->on_device.count > 0)
+        put_device(&w, plan);
     if (region->search || w.combinations <= MOST_EXHAUSTED)
         put(&w, spki_printed(source, " search=%s", region->search ? region->search : "exhaustive"));
     if (plan->estimated || region->minimum.begin)
@@ -155,7 +168,7 @@ const char *spki_describe(spki_source *source, spki_plan *plan)
             plan->loops.count > 0 || plan->effects.unseen ? " survey=size" : " survey=candidate");
     if (plan->size_varies)
         put(&w, plan->size_is_named ? " sizes=any" : spki_printed(source, " guess=%s", plan->size));
-    bool calls = plan->effects.has_calls;
+    bool calls = plan->effects.has_calls || plan->on_device.count > 0;
     for (int i = 0; i < region->varied_count; i++)
         calls |= plan->assigned[i];
     put(&w, calls ? " calls=1" : "");

@@ -46,7 +46,7 @@ static spki_span tuned_span(spki_source *source, const spki_marked *region)
 
 const char *spki_is_chosen(spki_source *source, const spki_plan *plan, int sub)
 {
-    return spki_printed(source, "%s == %d", spki_member(source, plan->visit, "candidate"), sub);
+    return spki_printed(source, "%s == %d", spki_member(source, plan->visit, "run.value[0]"), sub);
 }
 
 static spki_body read_branches(spki_source *source, spki_plan *plan)
@@ -186,6 +186,8 @@ static bool size_can_vary(spki_source *source, const spki_plan *plan)
         if (region->data[i].written &&
             spki_same_name(source, region->data[i].name->text, plan->size))
             return false;
+    if (plan->on_device.count > 0) /* the transfers are those of the call's own size */
+        return false;
     if (size.kind != NAME_SCALAR || !size.type || region->moment == SPK_MOMENT_DYNAMIC)
         return false;
     if (plan->estimated)
@@ -216,14 +218,11 @@ static bool must_assign(spki_source *source, const spki_plan *plan, const spki_t
     return is_seen;
 }
 
-static bool has_choice(spki_source *source, spki_plan *plan)
+static bool has_choice(spki_source *source, const spki_plan *plan)
 {
     const spki_marked *region = plan->region;
-    if (region->kind == KIND_VARIABLE)
-        return true;
-    if (region->kind != KIND_SELECT)
-        plan->loops = loop_candidates(source, region, without_rotation(source, plan->body));
-    if (plan->loops.count > 1 || region->sub_count > 1)
+    if (region->kind == KIND_VARIABLE || plan->loops.count > 1 || region->sub_count > 1 ||
+        plan->on_device.count > 0)
         return true;
     spki_warning_at(source, region->whole.start.begin,
                     "region %s has only one candidate, so it is left as written", region->name);
@@ -238,10 +237,12 @@ bool spki_plan_region(spki_source *source, const spki_markup *markup, const spki
     *plan = (spki_plan){.region = region, .span = tuned_span(source, region)};
     plan->body = spki_parse_body(source, plan->span);
     spki_check_wrapping(source, region, plan->span);
-    if (!has_choice(source, plan))
+    if (region->kind != KIND_VARIABLE && region->kind != KIND_SELECT)
+        plan->loops = loop_candidates(source, region, without_rotation(source, plan->body));
+    if (region->allocation == ALLOCATE_CPU && !has_choice(source, plan))
         return false;
     plan->visit = spki_fresh_name(source, "oat");
-    if (region->kind == KIND_SELECT)
+    if (region->sub_count > 0)
         plan->body = read_branches(source, plan);
     plan->estimated =
         region->whole.estimate.begin || (region->sub_count > 0 && region->subs[0].estimate.begin);
@@ -250,6 +251,10 @@ bool spki_plan_region(spki_source *source, const spki_markup *markup, const spki
     if (!plan->size && !plan->estimated)
         plan->size = guessed_size(source, plan, plan->body);
     plan->effects = spki_find_effects(source, region, plan->span, plan->body, plan->size);
+    if (region->allocation != ALLOCATE_CPU)
+        plan->on_device = spki_device_body(source, plan);
+    if (!has_choice(source, plan))
+        return false;
     if (plan->size && spki_assigns(source, &plan->effects, plan->size))
         plan->size = NULL;
     plan->surveyed = region->moment != SPK_MOMENT_DYNAMIC && !plan->estimated &&

@@ -16,6 +16,8 @@ typedef enum {
     KIND_DEFINE
 } spki_region_kind;
 
+typedef enum { ALLOCATE_CPU, ALLOCATE_GPU, ALLOCATE_AUTO } spki_allocation;
+
 /* What lies between two directives, each of which runs from its opening token past its break. */
 typedef struct {
     spki_span start, end; /* NULL if there is no such part */
@@ -39,6 +41,7 @@ typedef struct {
 typedef struct {
     spk_moment moment;
     spki_region_kind kind;
+    spki_allocation allocation;
     const char *name;
     spki_part whole, prepro, postpro;
     spki_span procedure; /* around it */

@@ -197,7 +197,7 @@ static void emit_body(writer *w, spki_body body)
 }
 
 /* One body serves every unrolling, and reads the depths. */
-static void emit_unrollings(writer *w)
+static spki_body with_depths(const writer *w, spki_body unrolled)
 {
     spki_source *source = w->code.source;
     const spki_candidates *loops = &w->plan->loops;
@@ -207,18 +207,25 @@ static void emit_unrollings(writer *w)
     for (int p = 0; p < SPKI_MAX_UNROLLED; p++) {
         const char *value =
             member(w, spki_printed(source, is_c ? "run.value[%d]" : "run.value(%d)", p + !is_c));
-        if (loops->depth_name[p])
+        if (loops->depth_name[p] && spki_body_mentions(source, unrolled, loops->depth_name[p]))
             spki_append(source, &body,
                         spki_declare_stmt(source, at, is_c ? "int" : "integer",
                                           loops->depth_name[p],
                                           spki_literal_expr(source, at, value)));
     }
-    spki_append_body(source, &body, loops->unrolled);
+    spki_append_body(source, &body, unrolled);
+    return body;
+}
+
+static void emit_unrollings(writer *w)
+{
+    spki_source *source = w->code.source;
+    const bool is_c = spki_is_c(source);
     spki_open_switch(&w->code,
                      spki_printed(source, is_c ? "%s != %d ? 1 : 0" : "merge(1, 0, %s /= %d)",
                                   member(w, "candidate"), w->plan->numbers[0]));
     spki_open_case(&w->code, 1);
-    emit_body(w, body);
+    emit_body(w, with_depths(w, w->plan->loops.unrolled));
     spki_close_case(&w->code, 1);
     spki_open_case(&w->code, -1);
 }
@@ -233,6 +240,23 @@ static void emit_loop_candidates(writer *w)
         spki_close_case(&w->code, w->plan->numbers[i]);
     }
     spki_open_case(&w->code, -1);
+}
+
+/* A team stays on the CPU: each thread's transfers would undo the others' work. */
+static void emit_device_branch(writer *w)
+{
+    spki_source *source = w->code.source;
+    const spki_plan *plan = w->plan;
+    const spki_marked *region = plan->region;
+    const bool has_names = region->kind == KIND_UNROLL || region->kind == KIND_VARIABLE;
+    const char *condition = spki_printed(source, "%s == 0", member(w, "in_team"));
+    if (spki_chooses_device(plan))
+        condition =
+            spki_printed(source, "%s %s %s == 1", condition, spki_is_c(source) ? "&&" : ".and.",
+                         value_of(w, has_names ? region->varied_count : 1));
+    spki_open_branch(&w->code, true, condition);
+    emit_body(w, with_depths(w, plan->on_device));
+    spki_open_branch(&w->code, false, NULL);
 }
 
 /* An unknown name may be a procedure's, unless it is assigned. */
@@ -288,6 +312,8 @@ static void emit_head(writer *w, const char *description)
     if (plan->estimated || plan->surveyed)
         emit_surveys(w);
     open_run(w, false);
+    if (plan->on_device.count > 0)
+        emit_device_branch(w);
     if (plan->loops.unrolled.count > 0)
         emit_unrollings(w);
     else if (plan->loops.count > 0)
@@ -316,6 +342,8 @@ static void emit_tail(writer *w)
     const spki_marked *region = w->plan->region;
     if (w->plan->loops.count > 0)
         spki_close_case(&w->code, -1);
+    if (w->plan->on_device.count > 0)
+        spki_close_branches(&w->code);
     if (region->minimum.begin)
         emit_cost(w, region->minimum);
     if (region->condition.begin)
