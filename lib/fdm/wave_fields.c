@@ -46,7 +46,22 @@ static void check_row(void *context, int part, int64_t j, int64_t k)
         atomic_store_explicit(&t->all_finite, false, memory_order_relaxed);
 }
 
-/* Four cells always lie together, and a copy of that constant size is one instruction. */
+/* Copies the cells from `i` on in whole pieces of `width`, which lie together, and returns where it
+ * stopped. The blocks are too far apart for the hardware to see them coming. */
+static inline __attribute__((always_inline)) int64_t
+copy_pieces(int64_t width, const transfer *t, spki_strand row, int64_t start, int64_t i, int64_t nx)
+{
+    enum { BLOCKS_AHEAD = 24 };
+    for (; i + width <= nx; i += width) {
+        float *cell = spki_cell_of(row, i);
+        const uintptr_t ahead = (uintptr_t)cell + BLOCKS_AHEAD * (size_t)row.block * sizeof *cell;
+        __builtin_prefetch((const void *)ahead); // NOLINT(performance-no-int-to-ptr): past the end
+        memcpy(t->to ? t->to + start + i : cell, t->to ? cell : t->from + start + i,
+               (size_t)width * sizeof *cell);
+    }
+    return i;
+}
+
 static void copy_row(void *context, int part, int64_t j, int64_t k)
 {
     (void)part;
@@ -55,14 +70,9 @@ static void copy_row(void *context, int part, int64_t j, int64_t k)
         return;
     const spki_strand row = spki_own_row(t.medium, t.field, j, k);
     const int64_t nx = own_size(t.medium, SPKI_X), start = spki_row_start(&t.medium->place, j, k);
-    for (int64_t i = 0; i < nx; i += 4) {
-        float *to = t.to ? t.to + start + i : spki_cell_of(row, i);
-        const float *from = t.to ? spki_cell_of(row, i) : t.from + start + i;
-        if (i + 4 <= nx)
-            memcpy(to, from, 4 * sizeof *to);
-        else
-            memcpy(to, from, (size_t)(nx - i) * sizeof *to);
-    }
+    int64_t i = row.lanes >= 16 ? copy_pieces(16, &t, row, start, 0, nx) : 0;
+    i = copy_pieces(4, &t, row, start, i, nx);
+    (void)copy_pieces(1, &t, row, start, i, nx);
 }
 
 static spk_status refuse_value(const transfer *t)
