@@ -6,6 +6,7 @@ bindir ?= $(prefix)/bin
 libdir ?= $(prefix)/lib
 includedir ?= $(prefix)/include
 datadir ?= $(prefix)/share
+mandir ?= $(datadir)/man
 LDCONFIG := /sbin/ldconfig
 
 # "make" prepares these, so that "sudo make install" only copies.
@@ -49,6 +50,7 @@ $(STAGE)/%: mk/%.in $(VALUES)/FILL_IN
 # Calls $1 with the mode, the folder and the files of everything that is installed.
 define for_each_installed
 $(call $1,755,$(bindir),$(STAGED_PROGRAMS))
+$(call $1,644,$(mandir)/man1,$(STAGED_PROGRAMS:$(STAGE)/%=man/%.1))
 $(call $1,755,$(libdir),$(SHARED_LIB) $(filter-out %.a,$(OTHER_LIBS)))
 $(call $1,644,$(libdir),$(STATIC_LIB) $(filter %.a,$(OTHER_LIBS)))
 $(call $1,644,$(libdir)/pkgconfig,$(PC_FILES))
@@ -82,9 +84,14 @@ uninstall: ## remove what install copied
 
 DIST := libspkernels-$(VERSION)
 ARCHIVE := $(DIST).tar.gz
-DIST_FILES := $(wildcard *.md LICENSE Makefile configure .ci .clang-* .gitignore \
-                         bench cli docs examples include kernels lib mk tests tuner)
+DIST_FILES := $(wildcard *.md CITATION.cff LICENSE Makefile configure .ci .clang-* .gitignore \
+                         bench cli docs examples include kernels lib man mk packaging tests tuner)
+
+# With one time, owner and order for all files, the same sources give the same archive anywhere.
+SOURCE_DATE_EPOCH ?= 946684800
 
 dist: ## write the source archive, libspkernels-VERSION.tar.gz
-	tar -czf $(ARCHIVE) --transform 's|^|$(DIST)/|' --sort=name --owner=0 --group=0 \
-	    --exclude='lib/libspkernels*.*' --exclude=include/spkernels_tuned.h $(DIST_FILES)
+	tar -c -I 'gzip -n' -f $(call quote,$(ARCHIVE)) --format=gnu --transform 's|^|$(DIST)/|' --sort=name \
+	    --mtime=@$(SOURCE_DATE_EPOCH) --owner=0 --group=0 --numeric-owner --mode=u+w,go=rX,a-s \
+	    --exclude='lib/libspkernels*.*' --exclude='include/spkernels_tuned.h*' \
+	    --exclude=__pycache__ $(DIST_FILES)

@@ -7,7 +7,7 @@ CLANG_TIDY := clang-tidy
 LINT := $(BUILD)/lint
 
 FILES := $(filter-out include/spkernels_tuned.h include/OAT.h,configure $(wildcard .ci/*) \
-           $(call find,bench cli examples include kernels lib tests tuner,%.c %.h %.cpp %.cu %.cuh %.f90 %.sh %.py))
+           $(call find,bench cli examples include kernels lib packaging tests tuner,%.c %.h %.cpp %.cu %.cuh %.f90 %.sh %.py))
 C_FAMILY := $(filter %.c %.h %.cpp %.cu %.cuh,$(FILES))
 
 STRICT := $(WARNINGS) -Werror -Wpedantic -Wshadow -Wundef -Wformat=2 -Wvla -Wcast-qual \

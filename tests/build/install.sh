@@ -24,6 +24,7 @@ mv "$work/package$prefix" "$prefix"
 cd "$work"
 
 "$prefix/bin/spk" poisson 8 >/dev/null
+cmp "$root/man/spk.1" "$prefix/share/man/man1/spk.1"
 ldd "$prefix/bin/spk" | grep -q "libspkernels.so.0 => $prefix/" || fail 'spk loads another library'
 ! ldd "$lib/libspkernels.so" | grep fortran || fail 'C programs would need a Fortran runtime'
 ! nm -D --defined-only "$lib/libspkernels.so" |

@@ -31,6 +31,10 @@ rebuilds() {
 make -s dist ARCHIVE="$work/source.tar.gz"
 cd "$work"
 tar -xzf source.tar.gz --strip-components=1
+touch Makefile
+chmod go= README.md
+make -s dist ARCHIVE=again.tar.gz
+cmp source.tar.gz again.tar.gz || fail 'the archive depends on times or permissions'
 find kernels lib -name '*.c' ! -path lib/core/memory.c ! -path lib/core/status.c \
     ! -path lib/autotune/compiled.c -delete
 

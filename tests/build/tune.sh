@@ -24,11 +24,11 @@ results() {
 make -s dist ARCHIVE="$work/source.tar.gz"
 cd "$work"
 tar -xzf source.tar.gz --strip-components=1
-# The archive keeps the sources' times, so the objects already built serve, but for the tuned one.
+# The archive's files are dated early, so the objects that "all" built serve, but for the tuned one.
 mkdir build
 cp -a "$built/config.mk" "$built/values" "$built/obj" build
 [ ! -d "$built/mod" ] || cp -a "$built/mod" build
-rm build/obj/lib/autotune/compiled.o
+rm -f build/obj/lib/autotune/compiled.o build/obj/tuner/main.o
 make -j"$(nproc)" >log
 cpu=$(build/bin/spk info --json | sed 's/.*"cpu": "\([^"]*\)".*/\1/')
 default=$(build/bin/spk poisson 30 --json | sed 's/.*"ordering": "\([^"]*\)".*/\1/')

@@ -1,0 +1,3 @@
+repo:
+  namespace: spkernels
+  api: v2.0
