@@ -1,4 +1,4 @@
-/* The cost model of docs/mpi.md, against the transport's counts. */
+/* The cost model of docs/mpi-performance.md, against the transport's counts. */
 #include "lib/core/memory.h"
 #include "lib/mpi/ranks.h"
 #include "spkernels/mpi.h"

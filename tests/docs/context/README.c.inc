@@ -1,0 +1,2 @@
+int n, *row_ptr, *col;
+double *val, *b, *x;

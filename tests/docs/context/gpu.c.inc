@@ -1,0 +1,4 @@
+int n, *row_ptr, *col;
+double *val, *b, *x;
+iccg_result result;
+spk_status status;

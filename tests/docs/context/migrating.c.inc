@@ -1,0 +1,2 @@
+Mat A;
+Vec b, x;

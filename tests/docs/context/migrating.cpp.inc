@@ -1,0 +1,2 @@
+Eigen::SparseMatrix<double> A;
+Eigen::VectorXd b;

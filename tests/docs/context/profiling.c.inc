@@ -1,0 +1,2 @@
+spk_matrix *a;
+double *x, *y;

@@ -1,0 +1,1 @@
+float *density, *lambda, *mu, *samples;
