@@ -66,7 +66,10 @@ COMPILE_FORTRAN = $(FC) -std=f2018 -g -O2 -fPIC -frecursive $(WARNINGS) -J$(MOD_
 $(FORTRAN_OBJ): include/spkernels.f90 $(VALUES)/COMPILE_FORTRAN
 	$(call step,FC) mkdir -p $(MOD_DIR) && $(COMPILE_FORTRAN) -c $< -o $@
 
-# The compiler cannot list a header that did not exist when it last ran.
-$(OBJ)/lib/autotune/compiled.o: $(wildcard include/spkernels_tuned.h)
+# Neither the compiler's list of headers nor a compiler cache notices a header that has appeared.
+ifneq ($(wildcard include/spkernels_tuned.h),)
+$(OBJ)/lib/autotune/compiled.o: include/spkernels_tuned.h
+$(OBJ)/lib/autotune/compiled.o: private SPK_CPPFLAGS += -DSPKI_TUNED
+endif
 
 include $(call find,$(OBJ),%.d)

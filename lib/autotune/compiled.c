@@ -3,7 +3,7 @@
 
 #include "lib/core/memory.h"
 
-#if __has_include("include/spkernels_tuned.h")
+#ifdef SPKI_TUNED
 #include "include/spkernels_tuned.h"
 #else
 #define SPK_TUNED_RECORDS
