@@ -90,4 +90,4 @@ check-scripts: $(SPK) ## run the tests written in shell
 	@$(call run_each,$(TEST_SCRIPTS))
 
 check-build: all ## test configure, rebuilding and the installed tree; needs cmake
-	@$(if $(MPI_INSTALLED),export $(MPI_SCRIPT_ENV) &&) $(call run_each,$(BUILD_SCRIPTS))
+	@$(if $(MPI_INSTALLED),export $(MPI_SCRIPT_ENV) &&) $(call run_each,$(filter-out $(RELEASE_SCRIPTS),$(BUILD_SCRIPTS)))

@@ -1,6 +1,6 @@
 # Installing, and the source archive.
 
-.PHONY: install uninstall dist
+.PHONY: install uninstall dist check-dist check-minimal
 
 bindir ?= $(prefix)/bin
 libdir ?= $(prefix)/lib
@@ -95,3 +95,12 @@ dist: ## write the source archive, libspkernels-VERSION.tar.gz
 	    --mtime=@$(SOURCE_DATE_EPOCH) --owner=0 --group=0 --numeric-owner --mode=u+w,go=rX,a-s \
 	    --exclude='lib/libspkernels*.*' --exclude='include/spkernels_tuned.h*' \
 	    --exclude=__pycache__ $(DIST_FILES)
+
+# Each takes minutes, so CI leaves them out.
+RELEASE_SCRIPTS := tests/build/dist.sh tests/build/minimal.sh
+
+check-dist: ## build, tune, install and use the last commit, as an archive and as a clone
+	@$(SCRIPT_ENV) tests/build/dist.sh
+
+check-minimal: ## run the README's commands in a new Debian root; needs root and debootstrap
+	@MAKEFLAGS= tests/build/minimal.sh
