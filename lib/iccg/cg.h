@@ -46,6 +46,7 @@ typedef struct {
     spki_step last;
     double norm, norm_over_root_rho; /* its residual, measured or inferred */
     double rho_first;                /* under this plan */
+    double rho_after_trial;          /* a third of the patience later */
     double rho_loaded;               /* from the latest true residual */
     double rho_peak, rho_low;        /* since then */
     double rho_update;               /* the fall from the peak that calls for the next */

@@ -78,11 +78,25 @@ static double rho_surplus(const spki_cg *cg)
     return cg->norm_met ? cg->last.rho / cg->rho_goal : pow(cg->norm / cg->target, 2);
 }
 
+/* The iteration up to which a plan is left alone. */
+static int end_of_trial(const spki_cg_rules *rules, const spki_cg *cg)
+{
+    return cg->plan_began + rules->patience / 3;
+}
+
+/* A fast start flatters the mean rate for ever. So once a plan has cost as much as the next would,
+ * its trial no longer counts. Any sooner, a plateau would be taken for a stall. */
 static bool is_too_slow(const spki_cg_rules *rules, const spki_cg *cg)
 {
     const int patience = rules->patience, spent = cg->iterations - cg->plan_began;
-    return patience > 0 && spent >= patience / 3 && spent % 8 == 0 &&
-           iterations_to_fall(cg, rho_surplus(cg), cg->rho_first, cg->plan_began) > patience;
+    if (patience == 0 || cg->iterations < end_of_trial(rules, cg) || spent % 8 != 0)
+        return false;
+    const double surplus = rho_surplus(cg);
+    const double to_come =
+        spent < patience
+            ? iterations_to_fall(cg, surplus, cg->rho_first, cg->plan_began)
+            : iterations_to_fall(cg, surplus, cg->rho_after_trial, end_of_trial(rules, cg));
+    return to_come > patience;
 }
 
 bool spki_cg_take_step(const spki_cg_rules *rules, spki_cg *cg, const spki_step *step)
@@ -103,6 +117,8 @@ bool spki_cg_take_step(const spki_cg_rules *rules, spki_cg *cg, const spki_step 
     cg->norm = cg->norm_over_root_rho * sqrt(step->rho);
     if (rules->single && cg->iterations - cg->loaded_at == SLOW_ITERATIONS)
         cg->rho_update = fmax(cg->rho_update, SLOW_SINGLE_DROP);
+    if (cg->iterations == end_of_trial(rules, cg))
+        cg->rho_after_trial = step->rho;
     if (cg->iterations >= rules->limit)
         cg->alarm = SPKI_AT_LIMIT;
     else if (is_too_slow(rules, cg))
