@@ -15,7 +15,8 @@
 #define POISSON 0.3
 #define CURVATURE 1e-3
 
-/* Unknown 3 k + a of an element moves corner k along axis a. Bit a of k says which side it is on. */
+/* Unknown 3 k + a of an element moves corner k along axis a. Bit a of k says which side it is on.
+ */
 enum { UNKNOWNS = 24, TRIANGLE = UNKNOWNS * (UNKNOWNS + 1) / 2, LENGTH = 2 };
 
 /* Unknowns are numbered by axis, then y, z and x, so those of the ends come first and last. */
@@ -122,7 +123,8 @@ static spk_matrix *assemble(const bar *mesh, double *b)
 
     const int elements = LENGTH * mesh->across * mesh->across * mesh->across;
     const size_t room = (size_t)elements * TRIANGLE;
-    triplets a = {zeros(room, sizeof(int)), zeros(room, sizeof(int)), zeros(room, sizeof(double)), 0};
+    triplets a = {zeros(room, sizeof(int)), zeros(room, sizeof(int)), zeros(room, sizeof(double)),
+                  0};
     for (int e = 0; e < elements; e++) {
         int unknown[UNKNOWNS];
         for (int i = 0; i < UNKNOWNS; i++) {

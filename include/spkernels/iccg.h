@@ -180,7 +180,8 @@ spk_status iccg_refactor(iccg_solver *solver);
 /* After spk_matrix_set_values(): solves with the new values and the old preconditioner. */
 spk_status iccg_keep_factor(iccg_solver *solver);
 
-/* Solves A x = b. NULL options stand for those given to iccg_create(). Allocates only to move to a
+/* Solves A x = b; b and x may be one array. NULL options stand for those given to iccg_create().
+ * Others replace all that a solve reads, use_initial_guess included. Allocates only to move to a
  * stronger plan, which the solver then keeps. */
 spk_status iccg_run(iccg_solver *solver, const double *b, double *x, const iccg_options *options,
                     iccg_result *result);

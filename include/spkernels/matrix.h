@@ -43,7 +43,8 @@ spk_status spk_matrix_from_crs64(int64_t rows, int64_t cols, const int64_t *row_
                                  const int64_t *col, const double *val, int flags,
                                  spk_matrix **out);
 
-/* Coordinate triplets: entry k is val[k] at (row[k], col[k]). */
+/* Coordinate triplets: entry k is val[k] at (row[k], col[k]). The triangle that SPK_SYMMETRIC
+ * mirrors is that of the whole matrix: an element's own may fall on both sides of the diagonal. */
 spk_status spk_matrix_from_coo(int rows, int cols, int64_t count, const int *row, const int *col,
                                const double *val, int flags, spk_matrix **out);
 
@@ -75,7 +76,8 @@ spk_status spk_matrix_from_bcrs3(int block_rows, int block_cols, const int *row_
  * Values that serve only a few products each are not packed for spk_spmv(), as it would not pay. */
 spk_status spk_matrix_set_values(spk_matrix *a, const double *val);
 
-/* The same for a matrix from spk_matrix_from_dlu() or spk_matrix_from_faces(). */
+/* The same for a matrix from spk_matrix_from_dlu() or spk_matrix_from_faces(). Pass NULL for an
+ * array that was NULL there. */
 spk_status spk_matrix_set_dlu_values(spk_matrix *a, const double *diag, const double *lower,
                                      const double *upper);
 
