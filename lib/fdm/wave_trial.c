@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "kernels/untrapped.h"
 #include "lib/core/memory.h"
 #include "lib/core/status.h"
 #include "lib/core/team.h"
