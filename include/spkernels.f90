@@ -1418,7 +1418,7 @@ contains
         status = c_spmv_prepare(a, c_loc(filled))
         if (status /= SPK_OK .or. .not. present(plan)) return
         plan = filled
-        plan%variant(length_of(c_loc(filled%variant)) + 1:) = ''
+        plan%variant(length_of(c_loc(filled%variant(1:1))) + 1:) = ''
     end function
 
     integer(c_int) function iccg_options_choose(options, table, name) result(status)
@@ -1767,9 +1767,9 @@ contains
         status = c_gemm_get_info(plan, c_loc(filled))
         if (status /= SPK_OK) return
         info = filled
-        info%variant(length_of(c_loc(filled%variant)) + 1:) = ''
-        info%driver(length_of(c_loc(filled%driver)) + 1:) = ''
-        info%split(length_of(c_loc(filled%split)) + 1:) = ''
+        info%variant(length_of(c_loc(filled%variant(1:1))) + 1:) = ''
+        info%driver(length_of(c_loc(filled%driver(1:1))) + 1:) = ''
+        info%split(length_of(c_loc(filled%split(1:1))) + 1:) = ''
     end function
 
     integer(c_int) function spk_wave_choose(w, parameter, value) result(status)
@@ -1800,6 +1800,6 @@ contains
         status = c_wave_get_info(w, c_loc(filled))
         if (status /= SPK_OK) return
         info = filled
-        info%variant(length_of(c_loc(filled%variant)) + 1:) = ''
+        info%variant(length_of(c_loc(filled%variant(1:1))) + 1:) = ''
     end function
 end module

@@ -154,8 +154,13 @@ static spk_status put_description(spk_capture *c, int64_t call, const char *name
     char *end = stpcpy(stpcpy(texts, name) + 1, kernel) + 1;
     for (int i = 0; i < c->count; i++)
         end = stpcpy(stpcpy(end, c->arguments[i].name) + 1, c->arguments[i].type) + 1;
-    const spki_capture_head head = {SPKI_CAPTURE_MAGIC, SPKI_ORDER_MARK,  SPK_CAPTURE_VERSION, call,
-                                    (uint16_t)c->count, c->chunk != NULL, (uint32_t)bytes};
+    spki_capture_head head = {.order_mark = SPKI_ORDER_MARK,
+                              .version = SPK_CAPTURE_VERSION,
+                              .call = call,
+                              .count = (uint16_t)c->count,
+                              .is_launch = c->chunk != NULL,
+                              .text_bytes = (uint32_t)bytes};
+    memcpy(head.magic, SPKI_CAPTURE_MAGIC, sizeof head.magic);
     spk_status status = put(c, "the head", &head, sizeof head, false);
     if (status == SPK_OK && head.is_launch)
         status = put(c, "the launch", &c->launch, SPKI_SHAPE_BYTES, false);
