@@ -76,7 +76,7 @@ $(CUDA_STATIC_LIB): $(CUDA_OBJS) $(VALUES)/CUDA_OBJS
 # The runtime is linked statically, and loads the driver when first called. So a program starts on
 # a machine that has neither.
 $(CUDA_SHARED_LIB): mk/cuda.map $(CUDA_OBJS) $(SHARED_LIB) $(VALUES)/CUDA_OBJS $(LINK_VALUES)
-	$(call step,LINK) $(LINK) -shared -Wl,-soname,$(CUDA_SONAME),--version-script=$<,-z,defs \
+	$(call step,LINK) $(LINK_SHARED) -Wl,-soname,$(CUDA_SONAME),--version-script=$<,-z,defs \
 	    $(inputs) $(CUDA_LIBS) -lm $(call rpath,$(@D),$(@D)) -o $@ && $(call link_cuda_names,$(@D))
 
 $(TUNER): $(GPU_TUNER_OBJS) $(CUDA_STATIC_LIB)

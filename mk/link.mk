@@ -13,8 +13,10 @@ TUNER_OBJS := $(call objects,$(filter-out tuner/%main.c tuner/gpu/%,$(call find,
 SPK_OBJS := $(call objects,$(filter-out cli/mpi/%,$(call find,cli,%.c))) $(TUNER_OBJS)
 
 LINK = $(CC) -fopenmp $(CFLAGS) $(LDFLAGS)
+# A library's calls to itself stay in it, whatever names a program defines.
+LINK_SHARED = $(LINK) -shared -Wl,-Bsymbolic-functions
 LIBS = $(DEP_LIBS) -lm
-LINK_VALUES := $(VALUES)/LINK $(VALUES)/LIBS
+LINK_VALUES := $(VALUES)/LINK_SHARED $(VALUES)/LIBS
 inputs = $(filter %.o,$^) $(filter %.a %.so.$(VERSION),$^)
 
 # $(call relative,FROM,TO) is the path from one folder to another. $(call rpath,FROM,TO) lets a
@@ -38,7 +40,7 @@ $(OBJ)/exports.map: mk/exports.awk $(LIB_OBJS) $(SPK_OBJS) $(VALUES)/LIB_OBJS $(
 	$(call step,GEN) $(call list_exports,$(SPK_OBJS) $(CORE_CLIENTS),$(LIB_OBJS))
 
 $(SHARED_LIB): $(OBJ)/exports.map $(LIB_OBJS) $(LINK_VALUES)
-	$(call step,LINK) $(LINK) -shared -Wl,-soname,$(SONAME),--version-script=$< $(inputs) $(LIBS) \
+	$(call step,LINK) $(LINK_SHARED) -Wl,-soname,$(SONAME),--version-script=$< $(inputs) $(LIBS) \
 	    -o $@ && $(call link_shared_names,$(@D))
 
 $(SPK): $(SPK_OBJS) $(SHARED_LIB)

@@ -56,7 +56,7 @@ $(OBJ)/exports_mpi.map: mk/exports.awk $(MPI_OBJS) $(SPK_MPI_OBJS) $(VALUES)/MPI
 	$(call step,GEN) $(call list_exports,$(SPK_MPI_OBJS),$(MPI_OBJS))
 
 $(MPI_SHARED_LIB): $(OBJ)/exports_mpi.map $(MPI_OBJS) $(SHARED_LIB) $(MPI_LINK_VALUES)
-	$(call step,LINK) $(LINK) -shared -Wl,-soname,$(MPI_SONAME),--version-script=$< $(inputs) \
+	$(call step,LINK) $(LINK_SHARED) -Wl,-soname,$(MPI_SONAME),--version-script=$< $(inputs) \
 	    $(MPI_LIBS) $(LIBS) $(call rpath,$(@D),$(@D)) -o $@ && $(call link_mpi_names,$(@D))
 
 spk-mpi: $(SPK_MPI) ## build the spk-mpi program, as BUILD/bin/spk-mpi
