@@ -2,6 +2,7 @@
 #include "lib/oat/site.h"
 
 #include <stdio.h>
+#include <string.h>
 
 #include "lib/core/memory.h"
 
@@ -10,10 +11,14 @@ static spki_site *sites;
 
 bool spki_site_ok(spki_site *site, spk_status status)
 {
-    if (status != SPK_OK && !atomic_exchange(&site->complained, true))
-        (void)fprintf(stderr, "spkernels: region %s: %s\n", site->description.name,
-                      spk_last_error());
-    return status == SPK_OK;
+    if (status == SPK_OK || atomic_exchange(&site->complained, true))
+        return status == SPK_OK;
+    const char *cause = spk_last_error();
+    if (strncmp(cause, "region ", strlen("region ")) == 0) /* it has the name already */
+        (void)fprintf(stderr, "spkernels: %s\n", cause);
+    else
+        (void)fprintf(stderr, "spkernels: region %s: %s\n", site->description.name, cause);
+    return false;
 }
 
 static spk_status make_edition(spki_site *site, spk_moment moment, spki_edition *edition)

@@ -232,8 +232,9 @@ spk_status spki_exploration_status(const spki_exploration *e)
                          "run.unmet for a candidate that does not suit one of them",
                          e->region->name, e->size);
     return SPKI_FAIL(SPK_UNSUPPORTED,
-                     "region %s, size %" PRId64 ": every candidate tried was rejected; "
-                     "spk_region_rejection() gives the reasons",
+                     "region %s, size %" PRId64
+                     ": every candidate tried was rejected, for a wrong answer, an unmet condition "
+                     "or a cost that is not finite: trace the region to see which",
                      e->region->name, e->size);
 }
 
