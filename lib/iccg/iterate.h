@@ -5,6 +5,14 @@
 
 #include "lib/iccg/backend.h"
 
+/* Each part's sums are kept on the stack. */
+enum { SPKI_MOST_SUMMED_PARTS = 128 };
+
+static inline int spki_summed_parts(const spki_problem *problem)
+{
+    return problem->parts < SPKI_MOST_SUMMED_PARTS ? problem->parts : SPKI_MOST_SUMMED_PARTS;
+}
+
 typedef struct {
     const double *b;
     const double *x, *kept; /* NULL for zero */
