@@ -203,17 +203,13 @@ TEST(syntax, parts_of_statements_and_excesses_are_refused)
                              "macros expand to more than"));
 }
 
-TEST(syntax, substitution_respects_precedence_and_scope)
+TEST(syntax, constants_fold_and_names_are_found)
 {
     spki_source *source = snippet(C, "x = 2 * i - i; { y = i; int i = 0; z = i; }");
     spki_body body = spki_parse_body(source, snippet_span(source));
     const spki_expr *i = spki_name_expr(source, source->tokens, "i");
     const spki_expr *one = spki_integer_expr(source, source->tokens, 1);
     const spki_expr *next = spki_folded_expr(source, i, "+", one);
-    check_text(snippet_text(source, spki_substitute_body(source, body, "i", next)),
-               "x = 2 * (i + 1) - (i + 1);\n{\n y = i + 1;\n int i = 0;\n z = i;\n}\n");
-    check_text(snippet_text(source, spki_rename_body(source, body, "i", "k")),
-               "x = 2 * k - k;\n{\n y = k;\n int k = 0;\n z = k;\n}\n");
     CHECK(spki_same_expr(source, spki_folded_expr(source, next, "-", one), i));
     CHECK(spki_body_mentions(source, body, "z") && !spki_body_mentions(source, body, "Z"));
 }

@@ -58,7 +58,8 @@ refuses_c 'could choose different candidates' "$start" "$varied" '#pragma omp fo
 start='@static variable (mb) region start' end='@static variable (mb) region end'
 varied='@varied (mb) from 1 to 4'
 says_of_fortran 3 'procedure that is pure' pure "$start" "$varied" 'x(1) = mb' "$end"
-says_of_fortran 3 "'exit' jumps" '' 'do' "$start" "$varied" 'if (mb > 1) exit' "$end" 'end do'
+says_of_fortran 3 "'do concurrent' of line 3" '' 'do concurrent (i = 1:n)' 'do j = 1, n' 'end do' "$start" "$varied" 'x(i) = mb' "$end" 'end do'
+says_of_fortran 3 "'exit' jumps" '' 'do concurrent (i = 1:n)' 'enddo' 'do' "$start" "$varied" 'if (mb > 1) exit' "$end" 'end do'
 says_of_fortran 3 "'cycle' jumps" '' 'outer: do' "$start" "$varied" 'do i = 1, mb' 'cycle outer' 'end do' "$end" 'end do outer'
 says_of_fortran 3 "'goto' jumps" '' "$start" "$varied" 'if (mb > 1) goto 10' "$end" '10 continue'
 says_of_fortran 3 "'err' jumps" '' "$start" "$varied" 'read (*, *, err=10) x(mb)' "$end" '10 continue'

@@ -2,19 +2,6 @@
 
 #include <string.h>
 
-bool spki_is_among(const spki_token *token, const char *words)
-{
-    if (!token || (token->kind != TOKEN_NAME && token->kind != TOKEN_SYMBOL))
-        return false;
-    for (const char *word = words; *word; word += strspn(word, " ")) {
-        const size_t length = strcspn(word, " ");
-        if (strncmp(token->text, word, length) == 0 && !token->text[length])
-            return true;
-        word += length;
-    }
-    return false;
-}
-
 static bool opens_directive(const spki_token *token)
 {
     return token->kind >= TOKEN_OAT;

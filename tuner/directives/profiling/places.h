@@ -21,9 +21,6 @@ void spki_check_place(const spki_directive_walk *walk);
 /* Fails if a jump could enter or leave what lies between two directives, or a block could. */
 void spki_check_region(spki_source *source, const spki_token *begin, const spki_token *end);
 
-/* Whether a token is spelt as one of the words, which blanks separate. Case counts. */
-bool spki_is_among(const spki_token *token, const char *words);
-
 /* The first token, from this one on, that is in no directive. */
 const spki_token *spki_code_from(const spki_token *token);
 

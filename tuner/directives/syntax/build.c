@@ -35,12 +35,6 @@ const spki_expr *spki_integer_expr(spki_source *source, const spki_token *at, lo
     return value < 0 ? spki_prefix_expr(source, "-", size) : size;
 }
 
-const spki_expr *spki_truth_expr(spki_source *source, const spki_token *at, bool value)
-{
-    static const char *const spelling[2][2] = {{".false.", ".true."}, {"0", "1"}};
-    return spki_literal_expr(source, at, spelling[source->language == LANGUAGE_C][value]);
-}
-
 const spki_expr *spki_prefix_expr(spki_source *source, const char *symbol, const spki_expr *a)
 {
     return spki_expr_of(source, a->at, EXPR_PREFIX, symbol, 1, &a);

@@ -10,7 +10,6 @@ const spki_expr *spki_expr_of(spki_source *source, const spki_token *at, spki_ex
 const spki_expr *spki_name_expr(spki_source *source, const spki_token *at, const char *name);
 const spki_expr *spki_literal_expr(spki_source *source, const spki_token *at, const char *text);
 const spki_expr *spki_integer_expr(spki_source *source, const spki_token *at, long value);
-const spki_expr *spki_truth_expr(spki_source *source, const spki_token *at, bool value);
 const spki_expr *spki_prefix_expr(spki_source *source, const char *symbol, const spki_expr *a);
 const spki_expr *spki_cast_expr(spki_source *source, const char *type, const spki_expr *a);
 const spki_expr *spki_call_expr(spki_source *source, const spki_token *at, const char *function,
@@ -57,17 +56,6 @@ void spki_visit_stmts(spki_body body, spki_stmt_visitor *visit, void *context);
 typedef const spki_expr *spki_rewriter(const spki_expr *expr, void *context);
 const spki_expr *spki_rewrite_expr(spki_source *source, const spki_expr *expr,
                                    spki_rewriter *rewrite, void *context);
-spki_body spki_rewrite_body(spki_source *source, spki_body body, spki_rewriter *rewrite,
-                            void *context);
-
-/* Puts `value` wherever `name` stands, except where a declaration in the body hides it. */
-const spki_expr *spki_substitute_expr(spki_source *source, const spki_expr *expr, const char *name,
-                                      const spki_expr *value);
-spki_body spki_substitute_body(spki_source *source, spki_body body, const char *name,
-                               const spki_expr *value);
-
-/* Changes every use of a name, and also its declarations and the loops that it counts. */
-spki_body spki_rename_body(spki_source *source, spki_body body, const char *from, const char *to);
 
 const spki_expr *spki_ungrouped(const spki_expr *expr);
 

@@ -52,84 +52,11 @@ const spki_expr *spki_rewrite_expr(spki_source *source, const spki_expr *expr,
     return result;
 }
 
-typedef struct {
-    spki_source *source;
-    spki_rewriter *rewrite;
-    void *context;
-    const char *name;    /* whose declarations matter, if any */
-    const char *renamed; /* what they become; without it, they hide the name */
-} rewriting;
-
 /* Whether a statement declares `name`, or counts with it. */
 static bool binds(const spki_source *source, const spki_stmt *stmt, const char *name)
 {
     return name && (stmt->kind == STMT_DECLARE || stmt->kind == STMT_LOOP) &&
            spki_same_name(source, stmt->name, name);
-}
-
-static spki_body rewritten(const rewriting *how, spki_body body)
-{
-    spki_source *source = how->source;
-    spki_body result = {0};
-    bool hidden = false;
-    for (int k = 0; k < body.count; k++) {
-        spki_stmt *stmt = spki_copy_stmt(source, body.stmt[k]);
-        spki_append(source, &result, stmt);
-        bool bound = binds(source, stmt, how->name);
-        bool hides = bound && stmt->type && !how->renamed;
-        hidden |= hides && stmt->kind == STMT_DECLARE;
-        if (hidden || hides)
-            continue;
-        if (bound && how->renamed)
-            stmt->name = how->renamed;
-        stmt->first = spki_rewrite_expr(source, stmt->first, how->rewrite, how->context);
-        stmt->value = spki_rewrite_expr(source, stmt->value, how->rewrite, how->context);
-        stmt->limit = spki_rewrite_expr(source, stmt->limit, how->rewrite, how->context);
-        stmt->step = spki_rewrite_expr(source, stmt->step, how->rewrite, how->context);
-        stmt->body = rewritten(how, stmt->body);
-        stmt->otherwise = rewritten(how, stmt->otherwise);
-    }
-    return result;
-}
-
-spki_body spki_rewrite_body(spki_source *source, spki_body body, spki_rewriter *rewrite,
-                            void *context)
-{
-    return rewritten(&(rewriting){source, rewrite, context, NULL, NULL}, body);
-}
-
-typedef struct {
-    spki_source *source;
-    const char *name;
-    const spki_expr *value; /* or NULL, for the name `renamed` */
-    const char *renamed;
-} substitution;
-
-static const spki_expr *substitute(const spki_expr *expr, void *context)
-{
-    const substitution *with = context;
-    if (expr->kind != EXPR_NAME || !spki_same_name(with->source, expr->text, with->name))
-        return NULL;
-    return with->value ? with->value : spki_name_expr(with->source, expr->at, with->renamed);
-}
-
-const spki_expr *spki_substitute_expr(spki_source *source, const spki_expr *expr, const char *name,
-                                      const spki_expr *value)
-{
-    return spki_rewrite_expr(source, expr, substitute, &(substitution){source, name, value, NULL});
-}
-
-spki_body spki_substitute_body(spki_source *source, spki_body body, const char *name,
-                               const spki_expr *value)
-{
-    substitution with = {source, name, value, NULL};
-    return rewritten(&(rewriting){source, substitute, &with, name, NULL}, body);
-}
-
-spki_body spki_rename_body(spki_source *source, spki_body body, const char *from, const char *to)
-{
-    substitution with = {source, from, NULL, to};
-    return rewritten(&(rewriting){source, substitute, &with, from, to}, body);
 }
 
 const spki_expr *spki_ungrouped(const spki_expr *expr)

@@ -9,6 +9,30 @@ bool spki_token_is(const spki_token *token, const char *word)
     return strcasecmp(token->text, word) == 0;
 }
 
+static bool among(const spki_token *token, const char *words,
+                  int (*compare)(const char *, const char *, size_t))
+{
+    if (!token || (token->kind != TOKEN_NAME && token->kind != TOKEN_SYMBOL))
+        return false;
+    for (const char *word = words; *word; word += strspn(word, " ")) {
+        const size_t length = strcspn(word, " ");
+        if (compare(token->text, word, length) == 0 && !token->text[length])
+            return true;
+        word += length;
+    }
+    return false;
+}
+
+bool spki_token_among(const spki_token *token, const char *words)
+{
+    return among(token, words, strncasecmp);
+}
+
+bool spki_is_among(const spki_token *token, const char *words)
+{
+    return among(token, words, strncmp);
+}
+
 static bool opens_line_with(const spki_token *token, const char *prefix)
 {
     return token->kind == TOKEN_PREPROCESSOR && token->text[0] == '#' &&

@@ -15,6 +15,11 @@ typedef struct {
 
 bool spki_token_is(const spki_token *token, const char *word);
 
+/* Whether a name or a symbol is one of the words, which blanks separate. In the second, which is
+ * for C and C++ alone, case counts. The token may be NULL. */
+bool spki_token_among(const spki_token *token, const char *words);
+bool spki_is_among(const spki_token *token, const char *words);
+
 /* The TOKEN_BREAK of the directive that a token is in. */
 const spki_token *spki_directive_end(const spki_token *token);
 

@@ -61,7 +61,7 @@ static void read_varied(spki_cursor *cursor, spki_marked *region)
 
 static void read_extents(spki_cursor *cursor, spki_datum *datum)
 {
-    while (spki_token_among(cursor->at, "[ ( ")) {
+    while (spki_token_among(cursor->at, "[ (")) {
         const char *closing = spki_token_is(cursor->at++, "[") ? "]" : ")";
         do {
             const spki_span extent = spki_take_until(cursor, ",");
@@ -78,7 +78,7 @@ static void read_extents(spki_cursor *cursor, spki_datum *datum)
 static void read_datum(spki_cursor *cursor, spki_marked *region, const spki_token *role)
 {
     spki_datum datum = {.name = spki_expect_name(cursor, "a variable's name"),
-                        .written = spki_token_among(role, "out inout ")};
+                        .written = spki_token_among(role, "out inout")};
     read_extents(cursor, &datum);
     if (spki_token_is(role, "bp") && !region->size)
         region->size = datum.name;
@@ -96,7 +96,7 @@ static void read_parameter(spki_cursor *cursor, spki_marked *region)
     const spki_token *role = NULL;
     spki_expect(cursor, "(");
     do {
-        if (spki_token_among(cursor->at, "in out inout bp ") && cursor->at[1].kind == TOKEN_NAME)
+        if (spki_token_among(cursor->at, "in out inout bp") && cursor->at[1].kind == TOKEN_NAME)
             role = cursor->at++;
         if (!role)
             spki_expected(cursor, "in, out, inout or bp, and a name");
@@ -162,11 +162,11 @@ static spki_span read_estimate(spki_cursor *cursor)
         }
         const bool unfinished =
             !span.begin || depth != 0 ||
-            (span.end[-1].kind == TOKEN_SYMBOL && !spki_token_among(span.end - 1, ") ] "));
+            (span.end[-1].kind == TOKEN_SYMBOL && !spki_token_among(span.end - 1, ") ]"));
         const spki_token *next = cursor->at->kind == TOKEN_BREAK && cursor->at[1].kind == TOKEN_OAT
                                      ? cursor->at + 2
                                      : NULL;
-        if (unfinished && (!next || (spki_token_among(next, "select install static dynamic ") &&
+        if (unfinished && (!next || (spki_token_among(next, "select install static dynamic") &&
                                      next[1].kind == TOKEN_NAME)))
             spki_expected(cursor,
                           span.begin ? "the rest of the estimate" : "an estimate of the cost");
@@ -189,7 +189,7 @@ static void read_criteria(spki_cursor *cursor, spki_marked *region)
 {
     do {
         const spki_token *at = cursor->at;
-        if (!spki_token_among(at, "min condition "))
+        if (!spki_token_among(at, "min condition"))
             spki_expected(cursor, "estimated, min or condition");
         spki_span *criterion =
             spki_token_is(cursor->at++, "min") ? &region->minimum : &region->condition;
@@ -198,7 +198,7 @@ static void read_criteria(spki_cursor *cursor, spki_marked *region)
         *criterion = read_bracketed(cursor);
     } while (spki_accept(cursor, ".and.") || spki_accept(cursor, ". and .") ||
              spki_accept(cursor, "&&") || spki_accept(cursor, "and"));
-    if (spki_token_among(cursor->at, ".or. || . "))
+    if (spki_token_among(cursor->at, ".or. || ."))
         spki_error_at(cursor->source, cursor->at,
                       "only .and. is supported between min and condition");
 }
@@ -286,11 +286,11 @@ bool spki_read_clause(spki_cursor *cursor, spki_marked *region, spki_part *part)
         (void)spki_expect_integer(cursor, "the region's number");
     else if (spki_accept(cursor, "debug"))
         region->trace = read_bracketed(cursor).begin != NULL;
-    else if (spki_token_among(cursor->at, "SplitPoint SplitPointCopyDef SplitPointCopyInsert "))
+    else if (spki_token_among(cursor->at, "SplitPoint SplitPointCopyDef SplitPointCopyInsert"))
         pass_split_mark(cursor, region);
     else if (spki_token_is(cursor->at, "RotationOrder"))
         pass_rotation(cursor, region);
-    else if (spki_token_among(cursor->at, "replace target GWV List "))
+    else if (spki_token_among(cursor->at, "replace target GWV List"))
         spki_error_at(cursor->source, cursor->at, "%s is not supported", cursor->at->text);
     else
         return false;

@@ -173,7 +173,7 @@ static bool stands_alone(const spki_source *source, const spki_token *start)
         return false;
     if (!spki_is_c(source))
         return start[-1].kind == TOKEN_BREAK && start[-1].line < start->line;
-    return (start[-1].kind == TOKEN_BREAK || spki_token_among(start - 1, "; { } ")) &&
+    return (start[-1].kind == TOKEN_BREAK || spki_token_among(start - 1, "; { }")) &&
            !spki_follows_control(source, start);
 }
 

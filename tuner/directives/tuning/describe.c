@@ -145,7 +145,7 @@ static int code_of(const spki_source *source, const spki_plan *plan)
     for (const spki_token *t = region->whole.start.begin; t < region->whole.end.begin;
          t = spki_step_over(t))
         if (t->kind != TOKEN_OAT ||
-            !spki_token_among(t + 1, "debug fitting varied number allocate name "))
+            !spki_token_among(t + 1, "debug fitting varied number allocate name"))
             hash = hashed(source, hash, (spki_span){t, spki_step_over(t)});
     return (int)(hash >> 1);
 }

@@ -2,35 +2,15 @@
 
 #include <string.h>
 
+#include "tuner/directives/tuning/walker.h"
+
 /* Whether the region has assigned a scalar by now. */
 enum { NOT_YET, PERHAPS, SURELY };
-enum { MOST_SCALARS = 1024 };
-
-typedef struct {
-    spki_source *source;
-    const spki_marked *region;
-    spki_span span;
-    const char *size;
-    spki_effects found;
-    const spki_stmt *stmt;
-    bool conditional;
-    char state[MOST_SCALARS];
-    int local_count;
-    const spki_stmt *locals[MOST_SCALARS]; /* the region's own declarations in scope */
-} walker;
 
 static void unseen(walker *w, const spki_token *at)
 {
     if (!w->found.unseen)
         w->found.unseen = at;
-}
-
-static const spki_stmt *local_named(const walker *w, const char *name)
-{
-    for (int i = w->local_count - 1; i >= 0; i--)
-        if (spki_same_name(w->source, w->locals[i]->name, name))
-            return w->locals[i];
-    return NULL;
 }
 
 static void declare(walker *w, const spki_stmt *stmt)
@@ -39,11 +19,6 @@ static void declare(walker *w, const spki_stmt *stmt)
         w->locals[w->local_count++] = stmt;
     else
         unseen(w, stmt->span.begin);
-}
-
-static spki_name declaration_of(const walker *w, const char *name)
-{
-    return spki_look_up(w->source, w->span.begin, name);
 }
 
 /* Adds it if it is new. Negative if there are too many. */
@@ -98,14 +73,6 @@ static void write_scalar(walker *w, const spki_expr *name, bool surely, bool is_
     add_store(w, name, name->text, i);
 }
 
-/* The name that an element, a member or a pointer's target is reached from; or NULL. */
-static const spki_expr *base_of(const spki_expr *e)
-{
-    while (e->kind != EXPR_NAME && e->kind != EXPR_CALL && e->count > 0)
-        e = e->operand[0];
-    return e->kind == EXPR_NAME ? e : NULL;
-}
-
 /* Whether a store reached from one of the region's own variables stays inside that variable. */
 static bool stays_local(walker *w, const spki_expr *target, const spki_stmt *local)
 {
@@ -146,63 +113,6 @@ static void walk_change(walker *w, const spki_expr *e, bool at_top)
     }
 }
 
-/* Whether the tuner gives it a value for each run. */
-static bool is_tuners(const walker *w, const char *name)
-{
-    for (int i = 0; w->region->kind == KIND_VARIABLE && i < w->region->varied_count; i++)
-        if (spki_same_name(w->source, w->region->varied[i].name->text, name))
-            return true;
-    return w->size && spki_same_name(w->source, w->size, name);
-}
-
-static void add_passed(walker *w, const char *name)
-{
-    const spki_name found = declaration_of(w, name);
-    if (local_named(w, name) || is_tuners(w, name) || found.is_read_only ||
-        found.kind == NAME_CONSTANT || found.kind >= NAME_PURE_FUNCTION)
-        return;
-    spki_effects *f = &w->found;
-    f->passed =
-        (const char **)spki_extend(w->source, (void *)f->passed, f->passed_count, sizeof name);
-    f->passed[f->passed_count++] = name;
-}
-
-/* Fortran passes any variable by reference, and C only what is an address. */
-static void note_argument(walker *w, const spki_expr *argument)
-{
-    const spki_expr *e = argument->kind == EXPR_KEYWORD ? argument->operand[0] : argument,
-                    *base = base_of(e);
-    if (!base)
-        return;
-    const spki_name name = declaration_of(w, base->text);
-    const bool is_c_value =
-        !(e->kind == EXPR_PREFIX && e->text[0] == '&') &&
-        (name.kind == NAME_SCALAR || (e->kind == EXPR_ELEMENT && e->count > name.rank));
-    if (spki_is_c(w->source)
-            ? !is_c_value
-            : e->kind == EXPR_NAME || e->kind == EXPR_ELEMENT || e->kind == EXPR_MEMBER)
-        add_passed(w, base->text);
-}
-
-/* Any array in it may be written, and any scalar that is assigned or read in. */
-static void note_opaque(walker *w, spki_span span)
-{
-    bool is_input = false;
-    for (const spki_token *t = span.begin; t < span.end; t = spki_step_over(t)) {
-        if (t->kind == TOKEN_NAME && !spki_token_among(t - 1, ". -> % ")) {
-            const spki_name_kind kind = declaration_of(w, t->text).kind;
-            const bool is_assigned =
-                spki_token_among(t + 1, "= => += -= *= /= %= |= &= ^= <<= >>= ++ -- ")
-                    ? spki_is_c(w->source) || !spki_token_among(t - 1, "( , ")
-                    : is_input || spki_token_among(t - 1, "++ -- & ");
-            if (kind == NAME_ARRAY || kind == NAME_POINTER || is_assigned)
-                add_passed(w, t->text);
-        }
-        is_input = t->kind != TOKEN_BREAK && !spki_is_c(w->source) &&
-                   (is_input || spki_token_is(t, "read"));
-    }
-}
-
 static void walk_call(walker *w, const spki_expr *e, bool is_statement)
 {
     const spki_expr *callee = e->operand[0];
@@ -215,7 +125,7 @@ static void walk_call(walker *w, const spki_expr *e, bool is_statement)
     for (int i = 1; i < e->count; i++) {
         walk_expr(w, e->operand[i], false);
         if (!is_pure)
-            note_argument(w, e->operand[i]);
+            spki_note_argument(w, e->operand[i]);
     }
 }
 
@@ -326,7 +236,7 @@ static void walk_stmt(walker *w, const spki_stmt *stmt)
              (stmt->kind == STMT_JUMP && stmt->name[0] != 'b' && stmt->name[0] != 'c'))
         unseen(w, stmt->span.begin);
     if (stmt->kind == STMT_OPAQUE)
-        note_opaque(w, stmt->span);
+        spki_note_opaque(w, stmt->span);
     w->found.has_calls |=
         stmt->kind == STMT_OPAQUE || (stmt->kind == STMT_JUMP && stmt->name[0] == 'g');
 }
@@ -345,42 +255,12 @@ static void scan_words(walker *w, bool holds_choices)
     for (const spki_token *t = w->span.begin; t < w->span.end; t = spki_step_over(t)) {
         w->found.has_openmp |= t->kind == TOKEN_OPENMP;
         w->conditional |=
-            spki_token_among(t, spki_is_c(w->source) ? "break continue " : "exit cycle ");
+            spki_token_among(t, spki_is_c(w->source) ? "break continue" : "exit cycle");
         if (t->kind == TOKEN_PREPROCESSOR || t->kind == TOKEN_EXPROF || t->kind == TOKEN_EXEXEC ||
-            (t->kind == TOKEN_OAT && holds_choices &&
-             spki_token_among(t + 2, "select variable ")) ||
-            spki_token_among(t, spki_is_c(w->source) ? "static " : "save "))
+            (t->kind == TOKEN_OAT && holds_choices && spki_token_among(t + 2, "select variable")) ||
+            spki_token_among(t, spki_is_c(w->source) ? "static" : "save"))
             unseen(w, t);
     }
-}
-
-/* Whether its next mention after the region is anything but an assignment. */
-static bool is_read_next(const walker *w, const char *name, spki_span procedure)
-{
-    for (const spki_token *t = w->span.end; t < procedure.end; t = spki_step_over(t))
-        if (t->kind == TOKEN_NAME && spki_same_name(w->source, t->text, name))
-            return !spki_token_is(t + 1, "=");
-    return false;
-}
-
-static spki_saving saving_of(const walker *w, const spki_scalar *s, spki_span procedure)
-{
-    const bool may_be_absent =
-        !spki_is_c(w->source) && spki_count_name(w->source, w->span, "present") > 0;
-    if (s->declared.is_local && s->declared.kind == NAME_POINTER && s->is_exposed)
-        return SCALAR_BY_VALUE;
-    if (!s->declared.is_local || s->declared.may_alias || may_be_absent)
-        return SCALAR_BY_ADDRESS;
-    if (s->is_exposed)
-        return spki_is_c(w->source) || s->declared.type ? SCALAR_BY_VALUE : SCALAR_BY_ADDRESS;
-    if (s->is_inner_index && is_read_next(w, s->name, procedure))
-        return SCALAR_BY_ADDRESS;
-    const int elsewhere = spki_count_name(w->source, procedure, s->name) -
-                          spki_count_name(w->source, w->span, s->name);
-    return s->is_doubtful || w->found.unseen ||
-                   (s->is_conditional && elsewhere > spki_is_c(w->source))
-               ? SCALAR_BY_ADDRESS
-               : SCALAR_LEFT;
 }
 
 spki_effects spki_find_effects(spki_source *source, const spki_marked *region, spki_span span,
@@ -393,7 +273,7 @@ spki_effects spki_find_effects(spki_source *source, const spki_marked *region, s
     for (int i = 0; i < w->found.scalar_count; i++) {
         spki_scalar *s = &w->found.scalars[i];
         s->is_written = w->state[i] != NOT_YET;
-        s->saving = s->is_written ? saving_of(w, s, region->procedure) : SCALAR_LEFT;
+        s->saving = s->is_written ? spki_saving_of(w, s, region->procedure) : SCALAR_LEFT;
     }
     return w->found;
 }

@@ -24,7 +24,7 @@ static const spki_datum *datum_with_extents(const spki_source *source, const spk
 static extent read_extent(spki_source *source, spki_span span)
 {
     const spki_token *colon = span.begin;
-    while (colon < span.end && !spki_token_among(colon, ": ? "))
+    while (colon < span.end && !spki_token_among(colon, ": ?"))
         colon++;
     if (colon == span.end || spki_token_is(colon, "?"))
         return (extent){NULL, spki_span_text(source, span)};

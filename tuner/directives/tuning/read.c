@@ -27,24 +27,13 @@ const char *spki_moment_name(spk_moment moment)
     return names[moment];
 }
 
-bool spki_token_among(const spki_token *token, const char *words)
-{
-    const size_t length =
-        token->kind == TOKEN_NAME || token->kind == TOKEN_SYMBOL ? strlen(token->text) : 0;
-    for (; length > 0 && *words; words = strchr(words, ' ') + 1)
-        if (strncasecmp(words, token->text, length) == 0 && words[length] == ' ')
-            return true;
-    return false;
-}
-
 int spki_count_name(const spki_source *source, spki_span span, const char *name)
 {
     int count = 0;
     for (const spki_token *t = span.begin; t < span.end;
          t = t->kind == TOKEN_OAT ? spki_step_over(t) : t + 1)
-        count +=
-            t->kind == TOKEN_NAME && spki_same_name(source, t->text, name) &&
-            !(t > source->tokens && spki_token_among(t - 1, spki_is_c(source) ? ". -> " : "% "));
+        count += t->kind == TOKEN_NAME && spki_same_name(source, t->text, name) &&
+                 !(t > source->tokens && spki_token_among(t - 1, spki_is_c(source) ? ". ->" : "%"));
     return count;
 }
 
@@ -182,7 +171,7 @@ static spki_part *new_part(spki_source *source, spki_marked *region, const spki_
 static bool read_part_edge(reader *r, spki_cursor *cursor)
 {
     const spki_token *word = cursor->at;
-    if (!spki_token_among(word, "select prepro postpro "))
+    if (!spki_token_among(word, "select prepro postpro"))
         return false;
     cursor->at++;
     (void)spki_accept(cursor, "sub");
@@ -241,22 +230,22 @@ static const spki_token *read_directive(reader *r, const spki_token *opening)
 static bool ends_c_function(reader *r, const spki_token *t)
 {
     r->nesting += spki_token_is(t, "{") - (r->nesting > 0 && spki_token_is(t, "}"));
-    return r->nesting == 0 && spki_token_among(t, "} ; ");
+    return r->nesting == 0 && spki_token_among(t, "} ;");
 }
 
 static bool ends_fortran_procedure(reader *r, const spki_token *t)
 {
     if (t->kind != TOKEN_NAME ||
         (t > r->source->tokens && t[-1].kind != TOKEN_BREAK && t[-1].kind != TOKEN_LABEL) ||
-        spki_token_among(t + 1, "= ( % "))
+        spki_token_among(t + 1, "= ( %"))
         return false;
     const bool is_end = spki_token_is(t, "end");
-    r->nesting += spki_token_among(t, "interface abstract ");
+    r->nesting += spki_token_among(t, "interface abstract");
     r->nesting -= spki_token_is(t, "endinterface") || (is_end && spki_token_is(t + 1, "interface"));
     return r->nesting == 0 &&
-           (spki_token_among(t, "contains endsubroutine endfunction endprogram endprocedure ") ||
+           (spki_token_among(t, "contains endsubroutine endfunction endprogram endprocedure") ||
             (is_end && (t[1].kind == TOKEN_BREAK ||
-                        spki_token_among(t + 1, "subroutine function program procedure "))));
+                        spki_token_among(t + 1, "subroutine function program procedure"))));
 }
 
 static void end_procedure(reader *r, const spki_token *last)

@@ -111,9 +111,6 @@ static inline spki_span spki_inside(const spki_part *part)
     return (spki_span){part->start.end, part->end.begin};
 }
 
-/* `words` each have a blank after them. */
-bool spki_token_among(const spki_token *token, const char *words);
-
 /* How often the span has the name, outside tuning directives that start within it. */
 int spki_count_name(const spki_source *source, spki_span span, const char *name);
 
