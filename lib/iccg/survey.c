@@ -174,10 +174,15 @@ static spk_status explain_asymmetry(const surveying *job, int32_t i, int64_t e)
               "those terms to b"
             : "look for convection terms, rows scaled on their own, or a wrong index base; a "
               "matrix that is truly unsymmetric needs GMRES or BiCGSTAB";
+    const double value = a->val[e], mirror = a->val[spki_find_entry(a, j, i)];
+    const char *other_cause =
+        value == 0 || mirror == 0
+            ? ". If you meant to give one triangle, some entries have strayed into the other"
+            : "";
     return SPKI_FAIL(SPK_NOT_SYMMETRIC,
                      "the matrix is not symmetric: entry (%" PRId64 ", %" PRId64 ") is %.9g but "
-                     "entry (%" PRId64 ", %" PRId64 ") is %.9g; %s",
-                     row, column, a->val[e], column, row, a->val[spki_find_entry(a, j, i)], cause);
+                     "entry (%" PRId64 ", %" PRId64 ") is %.9g; %s%s",
+                     row, column, value, column, row, mirror, cause, other_cause);
 }
 
 static spk_status check_symmetry(surveying *job, bool *needs_completing)

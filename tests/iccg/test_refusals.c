@@ -91,6 +91,13 @@ TEST(refusals, a_boundary_value_on_the_row_alone_is_not_symmetric)
     }
 }
 
+TEST(refusals, entries_on_both_sides_of_the_diagonal_are_not_one_triangle)
+{
+    const spki_system s = from_dense(3, (double[]){4, -1, 0, 0, 4, 0, -1, -1, 4});
+    CHECK_REFUSED(&s, SPK_NOT_SYMMETRIC, "(%d, %d)", base, 2 + base)
+    CHECK_MESSAGE("one triangle");
+}
+
 PLANS_TEST(refusals, asymmetry_is_accepted_at_rounding_level_only)
 {
     EACH_SIDE (m) {
