@@ -213,10 +213,6 @@ module spkernels
     end type
 
     interface
-        type(spk_footprint) function spk_footprint_begin() bind(C)
-            import
-        end function
-
         subroutine spk_footprint_add(footprint, array, written, element, bytes) bind(C)
             import
             type(spk_footprint), value :: footprint
@@ -1283,6 +1279,16 @@ contains
         integer(c_int), intent(in), optional :: format
         procedure(spki_profile_writer), bind(C, name='spk_profile_write_at_exit') :: c_at_exit
         status = write_profile(c_at_exit, path, format, region)
+    end function
+
+    ! C returns a pointer, and flang 19 expects a derived type to come back another way.
+    type(spk_footprint) function spk_footprint_begin() result(footprint)
+        interface
+            type(c_ptr) function c_footprint_begin() bind(C, name='spk_footprint_begin')
+                import
+            end function
+        end interface
+        footprint%address = c_footprint_begin()
     end function
 
     integer(c_int) function spk_region_create(name, moment, options, out) result(status)
