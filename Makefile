@@ -19,7 +19,7 @@ $(BUILD)/config.mk:
 
 include mk/compile.mk mk/link.mk
 include tuner/tune.mk bench/bench.mk mk/cuda.mk mk/mpi.mk
-include mk/check.mk mk/fuzz.mk mk/install.mk mk/lint.mk
+include mk/check.mk mk/fuzz.mk mk/install.mk mk/lint.mk mk/ports.mk
 
 demo: $(SPK) ## solve the 100^3 model problem
 	$(SPK) poisson 100
