@@ -8,7 +8,13 @@ modules=$(cd "$BUILD" && pwd)/mod
 # shellcheck source=tests/cli/common.sh
 . "$root/tests/cli/common.sh"
 export OMP_NUM_THREADS=2 OMP_WAIT_POLICY=passive
-flags="${OPTIMISE:--O0} -fopenmp -fopenacc -foffload=disable -ffp-contract=off -Wall -Wextra -Werror -I$here"
+flags="${OPTIMISE:--O0} -fopenmp -ffp-contract=off -Wall -Wextra -Werror -I$here"
+openacc='-fopenacc -foffload=disable'
+c_openacc=$openacc
+if $CC -dM -E - </dev/null | grep -q __clang__; then
+    echo 'skipped: the OpenACC copies in C, which need GCC'
+    c_openacc=
+fi
 
 # Logs the run-time checks' verdicts, to show that the candidates do run.
 cat >verdicts.c <<'END'
@@ -27,10 +33,10 @@ $CC -c verdicts.c
 # shellcheck disable=SC2086 # the flags are lists
 build() {
     case $1 in
-    *.c) compile="$CC -Wno-unknown-pragmas -Wno-unused-parameter -I$root/include" ;;
-    *) compile="$FC -Wno-unused-dummy-argument -fcheck=bounds -I$modules driver.o" ;;
+    *.c) compile="$CC $flags $c_openacc -Wno-unknown-pragmas -Wno-unused-parameter -I$root/include" ;;
+    *) compile="$FC $flags $openacc -Wno-unused-dummy-argument -fcheck=bounds -I$modules driver.o" ;;
     esac
-    $compile $flags "$1" verdicts.o $SPK_LIBS -Wl,--wrap=spk_footprint_end -o "$2" 2>err ||
+    $compile "$1" verdicts.o $SPK_LIBS -Wl,--wrap=spk_footprint_end -o "$2" 2>err ||
         fail "$1 does not compile cleanly"
 }
 
