@@ -34,7 +34,7 @@ static const struct {
      "compressed with zstd; pipe it through zstdcat and read \"-\""},
     {0, SIGNATURE("MATLAB "), "a MATLAB file; export the matrix with mmwrite"},
 #ifdef SPKI_HAVE_ZLIB
-    {0, SIGNATURE("\x1f\x8b"), "compressed twice with gzip; gunzip it once"},
+    {0, SIGNATURE("\x1f\x8b\x08"), "compressed twice with gzip; gunzip it once"},
 #else
     {0, SIGNATURE("\x1f\x8b"), "compressed with gzip; gunzip it, or " SPKI_ZLIB_REMEDY},
 #endif

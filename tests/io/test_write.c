@@ -74,7 +74,8 @@ TEST(write, gzip_goes_by_the_name_and_is_checked_on_reading)
     REQUIRE(stat(path, &file) == 0 && truncate(path, file.st_size - 4) == 0);
     CHECK_STATUS(spk_matrix_read(path, &b), SPK_BAD_FILE);
     CU_ASSERT(error_says("cut short"));
-    CHECK_STATUS(spk_matrix_read(save_text("\x1f\x8b\x07 and no more gzip"), &b), SPK_BAD_FILE);
+    REQUIRE(truncate(path, file.st_size) == 0); /* the length at its end is now 0 */
+    CHECK_STATUS(spk_matrix_read(path, &b), SPK_BAD_FILE);
     CU_ASSERT(error_says("damaged"));
 #else
     CHECK_STATUS(spk_matrix_write(path, a, 0), SPK_UNSUPPORTED);
