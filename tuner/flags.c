@@ -105,6 +105,8 @@ spk_status spki_run_build(const void *data, int build, int instance, spki_costs 
     const bool ended = waitpid(child, &ending, 0) == child;
     if (WIFEXITED(ending) && WEXITSTATUS(ending) == SPKI_EXIT_BUSY)
         return SPK_STOPPED;
+    if (WIFEXITED(ending) && WEXITSTATUS(ending) == 127) /* how POSIX lets a spawn fail late */
+        return SPKI_FAIL(SPK_IO_ERROR, "cannot run %s", program);
     if (!ended || ending != 0 || costs->count == 0)
         return SPKI_FAIL(SPK_UNSUPPORTED, "%s gave a wrong answer, crashed or hung", program);
     return SPK_OK;
