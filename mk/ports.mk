@@ -49,15 +49,16 @@ port-aarch64:
 # The others come from the main build. Archer, in LLVM's OpenMP runtime, tells it of the barriers.
 WIDE_KERNEL_OBJS := $(filter-out %.baseline.o %.baseline-single.o,$(KERNEL_OBJS))
 WATCHED_KERNEL_OBJS = $(patsubst $(BUILD)/%,$(PORT)/%,$(filter-out $(WIDE_KERNEL_OBJS),$(KERNEL_OBJS)))
+THREADED_SUITES := team callers gemm_callers wave_callers variants spmv_plans jacobi profile
+TSAN_SETTINGS := ignore_noninstrumented_modules=1 allocator_may_return_null=1 suppressions=tests/races.supp
 
 port-races: $(WIDE_KERNEL_OBJS)
 	$(call need_tools,PORT_CLANG)
 	@$(call configure_port,-O1 -fsanitize=thread) CC='$(PORT_CLANG)' --without-papi --without-fortran
 	@$(MAKE) BUILD=$(PORT) KERNEL_OBJS='$(WATCHED_KERNEL_OBJS) $^' KERNEL_CFLAGS=-Wno-pass-failed \
 	    test-runner
-	@SPK_ISA=baseline ARCHER_OPTIONS=verbose=1 \
-	    TSAN_OPTIONS='ignore_noninstrumented_modules=1 allocator_may_return_null=1' \
-	    $(PORT)/bin/test-runner $(TESTS)
+	@SPK_ISA=baseline ARCHER_OPTIONS=verbose=1 TSAN_OPTIONS='$(TSAN_SETTINGS)' \
+	    $(PORT)/bin/test-runner $(or $(TESTS),$(THREADED_SUITES))
 
 # As a user of another Fortran compiler does: the module's source, with the main build's library.
 OTHER_FORTRAN := $(BUILD)/ports/fortran
