@@ -13,15 +13,17 @@
 extern "C" {
 #endif
 
-#define SPK_CAPTURE_VERSION 1
-#define SPK_CAPTURE_MAX_ARGUMENTS 256
+#define SPK_CAPTURE_VERSION 1         /* of the file's format */
+#define SPK_CAPTURE_MAX_ARGUMENTS 256 /* of one kernel */
 
+/* What the kernel does with an argument. */
 typedef enum spk_access {
     SPK_ACCESS_R = 1, /* the kernel only reads it */
-    SPK_ACCESS_W,
-    SPK_ACCESS_RW
+    SPK_ACCESS_W,     /* it writes all or part of it */
+    SPK_ACCESS_RW     /* both */
 } spk_access;
 
+/* One scalar or array that the kernel takes. `name` and `type` are as the source spells them. */
 typedef struct spk_argument {
     const char *name, *type;
     spk_element element;
@@ -39,6 +41,7 @@ typedef struct spk_capture_site {
     int64_t reserved[2];
 } spk_capture_site;
 
+/* A capture that is being written. */
 typedef struct spk_capture spk_capture;
 
 /* Counts a call, on any thread, and is true for the one to capture: number `call`, counting from 1,

@@ -2,6 +2,7 @@
 #ifndef SPKERNELS_ELEMENT_H
 #define SPKERNELS_ELEMENT_H
 
+/* Signed and unsigned are integers; real and complex are floating-point. */
 typedef enum spk_element {
     SPK_ELEMENT_BYTES = 0, /* no number: a struct, say */
     SPK_ELEMENT_SIGNED,

@@ -19,6 +19,7 @@
 extern "C" {
 #endif
 
+/* The memory that one run of a nest would touch. */
 typedef struct spk_footprint spk_footprint;
 
 /* NULL if memory is short. The other calls accept that, and the verdict is then 0. */

@@ -15,6 +15,7 @@
 extern "C" {
 #endif
 
+/* One product, in double or in single precision. */
 spk_status spk_dgemm(char transa, char transb, int m, int n, int k, double alpha, const double *a,
                      int lda, const double *b, int ldb, double beta, double *c, int ldc);
 spk_status spk_sgemm(char transa, char transb, int m, int n, int k, float alpha, const float *a,
@@ -58,6 +59,7 @@ spk_status spk_gemm_choose(spk_gemm *plan, const char *parameter, const char *va
  * is too short. Choices that were named or pinned stay. */
 spk_status spk_gemm_tune(spk_gemm *plan, int expected_calls);
 
+/* A plan's choices, as spk_gemm_choose() would name them. */
 typedef struct spk_gemm_info {
     char variant[32], driver[32], split[32];
     int mc, nc, kc;
@@ -66,6 +68,7 @@ typedef struct spk_gemm_info {
     int64_t reserved[6];
 } spk_gemm_info;
 
+/* Gives the choices in force. */
 spk_status spk_gemm_get_info(const spk_gemm *plan, spk_gemm_info *info);
 
 /* Accepts NULL. */

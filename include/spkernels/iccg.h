@@ -37,6 +37,7 @@ typedef enum iccg_layout {
     ICCG_LAYOUT_SEQUENTIAL /* "sequential": each thread's rows are contiguous */
 } iccg_layout;
 
+/* The preconditioner. */
 typedef enum iccg_factor {
     ICCG_FACTOR_AUTO = 0,
     ICCG_FACTOR_IC0,  /* "ic0": L D L^T on the pattern of A */
@@ -60,12 +61,14 @@ typedef enum iccg_format {
     ICCG_FORMAT_PANEL      /* "panel": slices stored dense over the columns that their rows share */
 } iccg_format;
 
+/* How an iteration applies the matrix and the preconditioner. */
 typedef enum iccg_form {
     ICCG_FORM_AUTO = 0,
     ICCG_FORM_PLAIN,    /* "plain": two sweeps and a product with A */
     ICCG_FORM_EISENSTAT /* "eisenstat": the sweeps alone, if the factor's off-diagonals are A's */
 } iccg_form;
 
+/* Of the iterations. The residual that decides the status is always in double. */
 typedef enum iccg_precision {
     ICCG_PRECISION_AUTO = 0,
     ICCG_PRECISION_DOUBLE, /* "double" */
@@ -75,12 +78,12 @@ typedef enum iccg_precision {
 /* Why a solve ended. */
 typedef enum iccg_stop {
     ICCG_STOP_ERROR = 0, /* the status says which */
-    ICCG_STOP_RTOL,
+    ICCG_STOP_RTOL,      /* this and the next two: that tolerance was met */
     ICCG_STOP_ATOL,
     ICCG_STOP_REDUCTION,
-    ICCG_STOP_MAX_ITERATIONS,
-    ICCG_STOP_STAGNATION,
-    ICCG_STOP_MONITOR
+    ICCG_STOP_MAX_ITERATIONS, /* with SPK_NOT_CONVERGED */
+    ICCG_STOP_STAGNATION,     /* with SPK_STAGNATED */
+    ICCG_STOP_MONITOR         /* with SPK_STOPPED */
 } iccg_stop;
 
 /* Called on the caller's thread with the first residual (iteration 0) and after each iteration,

@@ -19,6 +19,7 @@
 extern "C" {
 #endif
 
+/* A sparse matrix in double precision, which owns its data. */
 typedef struct spk_matrix spk_matrix;
 
 /* How to read a constructor's arrays. Combine with |. */
@@ -101,14 +102,16 @@ typedef struct spk_matrix_info {
     int64_t reserved[3];
 } spk_matrix_info;
 
+/* Gives the sizes. It is not collective. */
 spk_status spk_matrix_get_info(const spk_matrix *a, spk_matrix_info *info);
 
 /* Copies the matrix out as sorted, 0-based compressed rows: rows + 1 pointers, and `entries`
  * columns and values. An array that is NULL is skipped. */
 spk_status spk_matrix_get_crs(const spk_matrix *a, int64_t *row_ptr, int *col, double *val);
 
+/* How spk_spmv() will multiply by a matrix. */
 typedef struct spk_spmv_plan {
-    char variant[32];
+    char variant[32]; /* a name in the table "spmv" */
     int threads;
     int tuned;     /* a tuning record made the choice */
     int64_t bytes; /* of matrix data that one product reads */

@@ -8,6 +8,7 @@
 extern "C" {
 #endif
 
+/* The moments, and the lists of their regions. */
 enum { OAT_ALL = 0, OAT_INSTALL, OAT_STATIC, OAT_DYNAMIC };
 enum { OAT_AllRoutines = 0, OAT_InstallRoutines, OAT_StaticRoutines, OAT_DynamicRoutines };
 
@@ -16,6 +17,8 @@ extern struct spk_oat_variables {
     int first_size, last_size, size_step, debug, processes, iterations, reserved[10];
 } spk_oat_;
 
+/* Variables to assign. The first three give the sizes that OAT_ATexec() tunes: first, last and
+ * step. OAT_DEBUG above 0 prints each candidate tried. The last two have no effect. */
 #define OAT_STARTTUNESIZE (spk_oat_.first_size)
 #define OAT_ENDTUNESIZE (spk_oat_.last_size)
 #define OAT_SAMPDIST (spk_oat_.size_step)

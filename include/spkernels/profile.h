@@ -12,10 +12,11 @@
 extern "C" {
 #endif
 
-#define SPK_PROFILE_MAX_NAME 255 /* bytes */
-#define SPK_PROFILE_MAX_DEPTH 128
-#define SPK_PROFILE_MAX_COUNTERS 8
+#define SPK_PROFILE_MAX_NAME 255   /* bytes */
+#define SPK_PROFILE_MAX_DEPTH 128  /* of nested regions */
+#define SPK_PROFILE_MAX_COUNTERS 8 /* in one profile */
 
+/* How a profile is written; docs/profiling.md describes each. */
 typedef enum spk_profile_format {
     SPK_PROFILE_AUTO = 0, /* CSV for a path that ends in .csv, JSON for .json, otherwise a table */
     SPK_PROFILE_TABLE,

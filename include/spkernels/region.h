@@ -25,13 +25,14 @@
 
 #include "spkernels/status.h"
 
-#define SPK_MAX_PARAMETERS 12
-#define SPK_MAX_VALUES 4096
+#define SPK_MAX_PARAMETERS 12 /* of one region */
+#define SPK_MAX_VALUES 4096   /* of one parameter */
 
 #ifdef __cplusplus
 extern "C" {
 #endif
 
+/* A region's parameters, and what has been learnt about them. */
 typedef struct spk_region spk_region;
 
 /* The first two are tuned only on request, and their results are saved in SPK_TUNE_PATH. A call
@@ -49,6 +50,7 @@ typedef enum spk_cost {
     SPK_COST_ESTIMATED /* in a rehearsal, set run.cost and skip the body */
 } spk_cost;
 
+/* Which candidates are measured; docs/searches.md describes each method. */
 typedef enum spk_search {
     SPK_SEARCH_AUTO = 0,
     SPK_SEARCH_EXHAUSTIVE,
@@ -60,11 +62,12 @@ typedef enum spk_search {
 /* How protected data is compared with what the first candidate made of it. */
 typedef enum spk_check {
     SPK_CHECK_NONE = 0,
-    SPK_CHECK_BITS,
-    SPK_CHECK_FLOAT,
+    SPK_CHECK_BITS,  /* exactly */
+    SPK_CHECK_FLOAT, /* this and the next: as such numbers, to the options' tolerance */
     SPK_CHECK_DOUBLE
 } spk_check;
 
+/* Where a choice comes from. */
 typedef enum spk_source {
     SPK_SOURCE_DEFAULT = 0, /* the first candidate */
     SPK_SOURCE_EXPLORING,   /* a dynamic region's best so far */
@@ -73,6 +76,7 @@ typedef enum spk_source {
     SPK_SOURCE_PIN          /* every parameter is pinned */
 } spk_source;
 
+/* Zero means the default, which follows the semicolon. */
 typedef struct spk_region_options {
     spk_cost cost;
     spk_search search;
@@ -97,6 +101,7 @@ typedef struct spk_run {
     int64_t reserved[4];
 } spk_run;
 
+/* What spk_region_get_info() reports. */
 typedef struct spk_region_info {
     spk_source source;
     int value[SPK_MAX_PARAMETERS];
@@ -108,6 +113,7 @@ typedef struct spk_region_info {
 /* Nonzero if the values may be used at this size. It must not call the region. */
 typedef int (*spk_constraint)(const int *value, int64_t size, void *data);
 
+/* Runs the candidate in run->value once, at run->size. */
 typedef void (*spk_body)(spk_run *run, void *data);
 
 /* options may be NULL. */

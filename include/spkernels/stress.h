@@ -46,6 +46,7 @@ typedef struct spk_stress_arrays {
     int64_t reserved[4];
 } spk_stress_arrays;
 
+/* Which mu a shear stress takes. */
 typedef enum spk_shear_form {
     SPK_SHEAR_HARMONIC, /* the harmonic mean of mu in four cells, which is zero beside a fluid */
     SPK_SHEAR_LOCAL     /* the cell's own mu */
@@ -66,6 +67,7 @@ typedef enum spk_stress_variant {
     SPK_STRESS_BLOCKED    /* in blocks of rows, with prefetching */
 } spk_stress_variant;
 
+/* Zero means the default: the harmonic form, and an automatic variant. */
 typedef struct spk_stress_options {
     spk_shear_form form;
     spk_stress_variant variant;
@@ -77,6 +79,7 @@ typedef struct spk_stress_options {
 spk_status spk_stress_update(const spk_grid *grid, float dt, const spk_stress_arrays *arrays,
                              const spk_damping *damping, const spk_stress_options *options);
 
+/* What spk_stress_get_info() reports. */
 typedef struct spk_stress_info {
     spk_stress_variant variant;
     int rows, ahead; /* of SPK_STRESS_BLOCKED: a block's rows, and the cells that it prefetches */
@@ -89,6 +92,7 @@ typedef struct spk_stress_info {
 spk_status spk_stress_get_info(const spk_grid *grid, const spk_stress_options *options,
                                spk_stress_info *info);
 
+/* dysxy is the derivative of sxy along y. */
 typedef struct spk_velocity_arrays {
     float *vx, *vy, *vz;
     const float *dxsxx, *dysyy, *dzszz;                         /* SPK_FORWARD */
@@ -102,13 +106,16 @@ typedef struct spk_velocity_arrays {
 spk_status spk_velocity_update(const spk_grid *grid, float dt, const spk_velocity_arrays *arrays,
                                const spk_damping *damping);
 
+/* The direction of a derivative. */
 typedef enum spk_axis { SPK_ALONG_X, SPK_ALONG_Y, SPK_ALONG_Z } spk_axis;
 
+/* Where a derivative lies, beside its field. */
 typedef enum spk_stagger {
     SPK_FORWARD, /* at i + 1/2: (9/8 (f[i+1] - f[i]) - 1/24 (f[i+2] - f[i-1])) / spacing */
     SPK_BACKWARD /* at i - 1/2 */
 } spk_stagger;
 
+/* Writes a field's fourth-order derivative along an axis whose cells are `spacing` apart. */
 spk_status spk_staggered_derivative(const spk_grid *grid, spk_axis axis, spk_stagger stagger,
                                     float spacing, const float *field, float *derivative);
 

@@ -21,6 +21,7 @@
 extern "C" {
 #endif
 
+/* A simulation: its material, nine fields, sources and receivers. */
 typedef struct spk_wave spk_wave;
 
 /* Each array has nx ny nz values, x fastest, with no halo. From `sponge_width` on, whatever is zero
@@ -38,6 +39,7 @@ typedef struct spk_wave_model {
     int64_t reserved[8];
 } spk_wave_model;
 
+/* The three velocities and the six stresses. */
 typedef enum spk_wave_field {
     SPK_VX,
     SPK_VY,
@@ -70,6 +72,7 @@ spk_status spk_wave_set_step(spk_wave *w, int64_t step);
  * Returns SPK_NOT_FINITE, possibly early, if a field overflows. */
 spk_status spk_wave_step(spk_wave *w, int steps);
 
+/* A source's history in time. */
 typedef enum spk_wavelet {
     SPK_KUPPER, /* 3 pi / (4 T) sin^3(pi t / T) for t from 0 to T = `duration`; its integral is 1 */
     SPK_RICKER, /* (1 - 2 u^2) exp(-u^2), with u = pi `frequency` t - 1.5 pi */
@@ -115,18 +118,20 @@ spk_status spk_wave_choose(spk_wave *w, const char *parameter, const char *value
  * choices that were named or pinned. It leaves a wave on the GPU as it is. */
 spk_status spk_wave_tune(spk_wave *w, int expected_steps);
 
+/* What spk_wave_get_info() reports. */
 typedef struct spk_wave_info {
     char variant[32];
     int columns, rows, planes, steps; /* of a tile */
     int threads;
-    int tuned;    /* a tuning record made a choice */
-    int64_t step; /* steps taken */
-    int64_t bytes;
+    int tuned;            /* a tuning record made a choice */
+    int64_t step;         /* steps taken */
+    int64_t bytes;        /* held on the host */
     int64_t halo;         /* across ranks, the half steps between two exchanges; otherwise zero */
     int64_t device_bytes; /* zero while the fields are on the host */
     int64_t reserved[4];
 } spk_wave_info;
 
+/* Gives the choices in force, the steps taken and the memory held. */
 spk_status spk_wave_get_info(const spk_wave *w, spk_wave_info *info);
 
 /* Accepts NULL. */
