@@ -25,10 +25,13 @@ FEATURES := $(if $(call found,hwloc),-DSPKI_HAVE_HWLOC) $(if $(call found,papi),
             $(if $(call found,zlib),-DSPKI_HAVE_ZLIB) $(if $(call found,cuda),-DSPKI_HAVE_CUDA)
 SPK_CPPFLAGS = -I. -Iinclude -D_GNU_SOURCE $(FEATURES) $(DEP_CFLAGS) $(CUNIT_CFLAGS) $(CPPFLAGS)
 
+# Keeps this folder's name out of the objects. The shell expands it, so a move rebuilds nothing.
+ANY_FOLDER = -ffile-prefix-map="$$PWD"=.
+
 # Callers may trap floating-point exceptions, which clang otherwise feels free to raise.
 clang_CFLAGS := -ffp-exception-behavior=maytrap
 SPK_CFLAGS = -std=c11 -g -fPIC -fno-semantic-interposition -fopenmp -fno-math-errno \
-             $($(CC_FAMILY)_CFLAGS) $(WARNINGS)
+             $($(CC_FAMILY)_CFLAGS) $(ANY_FOLDER) $(WARNINGS)
 
 # Only kernels may fuse a multiply with an add: all else rounds the same way on every machine.
 COMPILE = $(CC) $(SPK_CPPFLAGS) $(SPK_CFLAGS) -O2 -ffp-contract=off $(CFLAGS)
@@ -60,7 +63,7 @@ $(foreach flavour,$(FLAVOURS),$(eval $(call kernel_rule,$(flavour))))
 
 MOD_DIR := $(BUILD)/mod
 FORTRAN_OBJ := $(if $(call found,fortran),$(OBJ)/include/spkernels.o)
-COMPILE_FORTRAN = $(FC) -std=f2018 -g -O2 -fPIC -frecursive $(WARNINGS) -J$(MOD_DIR) $(FCFLAGS)
+COMPILE_FORTRAN = $(FC) -std=f2018 -g -O2 -fPIC -frecursive $(ANY_FOLDER) $(WARNINGS) -J$(MOD_DIR) $(FCFLAGS)
 
 # Also writes $(MOD_DIR)/spkernels.mod.
 $(FORTRAN_OBJ): include/spkernels.f90 $(VALUES)/COMPILE_FORTRAN

@@ -71,7 +71,7 @@ $(OBJ)/exports.map: $(CUDA_OBJS)
 CORE_CLIENTS += $(CUDA_OBJS)
 
 $(CUDA_STATIC_LIB): $(CUDA_OBJS) $(VALUES)/CUDA_OBJS
-	$(call step,AR) rm -f $@ && $(AR) qcs $@ $(inputs)
+	$(call step,AR) rm -f $@ && $(AR) qcsD $@ $(inputs)
 
 # The runtime is linked statically, and loads the driver when first called. So a program starts on
 # a machine that has neither.

@@ -31,7 +31,7 @@ lib: $(STATIC_LIB) $(SHARED_LIB) ## build the libraries alone
 spk: $(SPK) ## build the spk program, as BUILD/bin/spk
 
 $(STATIC_LIB): $(LIB_OBJS) $(VALUES)/LIB_OBJS
-	$(call step,AR) rm -f $@ && $(AR) qcs $@ $(inputs)
+	$(call step,AR) rm -f $@ && $(AR) qcsD $@ $(inputs)
 
 # $(call list_exports,CLIENTS,OBJECTS), in a rule whose first input is mk/exports.awk.
 list_exports = { nm -P -u $1 && nm -P -g --defined-only $2; } | awk -v version=$(VERSION) -f $< >$@

@@ -50,7 +50,7 @@ $(OBJ)/exports.map: $(MPI_OBJS) $(MPI_CLI_OBJS)
 CORE_CLIENTS += $(MPI_OBJS) $(MPI_CLI_OBJS)
 
 $(MPI_STATIC_LIB): $(MPI_OBJS) $(VALUES)/MPI_OBJS
-	$(call step,AR) rm -f $@ && $(AR) qcs $@ $(inputs)
+	$(call step,AR) rm -f $@ && $(AR) qcsD $@ $(inputs)
 
 $(OBJ)/exports_mpi.map: mk/exports.awk $(MPI_OBJS) $(SPK_MPI_OBJS) $(VALUES)/MPI_OBJS
 	$(call step,GEN) $(call list_exports,$(SPK_MPI_OBJS),$(MPI_OBJS))
@@ -70,7 +70,7 @@ TEST_AID_OBJS := $(call objects,$(foreach source, \
     $(if $(filter test_%,$(notdir $(source))),,$(source))))
 
 $(OBJ)/tests/aids.a: $(TEST_AID_OBJS) $(TUNER_OBJS) $(VALUES)/TEST_AID_OBJS
-	$(call step,AR) rm -f $@ && $(AR) qcs $@ $(inputs)
+	$(call step,AR) rm -f $@ && $(AR) qcsD $@ $(inputs)
 
 test-mpi: $(MPI_TEST_RUNNER)
 
