@@ -21,7 +21,8 @@ install_from() (
     echo "== building in $1"
     cd "$1"
     offline ./configure --prefix="$work/$1-prefix"
-    offline make -s -j"$(nproc)" tune TUNE_SECONDS="$2" >/dev/null
+    offline make -j"$(nproc)" all tuner >/dev/null
+    offline make tune TUNE_SECONDS="$2"
     offline make -s install LDCONFIG=true
 )
 
@@ -30,7 +31,7 @@ use() (
     echo "== using $1"
     prefix=$work/$1
     export PKG_CONFIG_PATH="$prefix/lib/pkgconfig"
-    "$prefix/bin/spk" info --json | grep -q '"tuned": true' || fail "$1 is not tuned"
+    "$prefix/bin/spk" info --json | grep -q '"tuned": true' || fail "$1 is not tuned; were the cores busy?"
     mkdir "$1-user" && cd "$1-user"
     printf '%s\n' 'cmake_minimum_required(VERSION 3.13)' 'project(user C)' \
         'find_package(spkernels REQUIRED)' >CMakeLists.txt
