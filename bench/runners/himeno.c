@@ -2,6 +2,7 @@
  * copy back after each sweep. It shares no code with the library, whose answers it checks. */
 #include "bench/runners/himeno.h"
 
+#include <stdint.h>
 #include <string.h>
 
 static float sweep_row(const spk_jacobi_stencil *s, int64_t at, const float *restrict p,
