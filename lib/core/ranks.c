@@ -2,6 +2,7 @@
 
 #include <stdio.h>
 
+#include "lib/core/hash.h"
 #include "lib/core/memory.h"
 #include "lib/core/status.h"
 
@@ -75,12 +76,10 @@ spk_status spki_agree_on_failure(const spki_ranks *ranks, spk_status status, boo
                                 : SPKI_FAIL(failure.status, "rank %d: %s", first, failure.message);
 }
 
-/* The bytes go as their FNV-1a hash, cut to what a double holds. */
+/* The bytes go as their hash, cut to what a double holds. */
 bool spki_all_concur(const spki_ranks *ranks, spk_status status, const void *data, size_t bytes)
 {
-    uint64_t hash = 0xcbf29ce484222325U;
-    for (size_t i = 0; status == SPK_OK && i < bytes; i++)
-        hash = (hash ^ ((const unsigned char *)data)[i]) * 0x100000001b3U;
+    const uint64_t hash = spki_hash(SPKI_HASH_OF_NOTHING, data, status == SPK_OK ? bytes : 0);
     const double mark = (double)(hash >> 12);
     double most[] = {status != SPK_OK || ranks->fault, mark, -mark};
     spki_fold(ranks, SPKI_MOST, most, 3);

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "lib/core/hash.h"
 #include "lib/core/memory.h"
 #include "lib/core/status.h"
 #include "lib/region/handle.h"
@@ -67,27 +68,15 @@ spk_status spki_share_stored(spk_region *region)
     return status;
 }
 
-/* A step of Fowler, Noll and Vo's hash, on a whole number. */
-static void mix(uint64_t *hash, int number)
-{
-    *hash = (*hash ^ (unsigned)number) * UINT64_C(0x100000001b3);
-}
-
-static void mix_text(uint64_t *hash, const char *text)
-{
-    while (*text)
-        mix(hash, *text++);
-}
-
-static void mix_grid(uint64_t *hash, const spki_grid *grid)
+static uint64_t hash_grid(uint64_t hash, const spki_grid *grid)
 {
     for (const spki_axis *axis = grid->axes; axis < grid->axes + grid->count; axis++) {
-        mix_text(hash, axis->name);
-        mix(hash, axis->first);
-        mix(hash, axis->pinned);
-        for (int i = 0; i < axis->count; i++)
-            mix(hash, (int)axis->values[i]);
+        const int form[] = {axis->first, axis->pinned};
+        hash = spki_hash(hash, axis->name, strlen(axis->name));
+        hash = spki_hash(hash, form, sizeof form);
+        hash = spki_hash(hash, axis->values, (size_t)axis->count * sizeof *axis->values);
     }
+    return hash;
 }
 
 /* Of all that steers a search and can be seen beforehand. */
@@ -95,13 +84,9 @@ static int64_t fingerprint(const spk_region *region)
 {
     const spk_region_options *o = &region->options;
     const int form[] = {(int)region->moment, (int)o->cost, (int)o->search, o->order, o->budget};
-    uint64_t hash = UINT64_C(0xcbf29ce484222325);
-    for (int i = 0; i < SPKI_COUNT(form); i++)
-        mix(&hash, form[i]);
-    mix_text(&hash, region->shape);
-    mix_grid(&hash, &region->grid);
-    mix_grid(&hash, &region->samples);
-    return (int64_t)hash;
+    uint64_t hash = spki_hash(SPKI_HASH_OF_NOTHING, form, sizeof form);
+    hash = spki_hash(hash, region->shape, strlen(region->shape));
+    return (int64_t)hash_grid(hash_grid(hash, &region->grid), &region->samples);
 }
 
 static spk_status prepare(spk_region *region)

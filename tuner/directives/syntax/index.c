@@ -4,6 +4,7 @@
 #include <stdint.h>
 #include <string.h>
 
+#include "lib/core/hash.h"
 #include "tuner/directives/syntax/macros.h"
 
 enum { SLOTS_FOR_HEADERS = 1024 };
@@ -18,8 +19,8 @@ struct spki_slot {
 static spki_slot **chain_of(const spki_index *index, const void *table, const char *name)
 {
     uint64_t hash = (uintptr_t)table;
-    for (; *name; name++) /* FNV-1a */
-        hash = (hash ^ (unsigned)tolower((unsigned char)*name)) * 0x100000001b3;
+    for (; *name; name++)
+        hash = spki_hash(hash, &(char){(char)tolower((unsigned char)*name)}, 1);
     return &index->slots[(hash ^ hash >> 32) % index->slot_count];
 }
 
