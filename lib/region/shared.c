@@ -71,9 +71,9 @@ spk_status spki_share_stored(spk_region *region)
 static uint64_t hash_grid(uint64_t hash, const spki_grid *grid)
 {
     for (const spki_axis *axis = grid->axes; axis < grid->axes + grid->count; axis++) {
-        const int form[] = {axis->first, axis->pinned};
         hash = spki_hash(hash, axis->name, strlen(axis->name));
-        hash = spki_hash(hash, form, sizeof form);
+        hash = spki_hash(hash, &axis->first, sizeof axis->first);
+        hash = spki_hash(hash, &axis->pinned, sizeof axis->pinned);
         hash = spki_hash(hash, axis->values, (size_t)axis->count * sizeof *axis->values);
     }
     return hash;
@@ -83,9 +83,12 @@ static uint64_t hash_grid(uint64_t hash, const spki_grid *grid)
 static int64_t fingerprint(const spk_region *region)
 {
     const spk_region_options *o = &region->options;
-    const int form[] = {(int)region->moment, (int)o->cost, (int)o->search, o->order, o->budget};
-    uint64_t hash = spki_hash(SPKI_HASH_OF_NOTHING, form, sizeof form);
-    hash = spki_hash(hash, region->shape, strlen(region->shape));
+    uint64_t hash = spki_hash(SPKI_HASH_OF_NOTHING, region->shape, strlen(region->shape));
+    hash = spki_hash(hash, &region->moment, sizeof region->moment);
+    hash = spki_hash(hash, &o->cost, sizeof o->cost);
+    hash = spki_hash(hash, &o->search, sizeof o->search);
+    hash = spki_hash(hash, &o->order, sizeof o->order);
+    hash = spki_hash(hash, &o->budget, sizeof o->budget);
     return (int64_t)hash_grid(hash_grid(hash, &region->grid), &region->samples);
 }
 
