@@ -205,7 +205,8 @@ spk_status spki_coarse_fill(spki_coarse *coarse)
         return status;
     spki_for_parts(setup->schedule->parts, link_part, coarse);
     const int64_t values = find_skyline(coarse);
-    const int64_t entries = spki_total_entries(setup->problem) / spki_rank_count(setup->problem);
+    const int64_t entries =
+        spki_mean_share(setup->problem->partition, spki_total_entries(setup->problem));
     if (values < 0 || values > entries / 2 + (int64_t)(10 * allowance(setup->problem)))
         return SPK_OK;
     free(coarse->matrix.value);

@@ -62,8 +62,9 @@ spk_status spki_check_options(const iccg_options *o)
 spk_status spki_agree_on_options(const spki_ranks *ranks, spk_status status,
                                  const iccg_options *options, int columns)
 {
-    status = spki_agree(ranks, status == SPK_OK ? spki_check_options(options) : status);
-    if (!ranks || status != SPK_OK)
+    if (status == SPK_OK)
+        status = spki_check_options(options);
+    if (!ranks)
         return status;
     const iccg_options *o = options ? options : &(iccg_options){0};
     const struct {
@@ -85,14 +86,16 @@ spk_status spki_agree_on_options(const spki_ranks *ranks, spk_status status,
         {"null_vectors", o->null_vectors},
         {"null_constants", o->null_constants != 0},
     };
-    double most[2 * SPKI_COUNT(shared)], *minus_least = most + SPKI_COUNT(shared);
+    double values[SPKI_COUNT(shared)];
     for (int k = 0; k < SPKI_COUNT(shared); k++)
-        minus_least[k] = -(most[k] = shared[k].value);
-    spki_fold(ranks, SPKI_MOST, most, SPKI_COUNT(most));
-    for (int k = 0; k < SPKI_COUNT(shared); k++)
-        if (most[k] != -minus_least[k])
-            return SPKI_FAIL(SPK_INVALID_ARGUMENT,
-                             "%s is %g on one rank and %g on another; all must give the same",
-                             shared[k].name, -minus_least[k], most[k]);
-    return SPK_OK;
+        values[k] = shared[k].value + 0.0; /* which has one zero */
+    if (spki_all_concur(ranks, status, values, sizeof values))
+        return status;
+    status = spki_agree(ranks, status);
+    for (int k = 0; k < SPKI_COUNT(shared) && status == SPK_OK; k++)
+        if (!spki_all_concur(ranks, status, &values[k], sizeof values[k]))
+            status =
+                SPKI_FAIL(SPK_INVALID_ARGUMENT,
+                          "%s differs between the ranks; all must give the same", shared[k].name);
+    return status;
 }

@@ -80,7 +80,7 @@ spk_status spki_choose_plan(const spki_problem *problem, const iccg_options *opt
     *plan = (spki_plan){.wanted = *options};
     plan->wanted.threads = 0;
     plan->key = (spki_key){.operation = "iccg", .shape = spki_shape_of(&problem->survey)};
-    plan->key.size = spki_total_entries(problem) / spki_rank_count(problem);
+    plan->key.size = spki_mean_share(problem->partition, spki_total_entries(problem));
     if (problem->partition && options->device == SPK_DEVICE_GPU)
         return SPKI_FAIL(SPK_UNSUPPORTED,
                          "a matrix that is spread over ranks is solved on the CPU");

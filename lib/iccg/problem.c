@@ -51,7 +51,7 @@ spk_status spki_problem_open(spki_problem *problem, spk_matrix *given, int parts
     *problem = (spki_problem){.given = spki_matrix_retain(given),
                               .a = &given->crs,
                               .partition = p,
-                              .total_entries = p ? p->total_entries : spki_entries(&given->crs),
+                              .total_entries = spki_whole_entries(&given->crs, p),
                               .one_off = one_off,
                               .parts = parts};
     spk_status status = spki_agree(spki_ranks_of(p), equip(problem));

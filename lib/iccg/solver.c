@@ -119,7 +119,7 @@ spk_status spki_solver_create(spk_matrix *a, const iccg_options *options, bool o
         s->options = *options;
     s->options.threads = spki_threads_for(ranks, s->options.threads);
     const int64_t entries =
-        ranks ? a->partition->total_entries / ranks->size : spki_entries(&a->crs);
+        spki_mean_share(a->partition, spki_whole_entries(&a->crs, a->partition));
     s->problem.parts = spki_parts_for_solver(entries, &s->options);
     s->lanczos = spki_alloc(SPKI_SPECTRUM_STEPS, sizeof *s->lanczos);
     s->lanczos_columns = 1;
@@ -144,11 +144,10 @@ spk_status iccg_create(spk_matrix *a, const iccg_options *options, iccg_solver *
     if (!a->partition && a->crs.rows != a->crs.cols)
         return SPKI_FAIL(SPK_INVALID_ARGUMENT, "the matrix is %d by %d, but CG needs a square one",
                          a->crs.rows, a->crs.cols);
-    const spki_ranks *ranks = spki_ranks_of(a->partition);
-    if (!out)
-        return spki_agree(ranks, SPKI_FAIL(SPK_INVALID_ARGUMENT, "out is NULL"));
-    const spk_status status = spki_agree_on_options(ranks, SPK_OK, options, 0);
-    return status == SPK_OK ? spki_solver_create(a, options, false, out) : status;
+    const spk_status status = spki_agree_on_options(
+        spki_ranks_of(a->partition), out ? SPK_OK : SPKI_FAIL(SPK_INVALID_ARGUMENT, "out is NULL"),
+        options, 0);
+    return status == SPK_OK && out ? spki_solver_create(a, options, false, out) : status;
 }
 
 /* An old factor cannot serve a piece whose sign has changed. */

@@ -124,7 +124,7 @@ spk_status spki_spread_own_block(const spk_matrix *a, spk_matrix **out)
         s->border_row = NULL;
         return status;
     }
-    (*out)->spmv.mean_share = a->partition->total_entries / a->partition->ranks->size;
+    (*out)->spmv.mean_share = spki_mean_share(a->partition, a->partition->total_entries);
     (*out)->threads = a->threads;
     (*out)->offload.wanted = SPK_DEVICE_CPU;
     s->matrix.own_block = *out;

@@ -66,6 +66,17 @@ static inline spki_range spki_share_own_rows(const spki_crs *a, const spki_parti
 /* In the own rows of all ranks. Collective. */
 int64_t spki_count_entries(const spki_crs *a, const spki_partition *p);
 
+static inline int64_t spki_whole_entries(const spki_crs *a, const spki_partition *p)
+{
+    return p ? p->total_entries : spki_entries(a);
+}
+
+/* A rank's mean share of a total. Choices that all ranks must make alike rest on it. */
+static inline int64_t spki_mean_share(const spki_partition *p, int64_t total)
+{
+    return p ? total / p->ranks->size : total;
+}
+
 /* From 0. For messages. */
 int64_t spki_global_row(const spki_partition *p, int64_t local);
 

@@ -186,7 +186,7 @@ spk_status spk_matrix_tune(spk_matrix *a, int expected_calls)
         return SPKI_FAIL(SPK_INVALID_ARGUMENT, "the matrix is NULL");
     const spki_ranks *ranks = spki_ranks_of(a->partition);
     const int64_t entries =
-        ranks ? a->partition->total_entries / ranks->size : spki_entries(&a->crs);
+        spki_mean_share(a->partition, spki_whole_entries(&a->crs, a->partition));
     spk_status status = spki_agree_on_calls(ranks, "expected_calls", &expected_calls);
     if (status != SPK_OK || expected_calls < FEWEST_CALLS || entries <= LEAST_WORK / expected_calls)
         return status;

@@ -231,6 +231,8 @@ TEST(iccg_handle, options_that_differ_between_ranks_are_refused)
     const iccg_options warm = {.use_initial_guess = is_last_rank()};
     CHECK_STATUS(agreed(iccg_run(solver, s.b + block.first, filled(ROWS, 0), &warm, NULL)),
                  expected);
+    if (expected != SPK_OK)
+        CHECK_MESSAGE("use_initial_guess differs");
     const int count = is_last_rank() ? 2 : 1;
     CHECK_STATUS(agreed(iccg_run_many(solver, count, filled(2 * ROWS, 0), ROWS, filled(2 * ROWS, 0),
                                       ROWS, NULL, NULL)),
