@@ -61,7 +61,7 @@ $(call objects,$(addprefix bench/runners/,$(DENSE_PEERS))): $(VALUES)/BLAS
 
 runner = $(patsubst %,$(BENCH)-%,$(basename $(notdir $1)))
 RUNNER_OBJS := $(call objects,bench/common/exchange.c bench/common/timing.c)
-BENCH_OBJS := $(call objects,$(call find,bench/common bench/driver bench/gemm bench/searches bench/sections,%.c)) $(TUNER_OBJS)
+BENCH_OBJS := $(call objects,$(call find,bench/calls bench/common bench/driver bench/gemm bench/searches bench/sections,%.c)) $(TUNER_OBJS)
 
 $(call runner,spkernels $(SPARSE_PEERS)): $(OBJ)/bench/runners/runner.o
 $(call runner,gemm_spkernels $(DENSE_PEERS)): $(OBJ)/bench/runners/gemm_runner.o
@@ -87,7 +87,17 @@ $(BENCH)-region_c: $(OBJ)/bench/runners/region_c.o $(SHARED_LIB) $(LINK_VALUES)
 $(BENCH)-region_fortran: bench/runners/region_fortran.f90 $(SHARED_LIB)
 	$(call step,FC) $(FC) -O2 -I$(MOD_DIR) $(FCFLAGS) $(AS_USER)
 
-bench-programs: $(call runner,region_c $(if $(FORTRAN_OBJ),region_fortran))
+$(OBJ)/bench/calls/fortran.o: bench/calls/fortran.f90 $(FORTRAN_OBJ)
+	$(call step,FC) $(FC) -O2 -fPIC -I$(MOD_DIR) -J$(@D) $(WARNINGS) $(FCFLAGS) -c $< -o $@
+
+$(BENCH)-calls_shared: $(SHARED_LIB)
+$(BENCH)-calls_static: $(STATIC_LIB)
+$(call runner,calls_shared calls_static): $(OBJ)/bench/runners/calls.o $(LINK_VALUES) $(TUNER_OBJS) \
+        $(filter-out %/main.o %/plan_race.o,$(call objects,$(call find,bench/calls bench/common bench/driver,%.c))) \
+        $(if $(FORTRAN_OBJ),$(OBJ)/bench/calls/fortran.o) | $(SPK)
+	$(call step,LINK) $(LINK) $(inputs) $(LIBS) $(call rpath,$(@D),$(LIB_DIR)) -o $@
+
+bench-programs: $(call runner,calls_shared calls_static region_c $(if $(FORTRAN_OBJ),region_fortran))
 
 # The runner is the script, headed by its interpreter.
 bench-devito: $(BENCH)

@@ -75,13 +75,20 @@ static void check_answer(const bench_arena *arena, bench_outcome *outcome)
         outcome->state = BENCH_WRONG;
 }
 
-bool bench_find_runner(const bench_runner *runner, char *path, size_t size)
+bool bench_find_program(const char *name, char *path, size_t size)
 {
     char self[PATH_MAX];
     if (!realpath("/proc/self/exe", self))
         err(EXIT_FAILURE, "cannot find this program's folder");
-    (void)snprintf(path, size, "%s/bench-%s", dirname(self), runner->program);
+    (void)snprintf(path, size, "%s/%s", dirname(self), name);
     return access(path, X_OK) == 0;
+}
+
+bool bench_find_runner(const bench_runner *runner, char *path, size_t size)
+{
+    char name[NAME_MAX];
+    (void)snprintf(name, sizeof name, "bench-%s", runner->program);
+    return bench_find_program(name, path, size);
 }
 
 bool bench_mention_if_missing(const bench_runner *runner)

@@ -27,7 +27,8 @@ typedef struct {
     iccg_options options;
 } bench_contender;
 
-/* Writes where the runner belongs, and returns whether it is there. */
+/* Each writes where the program belongs, beside this one, and returns whether it is there. */
+bool bench_find_program(const char *name, char *path, size_t size);
 bool bench_find_runner(const bench_runner *runner, char *path, size_t size);
 
 /* Whether the runner was not built, in which case a line says what it needs. */

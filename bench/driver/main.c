@@ -47,6 +47,7 @@ static const section SECTIONS[] = {
     {"mpi", bench_mpi, "ICCG on ranks, against threads and PETSc's block ICC", false},
     {"mpi-wave", bench_mpi_wave, "waves on ranks, against threads", false},
     {"gemm", bench_gemm, "the dense products that --shape lists (only if named)", true},
+    {"calls", bench_calls, "every public call, at three sizes (only if named)", true},
     {"directives", bench_directives, "translated loops, against -O3 (only if named)", true},
     {"tuning", bench_tuning, "tunes on unseen problems, and the next too (only if named)", true},
     {"bad-defaults", bench_bad_defaults, "a tune from the worst defaults (only if named)", true},

@@ -129,7 +129,7 @@ static void forget(bench_child *child)
     *child = (bench_child){0};
 }
 
-void bench_run_process(const bench_process *process, bench_child *child, char *first_line,
+bool bench_run_process(const bench_process *process, bench_child *child, char *first_line,
                        size_t size)
 {
     /* Idle threads of this process would spin on the child's cores. */
@@ -146,11 +146,12 @@ void bench_run_process(const bench_process *process, bench_child *child, char *f
         status = wait_for(child);
     memset(first_line, 0, size);
     if (WIFSTOPPED(status))
-        return;
+        return true;
     if (pread(child->log, first_line, size - 1, 0) <= 0 && WIFSIGNALED(status))
         (void)snprintf(first_line, size, "%s", strsignal(WTERMSIG(status)));
     first_line[strcspn(first_line, "\n")] = '\0';
     forget(child);
+    return status == 0;
 }
 
 void bench_end_process(bench_child *child)
@@ -160,4 +161,14 @@ void bench_end_process(bench_child *child)
     (void)kill(child->pid, SIGKILL);
     (void)wait_for(child);
     forget(child);
+}
+
+char *bench_temporary_file(const char *suffix)
+{
+    const char *folder = getenv("TMPDIR");
+    char *path;
+    if (asprintf(&path, "%s/spk-bench-XXXXXX%s", folder ? folder : "/tmp", suffix) < 0 ||
+        close(mkstemps(path, (int)strlen(suffix))) != 0)
+        errx(EXIT_FAILURE, "cannot create a temporary file");
+    return path;
 }

@@ -20,11 +20,14 @@ typedef struct {
 } bench_child;
 
 /* Starts the process, or resumes it if it stopped itself before, and waits until it stops or ends.
- * If it ends, keeps the first line that it printed. */
-void bench_run_process(const bench_process *process, bench_child *child, char *first_line,
+ * If it ends, keeps the first line that it printed. False if it failed. */
+bool bench_run_process(const bench_process *process, bench_child *child, char *first_line,
                        size_t size);
 
 /* Ends a stopped process, if there is one. */
 void bench_end_process(bench_child *child);
+
+/* The path of a new, empty file in TMPDIR. The caller removes it, and frees the path. */
+char *bench_temporary_file(const char *suffix);
 
 #endif

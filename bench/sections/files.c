@@ -106,11 +106,7 @@ static void time_file(const bench_settings *settings, const char *path, int whic
 
 void bench_files(const bench_settings *settings)
 {
-    const char *folder = getenv("TMPDIR");
-    char *path;
-    if (asprintf(&path, "%s/spk-bench-XXXXXX.mtx", folder ? folder : "/tmp") < 0 ||
-        close(mkstemps(path, sizeof ".mtx" - 1)) != 0)
-        errx(EXIT_FAILURE, "cannot create a temporary file");
+    char *path = bench_temporary_file(".mtx");
     (void)printf("%-16s %5s %10s %10s %10s %7s %10s %7s\n", "file", "MB", "read", "write", "mmread",
                  "gain", "mmwrite", "gain");
     for (int i = 0; i < SPKI_COUNT(FILES); i++)

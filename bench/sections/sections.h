@@ -14,6 +14,7 @@ void bench_spmv_real(const bench_settings *settings);
 void bench_hard(const bench_settings *settings);
 void bench_handle(const bench_settings *settings);
 void bench_files(const bench_settings *settings);
+void bench_calls(const bench_settings *settings);
 void bench_memory(const bench_settings *settings);
 void bench_scaling(const bench_settings *settings);
 void bench_stages(const bench_settings *settings);
