@@ -35,24 +35,24 @@ static const char *const libraries[] = {
 
 static void report_machine(spki_isa isa)
 {
-    const spki_topology *t = spki_get_topology();
+    const spki_topology t = spki_survey_topology();
     say("machine     %s, using %s\n", spki_cpu_model(), spki_isa_name(isa));
-    say("            cores %d, hardware threads %d, NUMA nodes %d, OpenMP threads %d\n", t->cores,
-        t->hardware_threads, t->numa_nodes, spki_threads_on_offer(0));
+    say("            cores %d, hardware threads %d, NUMA nodes %d, OpenMP threads %d\n", t.cores,
+        t.hardware_threads, t.numa_nodes, spki_threads_on_offer(0));
     say("            caches: L1 %lld KiB, L2 %lld KiB, L3 %lld KiB%s\n",
-        (long long)t->l1_bytes / 1024, (long long)t->l2_bytes / 1024, (long long)t->l3_bytes / 1024,
-        t->from_hwloc ? "" : " (guessed, without hwloc)");
+        (long long)t.l1_bytes / 1024, (long long)t.l2_bytes / 1024, (long long)t.l3_bytes / 1024,
+        t.is_known ? "" : " (guessed)");
     json_open("machine", '{');
     json_string("cpu", spki_cpu_model());
     json_string("isa", spki_isa_name(isa));
-    json_integer("cores", t->cores);
-    json_integer("hardware_threads", t->hardware_threads);
-    json_integer("numa_nodes", t->numa_nodes);
+    json_integer("cores", t.cores);
+    json_integer("hardware_threads", t.hardware_threads);
+    json_integer("numa_nodes", t.numa_nodes);
     json_integer("threads", spki_threads_on_offer(0));
-    json_integer("l1_bytes", t->l1_bytes);
-    json_integer("l2_bytes", t->l2_bytes);
-    json_integer("l3_bytes", t->l3_bytes);
-    json_bool("from_hwloc", t->from_hwloc);
+    json_integer("l1_bytes", t.l1_bytes);
+    json_integer("l2_bytes", t.l2_bytes);
+    json_integer("l3_bytes", t.l3_bytes);
+    json_bool("from_hwloc", t.from_hwloc);
     json_close();
 }
 

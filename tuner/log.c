@@ -75,10 +75,10 @@ spk_status spki_open_log(const char *folder)
     spk_status status = spki_choose_isa(&isa);
     if (status == SPK_OK)
         status = create_file(folder, stamp);
-    const spki_topology *t = spki_get_topology();
+    const spki_topology t = spki_survey_topology();
     put(SPKI_LOG_HEADING "\nmachine %s %s %lld %d %d %d %" PRId64 " %" PRId64 " %" PRId64 "\n",
-        spki_cpu_model(), spki_isa_name(isa), (long long)now, t->cores, t->hardware_threads,
-        t->numa_nodes, t->l1_bytes, t->l2_bytes, t->l3_bytes);
+        spki_cpu_model(), spki_isa_name(isa), (long long)now, t.cores, t.hardware_threads,
+        t.numa_nodes, t.l1_bytes, t.l2_bytes, t.l3_bytes);
     return status;
 }
 

@@ -59,10 +59,11 @@ spk_status spki_choose_isa(spki_isa *isa)
 /* Hypervisors give one brand, such as "AMD EPYC", to every generation: family and model differ. */
 static void describe_cpu(char *text, size_t room)
 {
+    /* Every x86-64 has these leaves, and under a hypervisor each question takes microseconds. */
     unsigned brand[13] = {0}, signature = 0, unused[3];
     for (unsigned *word = brand, leaf = 0x80000002; leaf <= 0x80000004; word += 4, leaf++)
-        (void)__get_cpuid(leaf, &word[0], &word[1], &word[2], &word[3]);
-    (void)__get_cpuid(1, &signature, &unused[0], &unused[1], &unused[2]);
+        __cpuid(leaf, word[0], word[1], word[2], word[3]);
+    __cpuid(1, signature, unused[0], unused[1], unused[2]);
     const unsigned family = (signature >> 8 & 0xf) + (signature >> 20 & 0xff);
     const unsigned model = (signature >> 4 & 0xf) | (signature >> 12 & 0xf0);
     (void)snprintf(text, room, "%.48s family%u model%u", (const char *)brand, family, model);

@@ -20,10 +20,14 @@ const char *spki_cpu_model(void);
 typedef struct {
     int cores, hardware_threads, numa_nodes; /* within the process's cpuset */
     int64_t l1_bytes, l2_bytes, l3_bytes;    /* of one data cache at each level */
-    bool from_hwloc;                         /* otherwise these are conservative guesses */
+    bool is_known;                           /* otherwise these are conservative guesses */
+    bool from_hwloc;                         /* which alone counts NUMA nodes */
 } spki_topology;
 
-/* Loaded on first use, which takes milliseconds: small problems should not ask. */
+/* For plans. The first use reads a file for each CPU, so tiny problems should not ask. */
 const spki_topology *spki_get_topology(void);
+
+/* For reports: hwloc's account, which takes milliseconds. */
+spki_topology spki_survey_topology(void);
 
 #endif

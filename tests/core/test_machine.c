@@ -50,3 +50,11 @@ TEST(machine, the_topology_fits_the_cpuset_and_leaves_the_binding)
     CU_ASSERT(1 <= t->cores && t->cores <= t->hardware_threads && t->numa_nodes >= 1);
     CU_ASSERT(t->l1_bytes > 0 && t->l2_bytes > 0 && t->l3_bytes > 0);
 }
+
+TEST(machine, plans_and_reports_see_the_same_machine)
+{
+    const spki_topology quick = *spki_get_topology(), full = spki_survey_topology();
+    CU_ASSERT(quick.cores == full.cores && quick.hardware_threads == full.hardware_threads);
+    CU_ASSERT(quick.l1_bytes == full.l1_bytes && quick.l2_bytes == full.l2_bytes);
+    CU_ASSERT(quick.l3_bytes == full.l3_bytes && quick.is_known == full.is_known);
+}
