@@ -14,6 +14,8 @@ typedef struct {
     atomic_bool unclean, has_lower, has_upper;
 } creation;
 
+/* Rows are sorted if the columns fall only where a row starts, and those places can be counted
+ * without a loop over each row. */
 static void inspect_rows(void *context, int part)
 {
     creation *job = context;
@@ -21,20 +23,24 @@ static void inspect_rows(void *context, int part)
     const int *ptr = s->ptr.data, *col = s->col.data;
     const spki_range mine = spki_share(s->lines, part, job->parts);
     int64_t *wide_ptr = job->a->crs.ptr;
-    const int origin = ptr[0], base = s->base;
+    const int origin = ptr[0], base = s->base, limit = (int)s->cols + base;
+    const int first = ptr[mine.begin] - origin, last = ptr[mine.end] - origin;
+    int falls = 0;
+#pragma omp simd reduction(+ : falls)
+    for (int64_t e = (int64_t)first + 1; e < last; e++)
+        falls += col[e] <= col[e - 1];
     bool unclean = false, has_lower = false, has_upper = false;
-    for (int64_t i = mine.begin; i < mine.end && !unclean; i++) {
+    for (int64_t i = mine.begin; i < mine.end; i++) {
         const int begin = ptr[i] - origin, end = ptr[i + 1] - origin;
         wide_ptr[i + 1] = end;
         if (begin == end)
             continue;
-        for (int e = begin + 1; e < end; e++)
-            unclean |= col[e] <= col[e - 1];
-        unclean |= col[begin] < base || col[end - 1] >= s->cols + base;
+        falls -= begin > first && col[begin] <= col[begin - 1];
+        unclean |= (col[begin] < base) | (col[end - 1] >= limit);
         has_lower |= col[begin] < i + base;
         has_upper |= col[end - 1] > i + base;
     }
-    if (unclean)
+    if (unclean || falls > 0)
         job->unclean = true;
     if (has_lower)
         job->has_lower = true;
@@ -48,8 +54,11 @@ static void copy_columns(void *context, int part)
     const spki_crs *a = &job->a->crs;
     const int *col = job->source->segment->col.data, base = job->source->base;
     const spki_range mine = spki_share_rows(a, part, job->parts);
-    for (int64_t e = a->ptr[mine.begin]; e < a->ptr[mine.end]; e++)
-        a->col[e] = col[e] - base;
+    const int64_t begin = a->ptr[mine.begin], end = a->ptr[mine.end];
+    int32_t *copy = a->col;
+#pragma omp simd
+    for (int64_t e = begin; e < end; e++)
+        copy[e] = col[e] - base;
 }
 
 /* Most input is already in the internal form, but for its base and the width of its pointers. If
@@ -96,10 +105,10 @@ static spk_status create(void *context)
     spk_status status = adopt_if_clean(job);
     if (status == SPK_OK && !a->crs.ptr)
         status = spki_assemble(job->source, job->parts, &a->crs, &a->map);
-    if (status == SPK_OK && !a->borrows_val)
+    if (status == SPK_OK && !job->use.transient)
         spki_gather_values(&a->map, values, job->parts, &a->crs);
-    if (job->use.transient)
-        spki_value_map_free(&a->map);
+    else if (status == SPK_OK && !a->borrows_val)
+        spki_gather_last_values(&a->map, values, job->parts, &a->crs);
     return status;
 }
 

@@ -20,11 +20,20 @@ static inline int64_t spki_index_at(spki_indices indices, int64_t k)
 /* The slots that share one array of values. */
 typedef struct spki_segment spki_segment;
 
-/* Gives the 0-based row and the column of `count` slots, unchecked. Padding has SPKI_NO_ROW. */
-typedef void spki_decoder(const spki_segment *segment, int64_t first, int count, int64_t *row,
-                          int64_t *col);
+enum {
+    SPKI_BATCH = 1008, /* slots, which makes whole 3x3 blocks */
+    SPKI_BATCH_OVERRUN = 8
+};
 
-#define SPKI_NO_ROW INT64_MIN
+/* The entries in some consecutive slots, padding left out. Rows and columns count from 0, and are
+ * unchecked: one that is out of range stays so, but may not keep its value. */
+typedef struct {
+    int count;
+    int32_t row[SPKI_BATCH + SPKI_BATCH_OVERRUN], col[SPKI_BATCH];
+    int32_t slot[SPKI_BATCH]; /* counted from the batch's first */
+} spki_batch;
+
+typedef void spki_decoder(const spki_segment *segment, int64_t first, int count, spki_batch *out);
 
 struct spki_segment {
     spki_decoder *decode;

@@ -1,6 +1,7 @@
 /* Every input form gives the one matrix, and takes new values in its own layout. */
 #include <limits.h>
 
+#include "lib/sparse/source.h"
 #include "tests/sparse/matrices.h"
 
 /* A way to hand over the full symmetric matrix `full`. */
@@ -318,4 +319,37 @@ TEST(forms, faults_are_named)
     CHECK_REFUSED(spk_matrix_from_dlu(2, val, ptr, NULL, val, NULL, NULL, NULL, 0, &a), invalid,
                   "lower_col is NULL");
     CHECK_STATUS(spk_matrix_from_coo(2, 2, 2, good, good, val, 0, NULL), invalid);
+}
+
+/* Ordered input takes short cuts, which one flaw must rule out wherever it is. */
+TEST(forms, one_repeat_or_swap_among_ordered_entries_is_noticed)
+{
+    const spki_system s = held_grid(120);
+    const int count = s.row_ptr[s.n];
+    int *row = TEST_ARRAY(int, count);
+    for (int i = 0; i < s.n; i++)
+        for (int e = s.row_ptr[i]; e < s.row_ptr[i + 1]; e++)
+            row[e] = i;
+    const int batches = (count + SPKI_BATCH - 1) / SPKI_BATCH;
+    const int places[] = {1, SPKI_BATCH, batches / 2 * SPKI_BATCH, s.row_ptr[s.n / 2] + 1,
+                          count - 1};
+    for (int k = 0; k < 2 * SPKI_COUNT(places); k++) {
+        const int at = places[k / 2], repeats = k % 2;
+        int *i = plus(count, row, 0), *j = plus(count, s.col, 0);
+        test_case("%s at %d", repeats ? "a repeat" : "a swap", at);
+        i[at] = row[at - 1], j[at] = s.col[at - 1];
+        if (!repeats)
+            i[at - 1] = row[at], j[at - 1] = s.col[at];
+        for (int as_rows = 0; as_rows <= (row[at] == row[at - 1]); as_rows++) {
+            spk_matrix *a;
+            int *col = TEST_ARRAY(int, count);
+            REQUIRE_OK(as_rows ? spk_matrix_from_crs(s.n, s.n, s.row_ptr, j, s.val, &a)
+                               : spk_matrix_from_coo(s.n, s.n, count, i, j, s.val, 0, &a));
+            CHECK_OK(spk_matrix_get_crs(a, NULL, col, NULL));
+            CHECK(memcmp(col, s.col, (size_t)at * sizeof *col) == 0);
+            CHECK(memcmp(col + at, s.col + at + repeats,
+                         (size_t)(count - at - repeats) * sizeof *col) == 0);
+            spk_matrix_destroy(a);
+        }
+    }
 }
