@@ -50,7 +50,7 @@ port-aarch64:
 WIDE_KERNEL_OBJS := $(filter-out %.baseline.o %.baseline-single.o,$(KERNEL_OBJS))
 WATCHED_KERNEL_OBJS = $(patsubst $(BUILD)/%,$(PORT)/%,$(filter-out $(WIDE_KERNEL_OBJS),$(KERNEL_OBJS)))
 THREADED_SUITES := team callers gemm_callers wave_callers variants spmv_plans jacobi profile
-TSAN_SETTINGS := ignore_noninstrumented_modules=1 allocator_may_return_null=1 suppressions=tests/races.supp
+TSAN_SETTINGS := ignore_noninstrumented_modules=1 allocator_may_return_null=1
 
 port-races: $(WIDE_KERNEL_OBJS)
 	$(call need_tools,PORT_CLANG)
