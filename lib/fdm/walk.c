@@ -62,18 +62,23 @@ typedef struct {
 } band;
 
 /* Each level lies `reach` behind the one before. The tiles are widened to one size that covers the
- * grid at every level, except that a single tile needs no skew. */
-static band band_of(const walk *w, int64_t first, int64_t levels, int64_t deepest)
+ * grid at every level, except that a single tile needs no skew. If the whole walk has only a few,
+ * they are narrowed until the threads have as many each. */
+static band band_of(const walk *w, int64_t bands, int64_t deepest, int threads)
 {
     const spki_stencil *s = w->stencil;
     const int64_t *tile = w->tiling->tile;
-    band b = {.first = first, .levels = levels};
+    band b = {0};
     for (int axis = 0; axis < 3; axis++) {
-        const int64_t extent = s->size[axis] + (deepest - 1) * s->reach[axis];
+        const int64_t lean = (deepest - 1) * s->reach[axis], extent = s->size[axis] + lean;
         const int64_t wanted = axis == 0 ? tile[0] : axis == w->front ? tile[2] : tile[1];
-        const bool whole = axis != w->front && wanted >= s->size[axis];
-        b.count[axis] = whole ? 1 : pieces(extent, wanted);
-        b.width[axis] = axis == w->front ? wanted : pieces(extent, b.count[axis]);
+        int64_t count = axis != w->front && wanted >= s->size[axis] ? 1 : pieces(extent, wanted);
+        while (axis == w->across && bands * b.count[0] * count < 4 * threads &&
+               bands * b.count[0] * count % threads != 0 &&
+               (count + 1) * (lean + 2) <= s->size[axis])
+            count++;
+        b.count[axis] = count;
+        b.width[axis] = axis == w->front ? wanted : pieces(extent, count);
     }
     return b;
 }
@@ -106,13 +111,20 @@ int spki_front_axis(const int64_t size[3])
     return size[1] > 4 * size[2] && size[2] < 64 ? 1 : 2;
 }
 
+int64_t spki_band_depth(const spki_tiling *t, int64_t levels)
+{
+    const int64_t depth = pieces(levels, pieces(levels, t->levels));
+    return depth % 2 && depth < least(t->levels, levels) ? depth + 1 : depth;
+}
+
 /* Tiles form one chain through all the bands. A tile's move waits for the same move of the tile
  * before; the first of a band waits until the last band's deepest level has passed. */
 static void walk_tiles(void *context, const spki_team *team)
 {
     const walk *w = context;
-    const int64_t bands = pieces(w->levels, w->tiling->levels), deepest = pieces(w->levels, bands);
-    band b = band_of(w, 0, 0, deepest);
+    const int64_t deepest = spki_band_depth(w->tiling, w->levels),
+                  bands = pieces(w->levels, deepest);
+    band b = band_of(w, bands, deepest, team->size);
     const int64_t tiles = b.count[0] * b.count[w->across], moves = b.count[w->front];
     const int64_t lag = pieces(deepest * w->stencil->reach[w->front], b.width[w->front]);
     const _Atomic int64_t *leader = &w->progress[(team->rank + team->size - 1) % team->size].count;
@@ -120,7 +132,7 @@ static void walk_tiles(void *context, const spki_team *team)
     walker = team->rank;
     for (int64_t link = team->rank; link < bands * tiles; link += team->size) {
         const int64_t tile = link % tiles;
-        b.first = least(link / tiles * deepest, w->levels);
+        b.first = link / tiles * deepest;
         b.levels = least(deepest, w->levels - b.first);
         int64_t place[3] = {tile / b.count[w->across]};
         place[w->across] = tile % b.count[w->across];

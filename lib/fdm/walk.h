@@ -31,6 +31,9 @@ void spki_walk_slabs(const spki_stencil *s, const spki_tiling *t, int64_t levels
  * each following the one before, so that what they share is still in cache too. */
 void spki_walk_skewed(const spki_stencil *s, const spki_tiling *t, int64_t levels);
 
+/* The levels that each tile takes at a time, until fewer are left. It is even where it can be. */
+int64_t spki_band_depth(const spki_tiling *t, int64_t levels);
+
 /* The axis along which that front moves. */
 int spki_front_axis(const int64_t size[3]);
 

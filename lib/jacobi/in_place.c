@@ -75,7 +75,7 @@ static void sweep_slabs(void *context, const spki_team *team)
 spk_status spki_jacobi_in_place(const spki_jacobi_job *job)
 {
     const int parts = job->plan.threads < job->ni - 2 ? job->plan.threads : (int)job->ni - 2;
-    slabs s = {job, spki_jacobi_spare_planes(job, SPARES * parts), parts};
+    slabs s = {job, spki_jacobi_spare_planes(job, SPARES * parts, job->grid.nj), parts};
     if (!s.spare.block)
         return SPK_OUT_OF_MEMORY;
     spki_team_run(parts, sweep_slabs, &s);

@@ -32,11 +32,12 @@ void spki_jacobi_sweep_patch(const spki_jacobi_job *job, int64_t sweep,
         }
 }
 
-spki_jacobi_planes spki_jacobi_spare_planes(const spki_jacobi_job *job, int64_t count)
+spki_jacobi_planes spki_jacobi_spare_planes(const spki_jacobi_job *job, int64_t count, int64_t rows)
 {
-    const int64_t plane = job->grid.nj * job->grid.nk;
-    const int64_t stride = plane + plane / 32 / SPKI_LINE_FLOATS * SPKI_LINE_FLOATS;
-    float *block = spki_alloc(count * stride + PAGE_FLOATS, sizeof *block);
+    const int64_t plane = job->grid.nj * job->grid.nk, apart = rows * job->grid.nk;
+    const int64_t stride =
+        plane + (apart + apart / 32 - plane) / SPKI_LINE_FLOATS * SPKI_LINE_FLOATS;
+    float *block = spki_alloc((count - 1) * stride + plane + PAGE_FLOATS, sizeof *block);
     /* Half a page from p: a load waits for any store to the same place in another page. */
     const size_t shift =
         (((uintptr_t)job->p - (uintptr_t)block) / sizeof *block + PAGE_FLOATS / 2) % PAGE_FLOATS;

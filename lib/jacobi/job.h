@@ -39,6 +39,8 @@ typedef struct {
     int64_t stride;
 } spki_jacobi_planes;
 
-spki_jacobi_planes spki_jacobi_spare_planes(const spki_jacobi_job *job, int64_t count);
+/* They start at least `rows` apart, and so may overlap if that is less than nj. */
+spki_jacobi_planes spki_jacobi_spare_planes(const spki_jacobi_job *job, int64_t count,
+                                            int64_t rows);
 
 #endif

@@ -11,6 +11,7 @@ typedef struct {
     const spki_jacobi_job *job;
     spki_jacobi_planes arrays[2];
     int64_t first_k;             /* where the walk's rows start */
+    int64_t lifetime;            /* of the second array's faces, in levels */
     spki_jacobi_window *windows; /* NULL, or `depth` of them for each thread */
     int64_t depth;
 } relay;
@@ -62,7 +63,7 @@ static void update(void *context, int64_t level, const spki_box *box)
     const spki_jacobi_job *job = r->job;
     const bool always_copies = job->plan.schedule == SPKI_SWEEP_AND_COPY;
     const bool copies = always_copies ? level % 2 : level == job->sweeps;
-    if (level == 0 && !always_copies && job->sweeps > 1)
+    if (level % r->lifetime == 0 && !always_copies && job->sweeps > 1)
         copy_faces(r, box);
     for (int64_t i = box->begin[2] + 1; i <= box->end[2]; i++) {
         spki_jacobi_patch patch = patch_of(r, level, box, i);
@@ -79,8 +80,7 @@ static void update(void *context, int64_t level, const spki_box *box)
 static spk_status walk_with_windows(relay *r, const spki_stencil *stencil,
                                     const spki_tiling *tiling, int64_t levels)
 {
-    const int64_t bands = (levels + tiling->levels - 1) / tiling->levels;
-    const int64_t deepest = (levels + bands - 1) / bands;
+    const int64_t deepest = spki_band_depth(tiling, levels);
     const int64_t rows = least(tiling->tile[1] + deepest - 1, stencil->size[1]);
     const int64_t room = (rows * stencil->size[0] / SPKI_LINE_FLOATS + 1) * SPKI_LINE_FLOATS;
     r->depth = least(deepest, stencil->size[2]);
@@ -98,31 +98,47 @@ static spk_status walk_with_windows(relay *r, const spki_stencil *stencil,
     return status;
 }
 
+static spki_tiling skewed_tiling(const spki_jacobi_plan *plan, const int64_t size[3])
+{
+    spki_tiling t = {{plan->columns, plan->rows, 1}, plan->levels, plan->threads};
+    if (spki_front_axis(size) == 1) {
+        /* The same points to a move, as a few rows of several planes. */
+        t.tile[1] = least(plan->rows, size[2]);
+        t.tile[2] = plan->rows / t.tile[1];
+    }
+    return t;
+}
+
 spk_status spki_jacobi_with_second_array(const spki_jacobi_job *job)
 {
     const spki_jacobi_plan *plan = &job->plan;
     const int64_t nj = job->grid.nj, nk = job->grid.nk;
     const bool always_copies = plan->schedule == SPKI_SWEEP_AND_COPY;
-    const spki_jacobi_planes second = spki_jacobi_spare_planes(job, job->ni);
-    if (!second.block)
-        return SPK_OUT_OF_MEMORY;
-    relay r = {job, {{.first = job->p, .stride = nj * nk}, second}, .first_k = always_copies};
-    const spki_stencil stencil = {{nk - 2 * r.first_k, nj - 2, job->ni - 2}, {1, 1, 1}, update, &r};
     const int64_t levels = always_copies ? 2 * job->sweeps : job->sweeps + job->sweeps % 2;
-    spki_tiling tiling = {{plan->columns, plan->rows, 1}, plan->levels, plan->threads};
-    if (spki_front_axis(stencil.size) == 1) {
-        /* The same points to a move, as a few rows of several planes. */
-        tiling.tile[1] = least(plan->rows, job->ni - 2);
-        tiling.tile[2] = plan->rows / tiling.tile[1];
-    }
+    relay r = {job, {{.first = job->p, .stride = nj * nk}}, always_copies, .lifetime = levels};
+    const spki_stencil stencil = {{nk - 2 * r.first_k, nj - 2, job->ni - 2}, {1, 1, 1}, update, &r};
+    const spki_tiling tiling = skewed_tiling(plan, stencil.size);
+    const bool skewed = plan->schedule >= SPKI_SKEWED;
+    const bool in_strips = skewed && plan->columns == nk && spki_front_axis(stencil.size) == 2;
+
+    /* After an even number of levels all is back in p. The second array then matters only in the
+     * rows that the threads' tiles lean over, and its planes can overlap by the rest. */
+    const int64_t depth = spki_band_depth(&tiling, levels);
+    const int64_t live_rows = tiling.threads * tiling.tile[1] + depth + 2;
+    const bool overlap = in_strips && depth % 2 == 0 && live_rows < nj;
+    if (overlap)
+        r.lifetime = depth;
+    r.arrays[1] = spki_jacobi_spare_planes(job, job->ni, overlap ? live_rows : nj);
+    if (!r.arrays[1].block)
+        return SPK_OUT_OF_MEMORY;
+
     spk_status status = SPK_OK;
-    if (plan->schedule == SPKI_WINDOWED && plan->columns == nk &&
-        spki_front_axis(stencil.size) == 2)
+    if (in_strips && plan->schedule == SPKI_WINDOWED)
         status = walk_with_windows(&r, &stencil, &tiling, levels);
-    else if (plan->schedule >= SPKI_SKEWED)
+    else if (skewed)
         spki_walk_skewed(&stencil, &tiling, levels);
     else
         spki_walk_slabs(&stencil, &(spki_tiling){{nk, nj, 1}, 1, plan->threads}, levels);
-    free(second.block);
+    free(r.arrays[1].block);
     return status;
 }

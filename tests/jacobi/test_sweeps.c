@@ -10,8 +10,10 @@
 #include "lib/core/machine.h"
 #include "lib/core/memory.h"
 #include "spkernels.h"
+#include "tests/fdm/processors.h"
 #include "tests/harness.h"
 #include "tuner/himeno.h"
+#include "tuner/random.h"
 
 static float *copy_of_p(const spki_himeno *h)
 {
@@ -160,6 +162,36 @@ TEST(jacobi, threads_tiles_and_alignment_change_no_bit)
         CHECK(gosa[0] == gosa[1] && same_bits(alone, shared, h.points));
     }
     spki_himeno_free(&h);
+}
+
+/* Narrow tiles let the second array's planes overlap. Odd depths must not. */
+static void check_narrow_tiles(void)
+{
+    spki_random random = {3};
+    for (int n = 0; n < 60; n++) {
+        const int sides[] = {12 + spki_random_below(&random, 9), 9 + spki_random_below(&random, 34),
+                             3 + spki_random_below(&random, 30)};
+        const int sweeps = 1 + spki_random_below(&random, 14);
+        spki_himeno h;
+        REQUIRE_OK(spki_make_himeno(sides, 1, &h));
+        float *plain = copy_of_p(&h), *tiled = copy_of_p(&h);
+        test_setenv("SPK_PIN", "jacobi=vector");
+        CHECK_OK(spk_jacobi_sweep(&h.stencil, plain, sweeps, NULL));
+        char pins[99];
+        (void)snprintf(pins, sizeof pins, "jacobi=%s,jacobi_rows=%d,jacobi_levels=%d,threads=%d",
+                       n % 2 ? "skewed" : "windowed", 1 + n % 4, 2 + n % 7, 1 + n % 5);
+        test_case("%d x %d x %d, %d sweeps, %s", sides[0], sides[1], sides[2], sweeps, pins);
+        test_setenv("SPK_PIN", pins);
+        h.stencil.threads = 5;
+        CHECK_OK(spk_jacobi_sweep(&h.stencil, tiled, sweeps, NULL));
+        CHECK(same_bits(plain, tiled, h.points));
+        spki_himeno_free(&h);
+    }
+}
+
+TEST(jacobi, narrow_tiles_on_several_threads_change_no_bit)
+{
+    with_processors(5, check_narrow_tiles);
 }
 
 /* With a3 = 0 and bnd = 1, ss is exactly -p. A sum in float would lose the small terms. */
