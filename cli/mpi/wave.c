@@ -41,12 +41,6 @@ static spk_status create(const spk_wave_model *model, spk_wave **out)
     return spk_mpi_wave_create(MPI_COMM_WORLD, model, &divided, out);
 }
 
-static spk_status get_at_nodes(const scenario *s, const spk_wave *w, int axis, float *values)
-{
-    (void)s;
-    return spk_mpi_wave_get_at_nodes(w, (spk_wave_field)(SPK_VX + axis), values);
-}
-
 static spki_message piece_message(int rank, const block *piece, void *values)
 {
     return (spki_message){rank, values, cells_in(piece) * (int64_t)sizeof(float)};
@@ -160,7 +154,6 @@ static spk_status run(int count, char *const operands[])
                                     .divide = divide,
                                     .stable_dt = stable_dt,
                                     .create = create,
-                                    .get_at_nodes = get_at_nodes,
                                     .collect = collect,
                                     .check_snapshot = check_snapshot,
                                     .save_snapshot = save_vtk};

@@ -16,9 +16,6 @@ struct platform {
     spk_status (*stable_dt)(const spk_wave_model *model, float *dt);
     spk_status (*create)(const spk_wave_model *model, spk_wave **out);
 
-    /* A velocity component at the block's nodes. */
-    spk_status (*get_at_nodes)(const scenario *s, const spk_wave *w, int axis, float *values);
-
     /* Each rank gives its block of one array, and the first gets a plane of the whole. */
     spk_status (*collect)(const block *own, const float *values, const block *plane, float *out);
 

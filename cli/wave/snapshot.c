@@ -5,6 +5,7 @@
 
 #include "cli/wave/platform.h"
 #include "lib/core/memory.h"
+#include "lib/fdm/wave.h"
 
 /* VTK's legacy format, whose numbers are big-endian. */
 static void pack_component(const results *r, int axis)
@@ -18,10 +19,9 @@ static void pack_component(const results *r, int axis)
 
 spk_status take_velocity(const spk_wave *w, const results *r, bool for_snapshot)
 {
-    const scenario *s = r->scenario;
     spk_status status = SPK_OK;
     for (int axis = for_snapshot ? 0 : 2; axis < 3 && status == SPK_OK; axis++) {
-        status = s->platform->get_at_nodes(s, w, axis, r->component);
+        status = spki_wave_get_at_nodes(w, (spk_wave_field)(SPK_VX + axis), r->component);
         if (status == SPK_OK && for_snapshot)
             pack_component(r, axis);
     }

@@ -13,19 +13,6 @@ static spk_status take_whole_grid(scenario *s)
     return SPK_OK;
 }
 
-/* A component lies half a cell along its own axis, so a node takes the mean of its two sides. The
- * first has one side, which stands for both. */
-static spk_status get_at_nodes(const scenario *s, const spk_wave *w, int axis, float *values)
-{
-    const spk_status status = spk_wave_get(w, (spk_wave_field)(SPK_VX + axis), values);
-    const int64_t strides[] = {1, s->cells[0], (int64_t)s->cells[0] * s->cells[1], cell_count(s)};
-    const int64_t stride = strides[axis], length = strides[axis + 1];
-    for (float *v = values; status == SPK_OK && v < values + cell_count(s); v += length)
-        for (int64_t i = length - 1; i >= 0; i--)
-            v[i] = 0.5f * v[i] + 0.5f * v[i >= stride ? i - stride : i];
-    return status;
-}
-
 static spk_status cut_plane(const block *own, const float *values, const block *plane, float *out)
 {
     copy_overlap(own, values, plane, out);
@@ -54,7 +41,6 @@ static spk_status run(int count, char *const operands[])
                                    .divide = take_whole_grid,
                                    .stable_dt = spk_wave_stable_dt,
                                    .create = spk_wave_create,
-                                   .get_at_nodes = get_at_nodes,
                                    .collect = cut_plane,
                                    .check_snapshot = check_writable,
                                    .save_snapshot = save_vtk};

@@ -26,9 +26,8 @@ spk_status spki_wave_stable_dt(const spk_wave_model *model, const spki_place *pl
 /* Checks all but dt and the values in the arrays, as a task. */
 spk_status spki_vet_wave_model(const spk_wave_model *model);
 
-/* Collective, since it checks that all ranks name the same field. `values` may be NULL where the
- * block is empty. */
-spk_status spki_check_transfer(const spk_wave *w, spk_wave_field field, const float *values);
+/* spk_wave_get() for a velocity, moved to the grid's nodes. `values` is on the host. */
+spk_status spki_wave_get_at_nodes(const spk_wave *w, spk_wave_field field, float *values);
 
 spk_status spki_check_field(spk_wave_field field);
 

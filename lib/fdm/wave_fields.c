@@ -75,16 +75,21 @@ static void copy_row(void *context, int part, int64_t j, int64_t k)
     (void)copy_pieces(1, &t, row, start, i, nx);
 }
 
+/* Which cell of the medium an element of the caller's arrays is. */
+static void locate(const spki_medium *m, int64_t element, int64_t at[SPKI_AXES])
+{
+    for (int axis = 0; axis < SPKI_AXES; element /= own_size(m, axis++))
+        at[axis] = m->place.own.begin[axis] + element % own_size(m, axis);
+}
+
 static spk_status refuse_value(const transfer *t)
 {
-    const spki_place *p = &t->medium->place;
-    int64_t cell = 0;
+    int64_t cell = 0, at[SPKI_AXES];
     while (isfinite(t->from[cell]))
         cell++;
-    const int64_t nx = own_size(t->medium, SPKI_X), ny = own_size(t->medium, SPKI_Y);
-    int64_t at[] = {cell % nx, cell / nx % ny, cell / nx / ny};
+    locate(t->medium, cell, at);
     for (int axis = 0; axis < SPKI_AXES; axis++)
-        at[axis] += p->origin[axis] + p->own.begin[axis];
+        at[axis] += t->medium->place.origin[axis];
     return SPKI_FAIL(SPK_NOT_FINITE, "the value of cell (%d, %d, %d), counted from 0, is %g",
                      (int)at[0], (int)at[1], (int)at[2], t->from[cell]);
 }
@@ -135,7 +140,9 @@ spk_status spki_check_field(spk_wave_field field)
     return SPK_OK;
 }
 
-spk_status spki_check_transfer(const spk_wave *w, spk_wave_field field, const float *values)
+/* Collective, since all ranks must name the same field. `values` may be NULL where the block is
+ * empty. */
+static spk_status check_transfer(const spk_wave *w, spk_wave_field field, const float *values)
 {
     if (!w)
         return SPKI_FAIL(SPK_INVALID_ARGUMENT, "w is NULL");
@@ -147,7 +154,7 @@ spk_status spki_check_transfer(const spk_wave *w, spk_wave_field field, const fl
 
 spk_status spk_wave_set(spk_wave *w, spk_wave_field field, const float *values)
 {
-    spk_status status = spki_check_transfer(w, field, values);
+    spk_status status = check_transfer(w, field, values);
     if (status != SPK_OK)
         return status;
     if (w->offload.resident) {
@@ -181,7 +188,7 @@ static spk_status read_to_device(const spki_medium *m, int field, float *values)
 
 spk_status spk_wave_get(const spk_wave *w, spk_wave_field field, float *values)
 {
-    spk_status status = spki_check_transfer(w, field, values);
+    spk_status status = check_transfer(w, field, values);
     if (status != SPK_OK)
         return status;
     if (w->offload.resident)
@@ -191,4 +198,44 @@ spk_status spk_wave_get(const spk_wave *w, spk_wave_field field, float *values)
     else
         spki_read_field(&w->medium, field, values);
     return spki_agree(w->medium.place.ranks, status);
+}
+
+/* A velocity lies half a cell along its own axis, so a node takes the mean of its two sides. Before
+ * the block's first layer lies the halo or, at the grid's face, that layer again. */
+static spk_status move_to_nodes(void *context)
+{
+    const transfer *t = context;
+    const spki_medium *m = t->medium;
+    const spki_box *own = &m->place.own;
+    const int axis = t->field;
+    const int64_t nx = own_size(m, SPKI_X), ny = own_size(m, SPKI_Y), cells = spki_own_cells(m);
+    const int64_t strides[] = {1, nx, nx * ny, cells}, layer = strides[axis];
+    if (m->place.hooks)
+        m->place.hooks->refresh(m);
+    for (int64_t first = 0; first < cells; first += strides[axis + 1]) {
+        float *v = t->to + first;
+        for (int64_t i = strides[axis + 1] - 1; i >= layer; i--)
+            v[i] = 0.5F * v[i] + 0.5F * v[i - layer];
+        for (int64_t i = 0; own->begin[axis] > 0 && i < layer; i++) {
+            int64_t at[SPKI_AXES];
+            locate(m, first + i, at);
+            at[axis]--;
+            v[i] = 0.5F * v[i] + 0.5F * *spki_cell_of(spki_field_row(m, axis, at[1], at[2]), at[0]);
+        }
+    }
+    return SPK_OK;
+}
+
+spk_status spki_wave_get_at_nodes(const spk_wave *w, spk_wave_field field, float *values)
+{
+    spk_status status = check_transfer(w, field, values);
+    if (status == SPK_OK && field > SPK_VZ)
+        return SPKI_FAIL(SPK_INVALID_ARGUMENT, "field %d is not a velocity", field);
+    if (status == SPK_OK)
+        status = spki_agree(w->medium.place.ranks, spki_require_host(values, "values"));
+    if (status == SPK_OK)
+        status = spk_wave_get(w, field, values);
+    if (status != SPK_OK)
+        return status;
+    return spki_with_team(1, move_to_nodes, &(transfer){&w->medium, field, .to = values});
 }

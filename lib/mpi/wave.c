@@ -201,38 +201,7 @@ spk_status spk_mpi_wave_stable_dt(MPI_Comm comm, const spk_wave_model *model,
     return status;
 }
 
-typedef struct {
-    const spki_medium *medium;
-    int axis;
-    float *values;
-} averaging;
-
-static void average_row(void *context, int part, int64_t j, int64_t k)
+spk_status spk_mpi_wave_get_at_nodes(const spk_wave *w, spk_wave_field field, float *values)
 {
-    (void)part;
-    const averaging *a = context;
-    const spki_place *p = &a->medium->place;
-    if (!spki_owns_row(p, j, k))
-        return;
-    const spki_strand row = spki_field_row(a->medium, a->axis, j, k);
-    const spki_strand before = spki_field_row(a->medium, a->axis, j - (a->axis == SPKI_Y && j > 0),
-                                              k - (a->axis == SPKI_Z && k > 0));
-    float *to = a->values + spki_row_start(p, j, k);
-    for (int64_t i = p->own.begin[SPKI_X]; i < p->own.end[SPKI_X]; i++)
-        *to++ = 0.5F * *spki_cell_of(row, i) +
-                0.5F * *spki_cell_of(before, i - (a->axis == SPKI_X && i > 0));
-}
-
-spk_status spk_mpi_wave_get_at_nodes(const spk_wave *w, spk_wave_field field,
-                                     float *values) // NOLINT(*-non-const-parameter)
-{
-    const spk_status status = spki_check_transfer(w, field, values);
-    if (status != SPK_OK)
-        return status;
-    if (field > SPK_VZ)
-        return SPKI_FAIL(SPK_INVALID_ARGUMENT, "field %d is not a velocity", field);
-    if (w->medium.place.hooks)
-        refresh(&w->medium);
-    spki_for_rows(&w->medium, average_row, &(averaging){&w->medium, field, values});
-    return SPK_OK;
+    return spki_wave_get_at_nodes(w, field, values);
 }
