@@ -10,21 +10,26 @@
 #include "lib/core/memory.h"
 #include "lib/io/output.h"
 
-enum { LEAST_COLUMNS = 72, MOST_COLUMNS = 10000 };
+enum { LEAST_COLUMNS = 72, MOST_COLUMNS = 10000, MOST_FOLDERS = 1024 };
 
-static const struct {
-    const char *name, *suffixes;
-} languages[] = {[LANGUAGE_C] = {"c", " .c .h .cc .cpp .cxx .c++ .hh .hpp .hxx .cu .cuh "},
-                 [LANGUAGE_FREE_FORM] = {"free", " .f90 .f95 .f03 .f08 .f18 "},
-                 [LANGUAGE_FIXED_FORM] = {"fixed", " .f .for .ftn .f77 .fpp "}};
+static const char *const languages[] = {
+    [LANGUAGE_C] = "c", [LANGUAGE_FREE_FORM] = "free", [LANGUAGE_FIXED_FORM] = "fixed"};
 
-static const char *output;
-static int language = -1, columns, no_markers;
+static const char *output, *depfile, *folders[MOST_FOLDERS];
+static int language = -1, columns, no_markers, folder_count;
+
+static spk_status read_folder(const char *text)
+{
+    if (folder_count == MOST_FOLDERS)
+        return SPKI_FAIL(SPK_INVALID_ARGUMENT, "at most %d folders may be given", MOST_FOLDERS);
+    folders[folder_count++] = *text ? text : ".";
+    return SPK_OK;
+}
 
 static spk_status read_language(const char *text)
 {
     for (language = 0; language < SPKI_COUNT(languages); language++)
-        if (strcmp(text, languages[language].name) == 0)
+        if (strcmp(text, languages[language]) == 0)
             return SPK_OK;
     return SPKI_FAIL(SPK_INVALID_ARGUMENT, "expected c, free or fixed, not \"%s\"", text);
 }
@@ -41,12 +46,7 @@ static spk_status read_columns(const char *text)
 
 static spk_status choose_language(const char *path)
 {
-    const char *suffix = strrchr(path, '.');
-    char word[16];
-    (void)snprintf(word, sizeof word, " %s ", suffix ? suffix : "");
-    for (int i = 0; i < SPKI_COUNT(languages) && language < 0; i++)
-        if (strcasestr(languages[i].suffixes, word))
-            language = i;
+    language = language < 0 ? spki_language_of(path) : language;
     if (language < 0)
         return SPKI_FAIL(SPK_INVALID_ARGUMENT,
                          "%s: the suffix does not tell the language; give --language c, free or "
@@ -114,10 +114,10 @@ static void report(spki_products products)
 {
     if (strcmp(output, "-") == 0)
         say_on_stderr();
-    json_string("language", languages[language].name);
+    json_string("language", languages[language]);
     json_string("output", output);
     json_open("drivers", '[');
-    for (int i = 1; i < products.count; i++) {
+    for (int i = 1; i <= products.driver_count; i++) {
         say("wrote the replay driver %s\n", products.product[i].path);
         json_string(NULL, products.product[i].path);
     }
@@ -134,6 +134,9 @@ static spk_status translate_file(const char *path)
                           .language = (spki_language)language,
                           .columns = columns,
                           .no_markers = no_markers,
+                          .folders = folders,
+                          .folder_count = folder_count,
+                          .depfile = depfile,
                           .messages = stderr};
     spk_status status =
         spki_name_file(read_input(path, &input, &bytes, &count), path, "standard input");
@@ -158,6 +161,10 @@ static spk_status run(int count, char *const operands[])
         return SPKI_FAIL(SPK_INVALID_ARGUMENT, "give -o FILE, or -o - for standard output");
     if (strcmp(output, "-") == 0 && json_started())
         return SPKI_FAIL(SPK_INVALID_ARGUMENT, "-o - and --json both need standard output");
+    if (depfile && (strcmp(depfile, output) == 0 || strcmp(depfile, "-") == 0 ||
+                    strcmp(output, "-") == 0 || strcmp(operands[0], "-") == 0))
+        return SPKI_FAIL(SPK_INVALID_ARGUMENT,
+                         "with --depfile, it, IN and OUT must be three files");
     const spk_status status = choose_language(operands[0]);
     /* Unbuffered, each character of a message would be a system call. */
     (void)setvbuf(stderr, NULL, _IOLBF, 0);
@@ -166,11 +173,15 @@ static spk_status run(int count, char *const operands[])
 
 static flag_reader language_reader = {"NAME", read_language};
 static flag_reader columns_reader = {"N", read_columns};
+static flag_reader folder_reader = {"DIR", read_folder};
 
 static const flag flags[] = {
     {"output", FLAG_PATH, 'o', &output, "write the translation there; - is standard output"},
     {"language", FLAG_READER, 'x', &language_reader,
      "c (also C++ and CUDA), or Fortran's free or fixed; by default, from the suffix"},
+    {"include-dir", FLAG_READER, 'I', &folder_reader,
+     "look there too for headers, include files and the sources of modules"},
+    {"depfile", FLAG_PATH, 0, &depfile, "write a Make rule that names the files read"},
     {"fixed-line-length", FLAG_READER, 0, &columns_reader,
      "the columns that the compiler reads in fixed form (72), or none"},
     {"no-line-markers", FLAG_SWITCH, 0, &no_markers, "do not map the output back to IN's lines"},

@@ -66,7 +66,7 @@ foreach(kind spkernels static)
   add_executable(\${kind} "$root/examples/solve.c")
   target_link_libraries(\${kind} spkernels::\${kind})
 endforeach()
-spkernels_translate(translated src/marked.c OPTIONS --language c)
+spkernels_translate(translated src/marked.c TARGET marked OPTIONS --language c)
 add_executable(marked \${translated})
 target_compile_options(marked PRIVATE -Werror=unknown-pragmas)
 target_link_libraries(marked spkernels::spkernels)
@@ -86,7 +86,7 @@ eval "$CC \"\$root/examples/solve.c\" \"\$lib/libspkernels.a\" -Wl,--as-needed \
     $(pkg-config --cflags --libs --static spkernels) -o static"
 
 echo 'the Make rule of the manual'
-sed -n '/^SPK :=/,/FFLAGS/p' "$root/docs/directives.md" >Makefile
+sed -n '/^SPK :=/,/^-include/p' "$root/docs/directives.md" >Makefile
 MAKEFLAGS='' make -s CFLAGS=-Werror=unknown-pragmas translated/src/marked.o
 eval "$CC translated/src/marked.o $(pkg-config --libs spkernels) -o marked"
 ./marked

@@ -12,19 +12,40 @@ typedef struct {
     size_t length;
 } draft;
 
-/* Writes a driver or, given none, the edited source. */
-static spki_product write_product(spki_source *source, draft *d, const char *path,
-                                  const spki_code *driver)
+/* What has been written since the last product. */
+static spki_product take_product(spki_source *source, draft *d, const char *path)
 {
-    rewind(d->stream);
-    if (driver)
-        spki_write_code(driver, d->stream);
-    else
-        spki_write_edited(source, d->stream);
     if (fflush(d->stream) != 0 || ferror(d->stream))
         spki_give_up(source, SPKI_FAIL(SPK_OUT_OF_MEMORY, "out of memory for the output"));
-    return (spki_product){path, memcpy(spki_new(source, d->length + 1, 1), d->text, d->length),
-                          d->length};
+    const spki_product product = {
+        path, memcpy(spki_new(source, d->length + 1, 1), d->text, d->length), d->length};
+    rewind(d->stream);
+    return product;
+}
+
+static void put_for_make(spki_source *source, const char *path, const char *after, FILE *out)
+{
+    for (const char *c = path; *c; c++) {
+        if (strchr("\n\t\\;=|", *c))
+            spki_give_up(source,
+                         SPKI_FAIL(SPK_INVALID_ARGUMENT,
+                                   "%s: Make could not read this name in the depfile", path));
+        if (strchr(" #:$", *c))
+            fputc(*c == '$' ? '$' : '\\', out);
+        fputc(*c, out);
+    }
+    fputs(after, out);
+}
+
+/* Each file also gets an empty rule, so that Make goes on if one is deleted. */
+static void write_depfile(spki_source *source, const char *output, FILE *out)
+{
+    put_for_make(source, output, ": ", out);
+    for (int i = 0; i < source->other_count; i++)
+        put_for_make(source, source->others[i], " ", out);
+    put_for_make(source, source->path, "\n", out);
+    for (int i = 0; i < source->other_count; i++)
+        put_for_make(source, source->others[i], ":\n", out);
 }
 
 static spki_products run_passes(spki_source *source, draft *d, const char *output)
@@ -35,11 +56,20 @@ static spki_products run_passes(spki_source *source, draft *d, const char *outpu
     const int driver_count = spki_translate_captures(source, output, &drivers);
     spki_translate_profiling(source);
 
-    spki_product *product = spki_new(source, 1 + (size_t)driver_count, sizeof *product);
-    product[0] = write_product(source, d, output, NULL);
-    for (int i = 0; i < driver_count; i++)
-        product[1 + i] = write_product(source, d, drivers[i].path, &drivers[i].code);
-    return (spki_products){1 + driver_count, product};
+    spki_products all = {.driver_count = driver_count,
+                         .product =
+                             spki_new(source, 2 + (size_t)driver_count, sizeof(spki_product))};
+    spki_write_edited(source, d->stream);
+    all.product[all.count++] = take_product(source, d, output);
+    for (int i = 0; i < driver_count; i++) {
+        spki_write_code(&drivers[i].code, d->stream);
+        all.product[all.count++] = take_product(source, d, drivers[i].path);
+    }
+    if (source->depfile) {
+        write_depfile(source, output, d->stream);
+        all.product[all.count++] = take_product(source, d, source->depfile);
+    }
+    return all;
 }
 
 static void translate_or_fail(spki_source *source, const char *bytes, size_t count,

@@ -24,9 +24,9 @@ typedef struct {
     size_t length;
 } spki_product;
 
-/* The translated file comes first, then the drivers. */
+/* The translated file comes first, then the drivers, then any depfile. */
 typedef struct {
-    int count;
+    int count, driver_count;
     spki_product *product;
 } spki_products;
 

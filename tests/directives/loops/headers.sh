@@ -61,8 +61,8 @@ END
 
 # shellcheck disable=SC2086 # the flags are lists
 build() {
-    $CC -Wall -Wextra -Werror -Wno-unknown-pragmas -Isource -I"$root/include" "$1" $SPK_LIBS \
-        -o "$2" 2>err
+    $CC -Wall -Wextra -Werror -Wno-unknown-pragmas -Isource -Ifar -I"$root/include" "$1" \
+        $SPK_LIBS -lm -o "$2" 2>err
 }
 
 spk 0 translate source/nests.c -o translated.c
@@ -84,6 +84,49 @@ printf '%s\n' '#ifdef WIDE' '#define HERE (2 * i)' '#else' '#define HERE i' '#en
 spk 0 translate source/nests.c -o translated.c
 has err "'i' is not unrolled"
 
-rm source/parts/grid.h
-spk 0 translate source/nests.c -o translated.c
-has err '"parts/grid.h" was not read'
+# In angle brackets, a header is read only with -I. Without it, the compiler objects.
+mkdir far
+cat >far/far.h <<'END'
+#define SIDE 5
+#define HERE (i * SIDE + j)
+#define AT(i, j) ((i) * SIDE + (j))
+END
+# far SUBSCRIPT OPTION...
+far() {
+    cat >source/far.c <<END
+#include <assert.h>
+#include <far.h>
+#include <math.h>
+#include <stdio.h>
+static double a[99];
+int main(void)
+{
+#pragma oat dynamic unroll (j) region start
+#pragma oat varied (j) from 1 to 2
+    for (int i = 0; i < SIDE; i++)
+        for (int j = 0; j < 5; j++) {
+            assert(j >= 0);
+            a[$1] += sqrt(j + M_PI);
+        }
+#pragma oat dynamic unroll (j) region end
+    for (int i = 0; i < 99; i++)
+        printf("%g\\n", a[i]);
+}
+END
+    shift
+    spk 0 translate source/far.c -o translated.c "$@"
+}
+for subscript in HERE 'AT(i, j)'; do
+    far "$subscript"
+    ! build translated.c translated || fail "an unread macro went unnoticed"
+    has err "did not see that ${subscript%(*} is a macro"
+done
+far HERE -I nowhere -Ifar --depfile translated.d
+build source/far.c original || fail "the original does not compile cleanly"
+build translated.c translated || fail "the translation does not compile cleanly"
+./original >expected
+SPK_PIN=region1.j=2 ./translated | diff expected - >out || fail "the answer changed"
+has translated.d 'translated.c: far/far.h source/far.c'
+far 'i * SIDE + j'
+has translated.c j_depth
+build translated.c translated || fail "a constant macro was refused"

@@ -82,7 +82,7 @@ depth=64 c 'unroll (i, j)' "$i $j a[i][j] = 0;" && says 'the limits are 4096 and
 depth=2
 
 fortran 'unroll (j)' 'do j = 1, n; do i = 1, n' 'a(i, j) = table(i) * scale' 'end do; end do' && passes
-says "taken to be arrays from another file: 'table';"
+says "no function or macro hides code behind 'table';"
 fortran 'unroll (j)' 'do j = 1, n; u = 0; do i = 1, n' 'u = u + a(i, j)' 'end do; x(j) = u; end do'
 says "the type of 'u' is not declared in this file"
 fortran 'unroll (j)' 'do j = 1, n; do i = 1, n' 'a(i, j) = sum(a)' 'end do; end do' && says 'may be'

@@ -142,17 +142,26 @@ bool spki_notes_axes(const spki_event *event)
     return false;
 }
 
+static const char *remedy_for_overlap(spki_source *source, const spki_event *event)
+{
+    if (spki_is_c(source))
+        return "; restrict would rule that out";
+    return event->root->kind == EXPR_NAME && event->variable->declared.kind == NAME_UNKNOWN
+               ? "; it may be a pointer, so give the folder of the source that declares it with -I"
+               : "";
+}
+
 spki_obstacle spki_check_obstacle(const spki_nest *nest)
 {
     spki_source *source = nest->source;
     for (const spki_event *e = nest->events; e < nest->events + nest->event_count; e++) {
         if (e->variable && must_note(nest, e) && !can_note(nest, e))
             return (spki_obstacle){
-                e->at, spki_printed(source,
-                                    "'%s' may overlap another array, and where it lies cannot be "
-                                    "told ahead of the nest%s",
-                                    spki_expr_text(source, e->expr),
-                                    spki_is_c(source) ? "; restrict would rule that out" : "")};
+                e->at,
+                spki_printed(source,
+                             "'%s' may overlap another array, and where it lies cannot be "
+                             "told ahead of the nest%s",
+                             spki_expr_text(source, e->expr), remedy_for_overlap(source, e))};
         if (spki_notes_axes(e) && !can_reach(nest, e))
             return (spki_obstacle){
                 e->at, spki_printed(source, "the range of '%s' cannot be told ahead of the nest",

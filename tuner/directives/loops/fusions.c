@@ -3,7 +3,6 @@
 #include <ctype.h>
 #include <string.h>
 
-#include "tuner/directives/loops/assumptions.h"
 #include "tuner/directives/loops/check.h"
 #include "tuner/directives/loops/clauses.h"
 #include "tuner/directives/loops/collapse.h"
@@ -156,7 +155,5 @@ spki_candidates spki_fusions(spki_source *source, const spki_token *at, spki_bod
         add_splits(&c, marked, spki_survey_nest(source, spki_with_copies(source, nest)));
     if (c.needs_check)
         spki_add_check(marked, at, &c.all);
-    if (c.all.count > 1)
-        spki_warn_of_assumptions(marked);
     return c.all;
 }

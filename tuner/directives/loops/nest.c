@@ -4,11 +4,6 @@
 #include <string.h>
 #include <strings.h>
 
-bool spki_is_operator(const spki_expr *expr, spki_expr_kind kind, const char *symbol)
-{
-    return expr->kind == kind && strcmp(expr->text, symbol) == 0;
-}
-
 spki_variable *spki_find_variable(const spki_nest *nest, const char *name, bool is_array)
 {
     for (int v = 0; v < nest->variable_count; v++)
@@ -215,12 +210,6 @@ bool spki_holds(const spki_stmt *outer, const spki_stmt *inner)
     spki_visit_stmts(outer->body, look_for, (void *)&inner);
     spki_visit_stmts(outer->otherwise, look_for, (void *)&inner);
     return !inner;
-}
-
-bool spki_is_store(const spki_expr *expr)
-{
-    return expr->kind == EXPR_ASSIGN || expr->kind == EXPR_POSTFIX ||
-           spki_is_operator(expr, EXPR_PREFIX, "++") || spki_is_operator(expr, EXPR_PREFIX, "--");
 }
 
 static bool note_effect(const spki_expr *expr, void *context)

@@ -125,10 +125,7 @@ bool spki_is_inquiry(const spki_source *source, const spki_expr *call);
 bool spki_has_loop(spki_body body);
 bool spki_holds(const spki_stmt *outer, const spki_stmt *inner);
 
-/* Whether it is an assignment or an increment; and whether it holds one. */
-bool spki_is_store(const spki_expr *expr);
+/* Whether it holds an assignment or an increment. */
 bool spki_has_effects(const spki_expr *expr);
-
-bool spki_is_operator(const spki_expr *expr, spki_expr_kind kind, const char *symbol);
 
 #endif

@@ -38,7 +38,7 @@ spki_variable *spki_add_variable(spki_surveyor *s, const spki_expr *root, bool i
     if (root->kind == EXPR_NAME)
         variable->declared = spki_look_up(s->source, root->at, name);
     if (is_array && variable->declared.kind == NAME_UNKNOWN) {
-        variable->declared.may_alias = spki_is_c(s->source) || root->kind == EXPR_MEMBER;
+        variable->declared.may_alias = true;
         variable->declared.row_pointers = spki_is_c(s->source);
     }
     nest->variables =

@@ -2,7 +2,6 @@
 #include <string.h>
 
 #include "spkernels/region.h"
-#include "tuner/directives/loops/assumptions.h"
 #include "tuner/directives/loops/check.h"
 #include "tuner/directives/loops/copies.h"
 #include "tuner/directives/loops/dependence.h"
@@ -227,9 +226,7 @@ spki_candidates spki_unrollings(spki_source *source, const spki_token *at, spki_
         all.candidate[all.count] = combination(&r, number);
         all.count += !all.candidate[all.count].as_written;
     }
-    if (all.count > 1) {
+    if (all.count > 1)
         add_body(&r, &all);
-        spki_warn_of_assumptions(r.nest);
-    }
     return all;
 }

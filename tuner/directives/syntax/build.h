@@ -59,6 +59,11 @@ const spki_expr *spki_rewrite_expr(spki_source *source, const spki_expr *expr,
 
 const spki_expr *spki_ungrouped(const spki_expr *expr);
 
+bool spki_is_operator(const spki_expr *expr, spki_expr_kind kind, const char *symbol);
+
+/* Whether it is an assignment or an increment. */
+bool spki_is_store(const spki_expr *expr);
+
 /* Whether it is `name`, with or without parentheses. */
 bool spki_is_name(const spki_source *source, const spki_expr *expr, const char *name);
 

@@ -1,6 +1,7 @@
 /* Indexes the scopes of a Fortran file, and notes how each name is used. */
 #include <string.h>
 
+#include "tuner/directives/syntax/files.h"
 #include "tuner/directives/syntax/fortran_types.h"
 
 static const char keywords[] =
@@ -93,6 +94,14 @@ static bool open_procedure(spki_index *index, spki_cursor cursor)
     return true;
 }
 
+/* The source's own comes before another file's of the same name. */
+static void name_module(spki_index *index, const char *name)
+{
+    spki_scope **module = spki_enter(index, &index->modules, name, sizeof(void *));
+    if (!*module || index->reading->file == index->source)
+        *module = index->scope;
+}
+
 static bool open_unit(spki_index *index, spki_cursor cursor)
 {
     const spki_token *first = cursor.at;
@@ -110,20 +119,25 @@ static bool open_unit(spki_index *index, spki_cursor cursor)
     open_scope(index, first, true);
     spki_scope *scope = index->scope;
     scope->is_module = spki_among(index->source, first, "module submodule");
-    if (spki_token_is(first, "submodule"))
-        scope->openness = OPEN_TO_ALL;
-    else if (scope->is_module)
-        *(spki_scope **)spki_enter(index, &index->modules, cursor.at->text, sizeof(void *)) = scope;
+    if (spki_token_is(first, "module")) {
+        name_module(index, cursor.at->text);
+    } else if (scope->is_module) {
+        if (spki_take_symbol(&cursor, "(") && cursor.at->kind == TOKEN_NAME)
+            scope->ancestor = spki_module(index, cursor.at);
+        if (!scope->ancestor || !spki_is_symbol(cursor.at + 1, ")"))
+            scope->openness = OPEN_TO_ALL;
+    }
     return true;
 }
 
 static void note_uses(spki_index *index, const spki_token *token)
 {
     spki_source *source = index->source;
+    const spki_token *first = token;
     for (int depth = 0; token->kind != TOKEN_BREAK && token->kind != TOKEN_END; token++) {
         depth += spki_is_symbol(token, "(") - spki_is_symbol(token, ")");
         if (token->kind != TOKEN_NAME || (depth > 0 && spki_is_symbol(token + 1, "=")) ||
-            (token > index->tokens && spki_is_symbol(token - 1, "%")) ||
+            (token > first && spki_is_symbol(token - 1, "%")) ||
             spki_among(source, token, keywords))
             continue;
         spki_symbol *symbol = spki_symbol_in(index, index->scope, token->text);
@@ -215,10 +229,13 @@ static const spki_token *skip_type(spki_index *index, const spki_token *token)
     return token;
 }
 
-static void include(spki_index *index, const spki_token *file)
+static void include(spki_index *index, const spki_token *at, const char *quoted)
 {
-    int length = (int)strlen(file->text) - 2;
-    spki_open_to(index, spki_printed(index->source, "%.*s", length, file->text + (length > 0)));
+    if (spki_index_included(index, at, quoted))
+        return;
+    if (!index->scope->procedure && spki_token_is(at, "include"))
+        open_scope(index, at, true);
+    spki_open_to(index, spki_unquoted(index->source, quoted));
 }
 
 /* Returns a token of the last line that it read. */
@@ -237,14 +254,31 @@ static const spki_token *read_statement(spki_index *index, const spki_token *tok
     if (is_assignment ? define_statement_function(index, first)
                       : follow_construct(index, cursor) || spki_index_specification(index, &cursor))
         return token;
-    if (spki_token_is(first, "include") && first[1].kind == TOKEN_STRING)
-        include(index, first + 1);
-    else if (is_assignment || !spki_among(index->source, first, "data format contains namelist")) {
+    if (is_assignment || !spki_take_keyword(&(spki_cursor){index->source, first},
+                                            "data format contains namelist enum endenum import")) {
         index->scope->has_actions = true;
         note_uses(index, first);
     } else if (spki_token_is(first, "data"))
         index->scope->saves_all = true;
     return token;
+}
+
+void spki_index_fortran_lines(spki_index *index, const spki_source *file, const spki_token *tokens)
+{
+    const spki_reading reading = {file, index->reading};
+    index->reading = &reading;
+    for (const spki_token *line = tokens; line->kind; line = spki_after_line(line)) {
+        const char *quoted = spki_token_is(line, "include") && line[1].kind == TOKEN_STRING
+                                 ? line[1].text
+                                 : spki_include_operand(index->source, line);
+        if (quoted)
+            include(index, line, quoted);
+        else if (!spki_opens_directive(line))
+            line = read_statement(index, line);
+        else if (line->kind == TOKEN_PREPROCESSOR && line->text[0] != '#')
+            spki_index_specification(index, &(spki_cursor){index->source, line + 1});
+    }
+    index->reading = reading.outer;
 }
 
 void spki_index_fortran(spki_index *index)
@@ -253,11 +287,5 @@ void spki_index_fortran(spki_index *index)
     static const spki_name integer = {.type = "integer", .is_integer = true};
     for (int letter = 'a'; letter <= 'z'; letter++)
         index->scope->implicit[letter - 'a'] = letter >= 'i' && letter <= 'n' ? &integer : &real;
-    for (const spki_token *line = index->tokens; line->kind; line = spki_after_line(line))
-        if (!spki_opens_directive(line))
-            line = read_statement(index, line);
-        else if (line->kind == TOKEN_PREPROCESSOR && spki_token_is(line + 1, "include"))
-            include(index, line + 2);
-        else if (line->kind == TOKEN_PREPROCESSOR && line->text[0] != '#')
-            spki_index_specification(index, &(spki_cursor){index->source, line + 1});
+    spki_index_fortran_lines(index, index->source, index->tokens);
 }

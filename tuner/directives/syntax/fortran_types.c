@@ -52,7 +52,7 @@ bool spki_take_fortran_type(spki_cursor *cursor, bool letters_follow, spki_name 
     if (spki_among(source, first, "character class"))
         name->type = NULL;
     name->is_integer = spki_token_is(first, "integer");
-    name->may_alias = is_derived; /* through its pointer components */
+    name->may_alias = name->is_derived = is_derived; /* through its pointer components */
     return true;
 }
 
@@ -81,6 +81,7 @@ static void read_attribute(spki_cursor *cursor, spki_symbol *with)
     with->is_declared |= !spki_among(source, word, "volatile asynchronous public private");
     with->name.may_alias |= spki_among(source, word, "pointer target");
     with->name.is_volatile |= spki_among(source, word, "volatile asynchronous");
+    with->name.is_allocatable |= spki_token_is(word, "allocatable");
     with->is_saved |= spki_token_is(word, "save");
     with->is_public |= spki_token_is(word, "public");
     with->is_private |= spki_token_is(word, "private");
@@ -116,6 +117,8 @@ static void apply(spki_symbol *symbol, const spki_symbol *with)
     if (with->name.kind != NAME_UNKNOWN)
         name->kind = with->name.kind;
     name->may_alias |= with->name.may_alias;
+    name->is_allocatable |= with->name.is_allocatable;
+    name->is_derived |= with->name.is_derived;
     name->is_volatile |= with->name.is_volatile;
     name->is_read_only |= with->name.is_read_only;
     symbol->is_declared |= with->is_declared;
@@ -181,12 +184,12 @@ static void read_use(spki_index *index, spki_cursor *cursor)
     spki_take_symbol(cursor, "::");
     if (cursor->at->kind != TOKEN_NAME)
         return;
-    const char *name = cursor->at++->text;
-    spki_scope **found = spki_find(index, &index->modules, name);
+    const char *name = cursor->at->text;
+    spki_scope *found = spki_module(index, cursor->at++);
     bool is_partial = spki_accept(cursor, ", only :");
     if (!is_partial && found) {
         scope->used = spki_extend(index->source, scope->used, scope->used_count, sizeof(void *));
-        scope->used[scope->used_count++] = *found;
+        scope->used[scope->used_count++] = found;
     } else if (!is_partial)
         spki_open_to(index, name);
     spki_take_symbol(cursor, ",");
@@ -195,26 +198,15 @@ static void read_use(spki_index *index, spki_cursor *cursor)
         if (spki_take_symbol(cursor, "=>") && cursor->at->kind == TOKEN_NAME) {
             remote = cursor->at++->text;
             if (found)
-                spki_symbol_in(index, scope, remote)->renamed_from = *found;
+                spki_symbol_in(index, scope, remote)->renamed_from = found;
         }
         spki_symbol *symbol = spki_symbol_in(index, scope, local);
-        symbol->module = found ? *found : NULL;
+        symbol->module = found;
+        symbol->is_from_library = !found && spki_is_library(index, name);
         symbol->remote = remote;
         spki_take_until(cursor, ",");
         spki_take_symbol(cursor, ",");
     }
-}
-
-void spki_open_to(spki_index *index, const char *name)
-{
-    static const char libraries[] =
-        "iso_c_binding iso_fortran_env ieee_arithmetic ieee_exceptions omp_lib mpi mpi_f08 openacc "
-        "spkernels oat oat_controlroutines oat_installroutines oat_staticroutines "
-        "oat_dynamicroutines omp_lib.h mpif.h oat.h abclibscript.h";
-    spki_openness openness =
-        spki_listed(index->source, name, libraries) ? OPEN_TO_LIBRARIES : OPEN_TO_ALL;
-    if (openness > index->scope->openness)
-        index->scope->openness = openness;
 }
 
 /* An equivalence, or a Cray pointer and what it points to. */

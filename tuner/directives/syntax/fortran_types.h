@@ -19,7 +19,16 @@ bool spki_take_fortran_type(spki_cursor *cursor, bool letters_follow, spki_name 
 /* Indexes the statement if it is a declaration, an attribute, `implicit` or `use`. */
 bool spki_index_specification(spki_index *index, spki_cursor *cursor);
 
-/* Notes that names come into the current scope from a module or file that is not at hand. */
+/* Indexes tokens up to a TOKEN_END, which are those of `file`. */
+void spki_index_fortran_lines(spki_index *index, const spki_source *file, const spki_token *tokens);
+
+/* These read other files as needed. The first returns false, and the second NULL, if what they
+ * declare is not known in full. */
+bool spki_index_included(spki_index *index, const spki_token *at, const char *quoted);
+spki_scope *spki_module(spki_index *index, const spki_token *name);
+
+/* Notes that names come into the current scope from such a module or file. */
 void spki_open_to(spki_index *index, const char *name);
+bool spki_is_library(const spki_index *index, const char *name);
 
 #endif

@@ -7,8 +7,6 @@
 #include "lib/core/hash.h"
 #include "tuner/directives/syntax/macros.h"
 
-enum { SLOTS_FOR_HEADERS = 1024 };
-
 struct spki_slot {
     const void *table;
     const char *name;
@@ -33,15 +31,36 @@ void *spki_find(const spki_index *index, const void *table, const char *name)
     return NULL;
 }
 
+static void add_slot(spki_index *index, spki_slot *slot)
+{
+    spki_slot **chain = chain_of(index, slot->table, slot->name);
+    slot->next = *chain;
+    *chain = slot;
+}
+
+static void resize(spki_index *index, size_t slot_count)
+{
+    spki_slot **old = index->slots;
+    const size_t old_count = index->slot_count;
+    index->slots = spki_new(index->source, slot_count, sizeof(spki_slot *));
+    index->slot_count = slot_count;
+    for (size_t i = 0; i < old_count; i++)
+        for (spki_slot *slot = old[i], *next; slot; slot = next) {
+            next = slot->next;
+            add_slot(index, slot);
+        }
+}
+
 void *spki_enter(spki_index *index, const void *table, const char *name, size_t size)
 {
     void *entry = spki_find(index, table, name);
     if (entry)
         return entry;
-    spki_slot **chain = chain_of(index, table, name);
+    if (++index->entry_count > index->slot_count)
+        resize(index, 4 * index->slot_count);
     spki_slot *slot = spki_new(index->source, 1, sizeof *slot);
-    *slot = (spki_slot){table, name, spki_new(index->source, 1, size), *chain};
-    *chain = slot;
+    *slot = (spki_slot){table, name, spki_new(index->source, 1, size), NULL};
+    add_slot(index, slot);
     return slot->entry;
 }
 
@@ -94,8 +113,7 @@ spki_index *spki_index_of(spki_source *source)
     spki_index *index = source->index = spki_new(source, 1, sizeof *index);
     index->source = source;
     const spki_token *end = source->tokens + source->token_count - 1;
-    index->slot_count = (size_t)source->token_count + SLOTS_FOR_HEADERS;
-    index->slots = spki_new(source, index->slot_count, sizeof(spki_slot *));
+    resize(index, (size_t)source->token_count);
     for (const spki_token *token = source->tokens; token < end; token++)
         if (token->kind == TOKEN_NAME)
             spki_enter(index, &index->words, token->text, 1);
@@ -125,18 +143,20 @@ spki_name spki_look_up(spki_source *source, const spki_token *at, const char *na
     return symbol && !symbol->is_type ? symbol->name : (spki_name){.may_alias = true};
 }
 
-bool spki_may_hide_code(spki_source *source, const spki_token *at, const char *name)
+bool spki_may_be_unread_macro(spki_source *source, const spki_token *at, const char *name)
 {
-    spki_index *index = spki_index_of(source);
-    if (spki_look_up(source, at, name).kind != NAME_UNKNOWN)
+    const spki_index *index = spki_index_of(source);
+    if (spki_look_up(source, at, name).kind != NAME_UNKNOWN || spki_macro_at(index, at, name))
         return false;
-    return spki_is_c(source) ? index->unread_header && !spki_c_symbol(index, at, name)
-                             : spki_may_be_foreign_function(index, spki_scope_at(index, at), name);
+    if (!spki_is_c(source))
+        return index->has_unread_header;
+    return !strchr(name, ':') && !spki_c_symbol(index, at, name) &&
+           !spki_may_be_standard_macro(source, name);
 }
 
-const char *spki_unread_header(spki_source *source)
+const char *spki_unread_file(spki_source *source)
 {
-    return spki_index_of(source)->unread_header;
+    return spki_index_of(source)->unread;
 }
 
 const char *spki_fresh_name(spki_source *source, const char *stem)

@@ -25,6 +25,7 @@ struct spki_symbol {
     spki_scope *renamed_from; /* the module whose entity of this name comes in by another */
     spki_scope *module;       /* from which it comes, by the name `remote` */
     const char *remote;
+    bool is_from_library; /* such as omp_lib, which is not read */
 };
 
 /* How much of a Fortran scope's names come from modules and include files that are not at hand. */
@@ -41,6 +42,7 @@ struct spki_scope {
 
     bool is_module, is_interface, is_private, saves_all, has_equivalence, has_actions;
     spki_openness openness;
+    spki_scope *ancestor; /* the module of a submodule, if it is at hand */
     spki_scope **used;
     int used_count;
     long visit;                    /* the latest look-up that came through it */
@@ -52,18 +54,30 @@ typedef struct {
     spki_scope *scope;
 } spki_mark;
 
+/* A Fortran file whose lines are being indexed. */
+typedef struct spki_reading {
+    const spki_source *file;
+    const struct spki_reading *outer; /* the one that names it */
+} spki_reading;
+
 struct spki_index {
     spki_source *source;
     const spki_token *tokens; /* with macros expanded */
     spki_slot **slots;
-    size_t slot_count;
+    size_t slot_count, entry_count;
     spki_mark *marks; /* in the order of the file */
     int mark_count;
     spki_scope *scope; /* the one being read */
     long visits;
-    const char *unread_header; /* the first */
-    char words, stems, macros, modules, bindings, headers,
-        restated; /* their addresses name tables */
+
+    const spki_reading *reading;
+    size_t bytes_of_others;
+    int folders_scanned;    /* for modules */
+    const char *unread;     /* the first of Fortran's modules and include files that is */
+    bool has_unread_header; /* which may define macros */
+
+    /* Their addresses name tables. */
+    char words, stems, macros, modules, bindings, files, headers, homes, restated;
 };
 
 spki_index *spki_index_of(spki_source *source);
@@ -80,11 +94,14 @@ spki_symbol *spki_symbol_in(spki_index *index, spki_scope *scope, const char *na
 
 bool spki_is_standard_constant(const spki_source *source, const char *name);
 
+/* Of C's library. Such a macro uses none of the program's variables but its arguments. */
+bool spki_is_standard_header(const spki_source *source, const char *name);
+bool spki_may_be_standard_macro(const spki_source *source, const char *name);
+
 void spki_index_c(spki_index *index);
 void spki_index_fortran(spki_index *index);
 
 spki_symbol *spki_c_symbol(const spki_index *index, const spki_token *at, const char *name);
 spki_name spki_fortran_name(spki_index *index, spki_scope *scope, const char *name);
-bool spki_may_be_foreign_function(spki_index *index, spki_scope *scope, const char *name);
 
 #endif

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "tuner/directives/syntax/c_types.h"
-#include "tuner/directives/syntax/headers.h"
+#include "tuner/directives/syntax/files.h"
 #include "tuner/directives/text/code.h"
 #include "tuner/directives/text/lexer.h"
 
@@ -189,28 +189,50 @@ void spki_restate(spki_index *index, const spki_macro *macro)
 
 /* Where lines come from. A header's take effect at the file's own #include. */
 typedef struct {
-    const char *path;
+    const spki_source *file;
     const spki_token *included;
     const int *until;
     int depth; /* of headers */
 } origin;
 
+/* The lines within a header's include guard, or all if it has none. */
+static spki_span guarded_lines(const spki_source *header)
+{
+    const spki_span all = {header->tokens, header->tokens + header->token_count - 1};
+    const spki_token *test = all.begin;
+    if (spki_conditional_nesting(test) <= 0 || !spki_token_is(test + 1, "ifndef"))
+        return all;
+    const spki_token *first = spki_after_line(test), *last = first;
+    for (int depth = 0; last < all.end && (depth > 0 || !spki_ends_group(last)); last++)
+        depth += spki_conditional_nesting(last);
+    /* #ifndef N, #define N 8, #endif gives a default instead. */
+    const bool is_guard = last < all.end && spki_after_line(last) == all.end &&
+                          first->kind == TOKEN_PREPROCESSOR && spki_token_is(first + 1, "define") &&
+                          strcmp(first[2].text, test[2].text) == 0 && spki_after_line(first) < last;
+    return is_guard ? (spki_span){spki_after_line(first), last} : all;
+}
+
 static void index_lines(spki_index *index, spki_span lines, origin from);
 
 /* NOLINTBEGIN(misc-no-recursion): spki_check_nesting limits the depth. */
 
-static void include(spki_index *index, const spki_token *line, const char *name, origin from)
+static void include(spki_index *index, const spki_token *line, const char *quoted, origin from)
 {
-    const spki_source *header = spki_read_header_once(index, from.path, name);
-    if (!header)
+    if (*quoted == '<' &&
+        spki_is_standard_header(index->source, spki_unquoted(index->source, quoted)))
         return;
-    from.path = header->path;
+    const spki_source *header = spki_read_included(index, from.file, quoted);
+    index->has_unread_header |= !header;
+    if (!header || spki_find(index, &index->headers, header->path))
+        return;
+    spki_enter(index, &index->headers, header->path, 1);
+    from.file = header;
     from.included = from.included ? from.included : spki_after_line(line) - 1;
     spki_check_nesting(index->source, from.included, ++from.depth);
     for (const spki_token *token = header->tokens; token->kind != TOKEN_END; token++)
         if (token->kind == TOKEN_NAME)
             spki_enter(index, &index->words, token->text, 1);
-    index_lines(index, spki_guarded_lines(header), from);
+    index_lines(index, guarded_lines(header), from);
 }
 
 static void index_lines(spki_index *index, spki_span lines, origin from)
@@ -232,11 +254,11 @@ static void index_lines(spki_index *index, spki_span lines, origin from)
         origin here = from;
         here.until = depth > 0 ? branch_end[depth - 1] : from.until;
         is_past_directive |= !from.included && spki_is_own_directive(line->kind);
-        const char *header = spki_quoted_include(source, line);
+        const char *header = line->text[0] == '#' ? spki_include_operand(source, line) : NULL;
         if (header && !is_past_directive)
             include(index, line, header, here);
-        else if (header && !index->unread_header)
-            index->unread_header = header;
+        else if (header)
+            index->has_unread_header = true;
         else if (line->kind == TOKEN_PREPROCESSOR && spki_among(source, line + 1, "define undef") &&
                  line[2].kind == TOKEN_NAME)
             define(index, line, here.until, from.included);
@@ -250,5 +272,5 @@ void spki_index_macros(spki_index *index)
     static const int never = INT_MAX;
     const spki_source *source = index->source;
     index_lines(index, (spki_span){source->tokens, source->tokens + source->token_count - 1},
-                (origin){.path = source->path, .until = &never});
+                (origin){.file = source, .until = &never});
 }

@@ -1,4 +1,4 @@
-/* The macros that the file and its quoted headers define. */
+/* The macros that the file and its headers define. */
 #ifndef SPKI_DIRECTIVES_MACROS_H
 #define SPKI_DIRECTIVES_MACROS_H
 

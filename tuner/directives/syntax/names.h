@@ -1,5 +1,5 @@
-/* What the file says of a name: its declaration in scope, or Fortran's implicit rules. Headers are
- * read only for macros, and other files' modules not at all, so a name may be unknown. */
+/* What is known of a name: its declaration in scope, or Fortran's implicit rules. C headers are
+ * read only for macros, and another file may not be at hand, so a name may be unknown. */
 #ifndef SPKI_DIRECTIVES_NAMES_H
 #define SPKI_DIRECTIVES_NAMES_H
 
@@ -22,8 +22,9 @@ typedef struct {
     int rank;          /* subscripts down to an element */
     bool row_pointers; /* some subscript after the first follows a pointer, as in double **a */
     bool assumed_size; /* Fortran's a(*) */
-    bool is_local;     /* automatic or a dummy argument, in the enclosing function */
-    bool is_read_only; /* const, or intent(in) */
+    bool is_allocatable, is_derived; /* in Fortran; the second is of its type */
+    bool is_local;                   /* automatic or a dummy argument, in the enclosing function */
+    bool is_read_only;               /* const, or intent(in) */
     bool is_volatile;
     /* Another name may reach its storage. In C: a pointer without restrict, a variable that is not
      * local, or one whose address is taken. In Fortran: a pointer, a target, an associate name or
@@ -33,10 +34,10 @@ typedef struct {
 
 spki_name spki_look_up(spki_source *source, const spki_token *at, const char *name);
 
-/* Whether a name may be a macro of a C header that was not read, or, given subscripts, a function
- * of another Fortran file. */
-bool spki_may_hide_code(spki_source *source, const spki_token *at, const char *name);
-const char *spki_unread_header(spki_source *source);
+bool spki_may_be_unread_macro(spki_source *source, const spki_token *at, const char *name);
+
+/* The name of a Fortran module or include file that is not at hand, or NULL if all are. */
+const char *spki_unread_file(spki_source *source);
 
 /* From <math.h>, or a Fortran intrinsic. */
 bool spki_is_standard_function(const spki_source *source, const char *name);

@@ -158,3 +158,14 @@ bool spki_body_mentions(const spki_source *source, spki_body body, const char *n
             return true;
     return false;
 }
+
+bool spki_is_operator(const spki_expr *expr, spki_expr_kind kind, const char *symbol)
+{
+    return expr->kind == kind && strcmp(expr->text, symbol) == 0;
+}
+
+bool spki_is_store(const spki_expr *expr)
+{
+    return expr->kind == EXPR_ASSIGN || expr->kind == EXPR_POSTFIX ||
+           spki_is_operator(expr, EXPR_PREFIX, "++") || spki_is_operator(expr, EXPR_PREFIX, "--");
+}

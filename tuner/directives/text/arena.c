@@ -82,6 +82,10 @@ const char *spki_printed(spki_source *source, const char *format, ...)
 
 void spki_source_release(spki_source *source)
 {
+    if (source->scanned_file)
+        (void)fclose(source->scanned_file);
+    if (source->scanned_folder)
+        (void)closedir(source->scanned_folder);
     while (source->memory) {
         spki_block *block = source->memory;
         source->memory = block->next;

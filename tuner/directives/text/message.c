@@ -43,6 +43,8 @@ report(spki_source *source, const spki_token *at, const char *kind, const char *
     begin = caret - begin > SHOWN_EACH_SIDE ? caret - SHOWN_EACH_SIDE : begin;
     end = end - caret > SHOWN_EACH_SIDE ? caret + SHOWN_EACH_SIDE : end;
     FILE *out = source->messages;
+    if (!out)
+        return heading;
     show(out, heading, strchr(heading, '\0'), false);
     fprintf(out, "\n%5d | ", line);
     show(out, begin, end, false);

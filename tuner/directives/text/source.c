@@ -3,8 +3,24 @@
 
 #include <string.h>
 
+#include "lib/core/memory.h"
 #include "lib/core/status.h"
 #include "tuner/directives/text/lexer.h"
+
+int spki_language_of(const char *path)
+{
+    static const char *const suffixes[] = {[LANGUAGE_C] =
+                                               " .c .h .cc .cpp .cxx .c++ .hh .hpp .hxx .cu .cuh ",
+                                           [LANGUAGE_FREE_FORM] = " .f90 .f95 .f03 .f08 .f18 ",
+                                           [LANGUAGE_FIXED_FORM] = " .f .for .ftn .f77 .fpp "};
+    const char *suffix = strrchr(path, '.');
+    char word[16];
+    (void)snprintf(word, sizeof word, " %s ", suffix ? suffix : "");
+    for (int language = 0; language < SPKI_COUNT(suffixes); language++)
+        if (strcasestr(suffixes[language], word))
+            return language;
+    return -1;
+}
 
 static void copy_text(spki_source *source, const char *bytes, size_t count)
 {

@@ -2,6 +2,7 @@
 #ifndef SPKI_DIRECTIVES_SOURCE_H
 #define SPKI_DIRECTIVES_SOURCE_H
 
+#include <dirent.h>
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stdbool.h>
@@ -12,6 +13,9 @@
 
 /* Past these, a translation is refused. */
 enum { SPKI_MAX_SOURCE_MIB = 16, SPKI_MAX_MEMORY_MIB = 1024, SPKI_MAX_GENERATED_LINES = 1000000 };
+
+/* Of the other files that it reads, in all. Those past it are left unread. */
+enum { SPKI_MAX_OTHERS_MIB = 8 };
 
 typedef enum { LANGUAGE_C, LANGUAGE_FREE_FORM, LANGUAGE_FIXED_FORM } spki_language;
 
@@ -53,9 +57,12 @@ typedef struct spki_index spki_index;
 typedef struct {
     const char *path;
     spki_language language;
-    int columns;     /* of fixed form, or 0 if the user did not say */
-    bool no_markers; /* leave out the lines that map the output to the user's file */
-    FILE *messages;
+    int columns;                /* of fixed form, or 0 if the user did not say */
+    bool no_markers;            /* leave out the lines that map the output to the user's file */
+    const char *const *folders; /* in which to look for other files */
+    int folder_count;
+    const char *depfile; /* where to name those that were read, for Make; or NULL */
+    FILE *messages;      /* or NULL */
     jmp_buf *on_error;
 
     const char *text; /* with no byte-order mark, and a bare newline at the end of every line */
@@ -69,7 +76,11 @@ typedef struct {
     const char **required;
     int required_count;
 
-    spki_index *index; /* of its macros and declarations, once a name has been looked up */
+    spki_index *index;   /* of its macros and declarations, once a name has been looked up */
+    const char **others; /* the paths of the files that it has read */
+    int other_count;
+    DIR *scanned_folder; /* these two are open during a search, which an error may end */
+    FILE *scanned_file;
 
     spki_block *memory;
     size_t memory_used;
@@ -81,6 +92,9 @@ static inline bool spki_is_c(const spki_source *source)
 {
     return source->language == LANGUAGE_C;
 }
+
+/* The spki_language that a file's suffix tells, or -1. */
+int spki_language_of(const char *path);
 
 /* Takes a copy of the file's bytes, and reads its tokens. */
 void spki_source_load(spki_source *source, const char *bytes, size_t count);

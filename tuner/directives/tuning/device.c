@@ -2,7 +2,6 @@
  * OpenACC copy. */
 #include <string.h>
 
-#include "tuner/directives/loops/assumptions.h"
 #include "tuner/directives/tuning/openacc.h"
 #include "tuner/directives/tuning/plan.h"
 
@@ -51,8 +50,6 @@ static spki_body offload_loop(offloader *o, const spki_stmt *loop, bool in_loop)
         report(o, obstacle, true);
         return nest->body;
     }
-    if (!o->is_quiet && o->plan->loops.count < 2)
-        spki_warn_of_assumptions(nest);
     o->copies++;
     return spki_openacc_copy(&kernels, &mapping, o->collapse, &o->plan->loops);
 }

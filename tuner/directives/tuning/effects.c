@@ -100,8 +100,7 @@ static void walk_change(walker *w, const spki_expr *e, bool at_top)
         walk_expr(w, target, false);
     const spki_stmt *local = base ? local_named(w, base->text) : NULL;
     const spki_name outer = base && !local ? declaration_of(w, base->text) : (spki_name){0};
-    if (!spki_is_c(w->source) &&
-        (!is_plain || (!local && spki_may_allocate(w->source, w->span.begin, target, outer))))
+    if (!spki_is_c(w->source) && (!is_plain || (!local && spki_may_allocate(target, outer))))
         unseen(w, target->at);
     if (target->kind == EXPR_NAME && outer.kind != NAME_ARRAY) {
         write_scalar(w, target, at_top, false);
@@ -142,7 +141,7 @@ static void walk_expr(walker *w, const spki_expr *e, bool at_top)
         return;
     if (e->kind == EXPR_NAME) {
         read_name(w, e, 0);
-    } else if (spki_changes_operand(e)) {
+    } else if (spki_is_store(e)) {
         walk_change(w, e, at_top);
     } else if (e->kind == EXPR_CALL) {
         walk_call(w, e, at_top);

@@ -46,14 +46,11 @@ spki_effects spki_find_effects(spki_source *source, const spki_marked *region, s
 
 bool spki_assigns(const spki_source *source, const spki_effects *effects, const char *name);
 
-bool spki_changes_operand(const spki_expr *e);
-
 /* Whether a target's address can be taken ahead of its store. `region` is where that starts. */
 bool spki_has_address(spki_source *source, const spki_token *region, const spki_expr *target);
 
 /* Whether a Fortran assignment may allocate memory. The target is reached from `base`. */
-bool spki_may_allocate(const spki_source *source, const spki_token *region, const spki_expr *target,
-                       spki_name base);
+bool spki_may_allocate(const spki_expr *target, spki_name base);
 
 /* Writes what comes ahead of rehearsals: a serial copy of the body that keeps whatever it is about
  * to overwrite; or, where some writes are unseen, a keep of what `parameter` names. */

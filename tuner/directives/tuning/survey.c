@@ -36,7 +36,7 @@ static spki_name declaration_of(spki_source *source, const spki_marked *region, 
 
 static bool is_real(spki_name name)
 {
-    return name.type && !strcasestr(name.type, "complex") && !strcasestr(name.type, "type(") &&
+    return name.type && !name.is_integer && !name.is_derived && !strcasestr(name.type, "complex") &&
            !strstr(name.type, "struct") &&
            (strcasestr(name.type, "double") || strcasestr(name.type, "float") ||
             strcasestr(name.type, "real"));

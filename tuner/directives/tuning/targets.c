@@ -1,6 +1,4 @@
 /* Whether a store can be undone by keeping the bytes at its target's address. */
-#include <string.h>
-
 #include "tuner/directives/tuning/effects.h"
 
 typedef struct {
@@ -8,12 +6,6 @@ typedef struct {
     const spki_token *region; /* where names are looked up */
     bool has_address;
 } examiner;
-
-bool spki_changes_operand(const spki_expr *e)
-{
-    return e->kind == EXPR_ASSIGN || e->kind == EXPR_POSTFIX ||
-           (e->kind == EXPR_PREFIX && (strcmp(e->text, "++") == 0 || strcmp(e->text, "--") == 0));
-}
 
 static bool is_vector(const examiner *x, const spki_expr *subscript)
 {
@@ -31,7 +23,7 @@ static bool check_subscript(const spki_expr *e, void *context)
 {
     examiner *x = context;
     const bool is_fortran = !spki_is_c(x->source);
-    x->has_address &= !spki_changes_operand(e) && !(is_fortran && e->kind == EXPR_LIST);
+    x->has_address &= !spki_is_store(e) && !(is_fortran && e->kind == EXPR_LIST);
     for (int i = 1; is_fortran && e->kind == EXPR_ELEMENT && i < e->count; i++)
         x->has_address &= !is_vector(x, e->operand[i]);
     return true;
@@ -55,22 +47,11 @@ bool spki_has_address(spki_source *source, const spki_token *region, const spki_
     return x.has_address && !(spki_is_c(source) && is_bit_field(&x, target));
 }
 
-bool spki_may_allocate(const spki_source *source, const spki_token *region, const spki_expr *target,
-                       spki_name base)
+bool spki_may_allocate(const spki_expr *target, spki_name base)
 {
     const spki_expr *whole = target->kind == EXPR_ELEMENT ? target->operand[0] : target;
-    if (whole->kind == EXPR_NAME && base.type &&
-        (strcasestr(base.type, "type") == base.type || strcasestr(base.type, "class") == base.type))
+    if (whole->kind == EXPR_NAME && base.is_derived)
         return true;
-    if (target->kind == EXPR_ELEMENT)
-        return false;
-    if (target->kind == EXPR_MEMBER || base.kind == NAME_UNKNOWN)
-        return true;
-    bool allocatable = false;
-    for (const spki_token *t = source->tokens; base.kind == NAME_ARRAY && t < region; t++) {
-        allocatable = t->kind != TOKEN_BREAK && (allocatable || spki_token_is(t, "allocatable"));
-        if (allocatable && spki_token_is(t, target->text))
-            return true;
-    }
-    return false;
+    return target->kind != EXPR_ELEMENT &&
+           (target->kind == EXPR_MEMBER || base.kind == NAME_UNKNOWN || base.is_allocatable);
 }

@@ -137,6 +137,7 @@ static void emit_head(writer *w, const char *description)
     if (plan->loops.safe)
         spki_emit_declaration(&w->code, spki_is_c(source) ? "int" : "logical", plan->loops.safe);
     spki_declare_copies(w);
+    spki_check_assumptions(w);
     if (plan->loops.safe)
         emit_body(w, plan->loops.check);
     spki_copy_scalars(w, false);

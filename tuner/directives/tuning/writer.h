@@ -1,4 +1,4 @@
-/* What write.c and variables.c share while they write one region. */
+/* What write.c, variables.c and assumptions.c share while they write one region. */
 #ifndef SPKI_DIRECTIVES_WRITER_H
 #define SPKI_DIRECTIVES_WRITER_H
 
@@ -26,6 +26,7 @@ typedef enum { SAVE, SET, PUT_BACK } action;
 
 void spki_mention_implicit(writer *w);
 void spki_declare_copies(writer *w);
+void spki_check_assumptions(writer *w);
 void spki_copy_scalars(writer *w, bool back);
 void spki_assign_variables(writer *w, action what);
 void spki_open_run(writer *w, bool for_estimate);
