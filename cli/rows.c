@@ -17,7 +17,8 @@ static spk_status read_matrix(const char *path, matrix_file *file)
         return status;
     file->own_rows = file->rows = info.rows;
     file->entries = info.entries;
-    file->mirrors = spki_compare_mirrors(file->a, false);
+    if (!spki_has_mirrored_pair(file->a))
+        file->mirrors = spki_compare_mirrors(file->a, false);
     return SPK_OK;
 }
 

@@ -4,6 +4,7 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 
 #include "spkernels/status.h"
 
@@ -12,7 +13,9 @@
 /* The descriptor stays the caller's to close, after spki_channel_end(). */
 typedef struct {
     int descriptor;
-    struct gzFile_s *gzip;
+    struct gzFile_s *gzip; /* for reading */
+    bool compresses;
+    uint32_t crc, length; /* of what it has compressed */
 } spki_channel;
 
 /* Gzip data is expanded, and anything else is passed through, as all is without this call. */
@@ -29,7 +32,20 @@ bool spki_channel_expands(spki_channel *channel);
 
 spk_status spki_channel_write(spki_channel *channel, const char *bytes, size_t count);
 
-/* Flushes and releases zlib's state. False, with errno set, if the last bytes were not written. */
+/* The two halves of spki_channel_write(). Several threads may wrap at once, which compresses. A
+ * parcel may point to `bytes`, and is sent once; unless `status` is SPK_OK, that only frees it. */
+typedef struct {
+    const char *bytes; /* NULL if memory ran out */
+    size_t count, plain_count;
+    uint32_t crc;
+    void *owned;
+} spki_parcel;
+
+spki_parcel spki_channel_wrap(const spki_channel *channel, const char *bytes, size_t count);
+spk_status spki_channel_send(spki_channel *channel, spki_parcel parcel, spk_status status);
+
+/* Ends gzip data, in either direction. False, with errno set, if the last bytes were not written.
+ */
 bool spki_channel_end(spki_channel *channel);
 
 /* SPK_IO_ERROR, with "cannot `action`" and the reason in errno as its message. */

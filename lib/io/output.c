@@ -103,6 +103,12 @@ spk_status spki_output_open(spki_output *output, const char *path)
     return SPK_OK;
 }
 
+void spki_output_start_saving(const spki_output *output)
+{
+    if (output->draft[0] != '\0')
+        (void)sync_file_range(output->channel.descriptor, 0, 0, SYNC_FILE_RANGE_WRITE);
+}
+
 /* Keeps the first failure. */
 static spk_status after_step(spk_status status, bool done)
 {

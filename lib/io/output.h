@@ -16,6 +16,9 @@ typedef struct {
  * replaced, and are written directly. Close the output even after a failure. */
 spk_status spki_output_open(spki_output *output, const char *path);
 
+/* Has the disk start on what has been written, so that closing waits for less. */
+void spki_output_start_saving(const spki_output *output);
+
 /* If `status` is SPK_OK, puts the draft in place; otherwise removes it. Returns the outcome. */
 spk_status spki_output_close(spki_output *output, spk_status status);
 

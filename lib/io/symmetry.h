@@ -21,7 +21,11 @@ typedef struct {
 /* The comparison is exact. With `skew`, an entry is compared with minus its mirror image. */
 spki_mirrors spki_compare_mirrors(const spk_matrix *a, bool skew);
 
-/* The same for the rows from `first`, given those rows of the transpose. A whole matrix needs none.
+/* Whether any entry has its mirror image stored. It stops at the first. */
+bool spki_has_mirrored_pair(const spk_matrix *a);
+
+/* spki_compare_mirrors() for the rows from `first`, given those rows of the transpose. A whole
+ * matrix needs none.
  */
 spki_mirrors spki_compare_block(const spki_crs *a, int first, const spki_crs *transposed,
                                 bool skew);

@@ -23,13 +23,13 @@ typedef struct {
     char header[128];
     const spki_crs *a; /* NULL for an array */
     bool lower_only;
-    const double *val;
+    const double *val; /* of an array */
     int64_t count;
 
     /* The current round. */
     int64_t first;
     char *text;
-    size_t lengths[SPKI_IO_MAX_PARTS];
+    spki_parcel parcels[SPKI_IO_MAX_PARTS];
 } writer;
 
 static char *end_field(char *text, char separator)
@@ -48,27 +48,40 @@ static int row_of_entry(const spki_crs *a, int64_t k)
     return low;
 }
 
+/* A row's number is spelt once. */
+static char *format_entries(const writer *w, int64_t k, int64_t end, char *text)
+{
+    const spki_crs a = *w->a;
+    for (int row = row_of_entry(&a, k); k < end; row++) {
+        char number[SPKI_INTEGER_WIDTH + 1] = "";
+        const ptrdiff_t length =
+            end_field(spki_format_integer(number, (uint64_t)row + 1), ' ') - number;
+        for (const int64_t stop = least(a.ptr[row + 1], end); k < stop; k++) {
+            if (w->lower_only && a.col[k] > row)
+                continue;
+            memcpy(text, number, sizeof number);
+            text = end_field(spki_format_integer(text + length, (uint64_t)a.col[k] + 1), ' ');
+            text = end_field(spki_format_real(text, a.val[k]), '\n');
+        }
+    }
+    return text;
+}
+
+static char *format_values(const writer *w, int64_t k, int64_t end, char *text)
+{
+    for (; k < end; k++)
+        text = end_field(spki_format_real(text, w->val[k]), '\n');
+    return text;
+}
+
 static void format_part(void *data, int part)
 {
     writer *w = data;
-    const spki_crs *a = w->a;
     char *const start = w->text + (size_t)part * SPKI_IO_PART_BYTES;
-    char *text = start;
     const int64_t begin = w->first + (int64_t)part * PART_ENTRIES;
     const int64_t end = least(begin + PART_ENTRIES, w->count);
-    int row = a ? row_of_entry(a, begin) : 0;
-    for (int64_t k = begin; k < end; k++) {
-        if (a) {
-            while (a->ptr[row + 1] <= k)
-                row++;
-            if (w->lower_only && a->col[k] > row)
-                continue;
-            text = end_field(spki_format_integer(text, (uint64_t)row + 1), ' ');
-            text = end_field(spki_format_integer(text, (uint64_t)a->col[k] + 1), ' ');
-        }
-        text = end_field(spki_format_real(text, w->val[k]), '\n');
-    }
-    w->lengths[part] = (size_t)(text - start);
+    const char *text = (w->a ? format_entries : format_values)(w, begin, end, start);
+    w->parcels[part] = spki_channel_wrap(&w->output.channel, start, (size_t)(text - start));
 }
 
 static spk_status write_text(void *context)
@@ -82,9 +95,9 @@ static spk_status write_text(void *context)
     for (; status == SPK_OK && w->first < w->count; w->first += (int64_t)threads * PART_ENTRIES) {
         const int parts = (int)least(threads, (w->count - w->first - 1) / PART_ENTRIES + 1);
         spki_for_parts(parts, format_part, w);
-        for (int i = 0; status == SPK_OK && i < parts; i++)
-            status = spki_channel_write(&w->output.channel,
-                                        w->text + (size_t)i * SPKI_IO_PART_BYTES, w->lengths[i]);
+        for (int i = 0; i < parts; i++)
+            status = spki_channel_send(&w->output.channel, w->parcels[i], status);
+        spki_output_start_saving(&w->output);
     }
     free(w->text);
     return status;
@@ -131,7 +144,7 @@ spk_status spk_matrix_write(const char *path, const spk_matrix *a, int flags)
     if (status != SPK_OK)
         return status;
     const spki_crs *crs = &a->crs;
-    writer w = {.a = crs, .lower_only = flags != 0, .val = crs->val, .count = crs->ptr[crs->rows]};
+    writer w = {.a = crs, .lower_only = flags != 0, .count = crs->ptr[crs->rows]};
     int64_t lines = w.count;
     status = w.lower_only ? count_lower_triangle(a, &lines) : SPK_OK;
     if (status != SPK_OK)

@@ -69,6 +69,10 @@ TEST(write, gzip_goes_by_the_name_and_is_checked_on_reading)
 #ifdef SPKI_HAVE_ZLIB
     CHECK_OK(spk_matrix_write(path, a, 0));
     check_reads_back(path, a);
+    for (int nth = 2; nth <= 3; nth++) { /* the header's parcel, and one of the first round */
+        test_fail_allocation(nth);
+        CHECK_STATUS(spk_matrix_write(path, a, 0), SPK_OUT_OF_MEMORY);
+    }
     spk_matrix *b;
     struct stat file;
     REQUIRE(stat(path, &file) == 0 && truncate(path, file.st_size - 4) == 0);
