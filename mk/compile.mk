@@ -28,8 +28,9 @@ SPK_CPPFLAGS = -I. -Iinclude -D_GNU_SOURCE $(FEATURES) $(DEP_CFLAGS) $(CUNIT_CFL
 # Keeps this folder's name out of the objects. The shell expands it, so a move rebuilds nothing.
 ANY_FOLDER = -ffile-prefix-map="$$PWD"=.
 
-# Callers may trap floating-point exceptions, which clang otherwise feels free to raise.
-clang_CFLAGS := -ffp-exception-behavior=maytrap
+# Callers may trap floating-point exceptions, which clang otherwise feels free to raise. A
+# sanitizer keeps it from vectorising, which is no fault of the loop.
+clang_CFLAGS := -ffp-exception-behavior=maytrap -Wno-pass-failed
 SPK_CFLAGS = -std=c11 -g -fPIC -fno-semantic-interposition -fopenmp -fno-math-errno \
              $($(CC_FAMILY)_CFLAGS) $(ANY_FOLDER) $(WARNINGS)
 

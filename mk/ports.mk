@@ -55,8 +55,7 @@ TSAN_SETTINGS := ignore_noninstrumented_modules=1 allocator_may_return_null=1
 port-races: $(WIDE_KERNEL_OBJS)
 	$(call need_tools,PORT_CLANG)
 	@$(call configure_port,-O1 -fsanitize=thread) CC='$(PORT_CLANG)' --without-papi --without-fortran
-	@$(MAKE) BUILD=$(PORT) KERNEL_OBJS='$(WATCHED_KERNEL_OBJS) $^' KERNEL_CFLAGS=-Wno-pass-failed \
-	    test-runner
+	@$(MAKE) BUILD=$(PORT) KERNEL_OBJS='$(WATCHED_KERNEL_OBJS) $^' test-runner
 	@SPK_ISA=baseline ARCHER_OPTIONS=verbose=1 TSAN_OPTIONS='$(TSAN_SETTINGS)' \
 	    $(PORT)/bin/test-runner $(or $(TESTS),$(THREADED_SUITES))
 

@@ -4,7 +4,7 @@
 #include "bench/driver/problems.h"
 #include "lib/core/random.h"
 
-enum { WIDTH = 7 };
+enum { WIDTH = 7, PRIME = 1000003 };
 
 static const spki_system *const s = &bench_system;
 
@@ -78,6 +78,26 @@ static void faces(int edge)
 static void elements(int edge)
 {
     list_entries(edge, put_element);
+}
+
+/* Elasticity on bricks whose nodes are numbered in no order: 24 by 24 entries each. */
+static void bricks(int edge)
+{
+    begin_form(edge);
+    const int side = edge / 4 + 1, nodes = side * side * side;
+    for (int first = 0; first < nodes; first++) {
+        if (first % side == side - 1 || first / side % side == side - 1 ||
+            first + side * side >= nodes)
+            continue;
+        int unknown[24];
+        for (int k = 0; k < 24; k++) {
+            const int corner = k / 3;
+            const int64_t node = first + corner % 2 + side * (corner / 2 % 2 + side * (corner / 4));
+            unknown[k] = 3 * (int)(node * PRIME % nodes) + k % 3;
+        }
+        for (int k = 0; k < 24 * 24; k++)
+            put(unknown[k / 24], unknown[k % 24], 1);
+    }
 }
 
 static void wide(int edge)
@@ -188,6 +208,11 @@ static double clone_matrix(void)
     return bench_seconds_to_clone(matrix_bytes());
 }
 
+static double clone_triplets(void)
+{
+    return bench_seconds_to_clone(16 * (size_t)count);
+}
+
 static double copy_matrix(void)
 {
     return bench_seconds_to_copy(matrix_bytes());
@@ -203,7 +228,8 @@ const bench_public_call bench_conversions[] = {
     {"from_crs64", wide, from_crs64, "new copy", clone_matrix},
     {"from_symmetric_crs", lower_triangle, from_triangle, "new copy", clone_matrix},
     {"from_coo", in_order, from_coo, "new copy", clone_matrix},
-    {"from_coo-elements", elements, from_coo, "new copy", clone_matrix},
+    {"from_coo-elements", elements, from_coo, "new copy", clone_triplets},
+    {"from_coo-bricks", bricks, from_coo, "new copy", clone_triplets},
     {"from_coo-shuffled", shuffled, from_coo, "new copy", clone_matrix},
     {"from_ell", padded, from_ell, "new copy", clone_matrix},
     {"from_dlu", faces, from_dlu, "new copy", clone_matrix},

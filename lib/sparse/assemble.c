@@ -32,43 +32,49 @@ static bool meets(spki_hull hull, spki_range range)
 }
 
 /* Has no branch on an entry: in a shuffled source, none could be predicted. */
-static int select_own(const dealer *d, const spki_batch *e, bool mirrored, int32_t *own)
+static int select_own(spki_range rows, const int32_t *row, int count, int32_t *own)
 {
-    const int32_t *row = mirrored ? e->col : e->row;
-    const uint32_t begin = (uint32_t)d->rows.begin, count = (uint32_t)d->rows.end - begin;
-    const bool has_blocks = d->job->source->has_blocks;
+    const uint32_t begin = (uint32_t)rows.begin, length = (uint32_t)rows.end - begin;
     int kept = 0;
-    for (int k = 0; k < e->count; k++) {
-        const bool is_new =
-            !mirrored || (has_blocks ? e->row[k] / 3 != e->col[k] / 3 : e->row[k] != e->col[k]);
+    for (int k = 0; k < count; k++) {
         own[kept] = k;
-        kept += is_new & ((uint32_t)row[k] - begin < count);
+        kept += (uint32_t)row[k] - begin < length;
     }
     return kept;
 }
 
-/* Deals a batch's entries, or their mirror images. */
+/* Deals the entries that `own` lists, or without it the first `count`, or their mirror images. */
+static inline __attribute__((always_inline)) void deal_entries(dealer d, int64_t first_slot,
+                                                               const spki_batch *e,
+                                                               const int32_t *own, int count,
+                                                               bool mirrored)
+{
+    const int32_t *row = mirrored ? e->col : e->row, *col = mirrored ? e->row : e->col;
+    const uint64_t blank = mirrored && !d.job->mirrors_values ? SPKI_ZERO_SLOT : 0;
+    const bool has_blocks = d.job->source->has_blocks;
+    for (int n = 0; n < count; n++) {
+        const int k = own ? own[n] : n;
+        if (mirrored && (row[k] == col[k] || (has_blocks && row[k] / 3 == col[k] / 3)))
+            continue;
+        const int64_t place = d.next[row[k]]++;
+        if (d.key)
+            d.key[place] =
+                (uint64_t)col[k] << SPKI_SLOT_BITS | (uint64_t)(first_slot + e->slot[k]) | blank;
+    }
+}
+
 static inline __attribute__((always_inline)) void
 deal_batch(const dealer *d, const spki_batch_outline *b, const spki_batch *e, bool mirrored)
 {
     const spki_hull hull = mirrored ? b->cols : b->rows;
+    int32_t own[SPKI_BATCH];
     if (!meets(hull, d->rows) || (mirrored && !d->job->mirrors))
         return;
-    int32_t own[SPKI_BATCH];
-    const bool all = !mirrored && hull.least >= d->rows.begin && hull.most < d->rows.end;
-    const int count = all ? e->count : select_own(d, e, mirrored, own);
-    const int32_t *row = mirrored ? e->col : e->row, *col = mirrored ? e->row : e->col;
-    const uint64_t first = (uint64_t)b->slot;
-    const uint64_t blank = mirrored && !d->job->mirrors_values ? SPKI_ZERO_SLOT : 0;
-    int64_t *next = d->next;
-    uint64_t *key = d->key;
-    for (int n = 0; n < count; n++) {
-        const int k = all ? n : own[n];
-        const int64_t place = next[row[k]]++;
-        if (key)
-            key[place] =
-                (uint64_t)col[k] << SPKI_SLOT_BITS | (first + (uint64_t)e->slot[k]) | blank;
-    }
+    if (hull.least >= d->rows.begin && hull.most < d->rows.end)
+        deal_entries(*d, b->slot, e, NULL, e->count, mirrored);
+    else
+        deal_entries(*d, b->slot, e, own,
+                     select_own(d->rows, mirrored ? e->col : e->row, e->count, own), mirrored);
 }
 
 /* What falls left of the diagonal comes first, so that an ordered triangle needs no sorting. */

@@ -64,28 +64,6 @@ bool spki_is_stencil(const spki_crs *a)
     return 2 * repeats > samples && samples > 0;
 }
 
-static int compare_keys(const void *left, const void *right)
-{
-    const uint64_t l = *(const uint64_t *)left, r = *(const uint64_t *)right;
-    return (l > r) - (l < r);
-}
-
-void spki_sort_keys(uint64_t *keys, int64_t count)
-{
-    /* Insertion, until it has moved so much that it is on its way to quadratic time. */
-    int64_t moves_left = 24 * count;
-    for (int64_t k = 1; k < count && moves_left >= 0; k++) {
-        const uint64_t key = keys[k];
-        int64_t place = k;
-        for (; place > 0 && keys[place - 1] > key; place--)
-            keys[place] = keys[place - 1];
-        keys[place] = key;
-        moves_left -= k - place;
-    }
-    if (moves_left < 0)
-        qsort(keys, (size_t)count, sizeof *keys, compare_keys);
-}
-
 void spki_crs_free(spki_crs *a)
 {
     free(a->ptr);
