@@ -10,7 +10,7 @@ static bool pack_rows(spki_packer *packer)
         return false;
     int64_t place = spki_claim_values(packer, packer->entries);
     for (int l = 0; l < lanes; l++) {
-        const spki_lane lane = packer->lane[backward ? lanes - 1 - l : l];
+        const spki_staged_row lane = packer->lane[backward ? lanes - 1 - l : l];
         *index++ = lane.length;
         /* The column solved last tends to come last, which shortens the chain of waits. */
         for (int32_t k = 0; k < lane.length; k++)

@@ -40,7 +40,7 @@ static bool pack_slice(spki_packer *packer)
     const int64_t slice =
         packer->direction == SPKI_FORWARD ? packer->number : packer->slices - 1 - packer->number;
     for (int l = 0; l < lanes; l++) {
-        const spki_lane lane = packer->lane[l];
+        const spki_staged_row lane = packer->lane[l];
         int32_t column = 0;
         for (int32_t k = 0; k < packer->widest; k++) {
             const int64_t at = k * rows + slice * lanes + l;

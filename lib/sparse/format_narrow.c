@@ -28,7 +28,7 @@ static bool pack_narrow(spki_packer *packer)
     index += SPKI_HEADER_WORDS;
     const int64_t place = spki_claim_values(packer, slots);
     for (int l = 0; l < lanes; l++) {
-        const spki_lane lane = packer->lane[l];
+        const spki_staged_row lane = packer->lane[l];
         int32_t column = base; /* padding repeats the last, which is in cache */
         for (int32_t k = 0; k < packer->longest; k++) {
             const int64_t at = k * lanes + l;

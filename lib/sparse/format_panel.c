@@ -104,7 +104,7 @@ static bool pack_panel(spki_packer *packer)
         index[SPKI_HEADER_WORDS + turn[c]] = set.columns[c];
     const int64_t place = spki_claim_values(packer, set.count * lanes);
     for (int l = 0; l < lanes; l++) {
-        const spki_lane lane = packer->lane[l];
+        const spki_staged_row lane = packer->lane[l];
         for (int32_t k = 0; k < lane.length; k++)
             (void)spki_place(&lane, k, place + turn[*number++] * lanes + l);
     }

@@ -38,113 +38,80 @@ static bool pack_gathers(spki_packer *packer)
     for (int64_t at = 0; at < slots; at++)
         index[at] = nearby;
     for (int l = 0; l < lanes; l++) {
-        const spki_lane lane = packer->lane[l];
+        const spki_staged_row lane = packer->lane[l];
         for (int32_t k = 0; k < lane.length; k++)
             index[k * lanes + l] = spki_place(&lane, k, place + k * lanes + l);
     }
     return true;
 }
 
-/* Whether every lane repeats the one before, one column on, as inside a structured grid. The lanes'
- * entries are staged end to end. */
-static bool is_all_runs(const spki_packer *packer)
-{
-    const spki_staged *entry = packer->lane[0].entry;
-    const int32_t width = packer->longest;
-    if (packer->entries != width * packer->view->lanes)
-        return false;
-    int32_t differs = 0;
-    for (int32_t k = width; k < packer->entries; k++)
-        differs |= entry[k].position - entry[k - width].position - 1;
-    return differs == 0;
-}
-
-static bool pack_all_runs(spki_packer *packer)
-{
-    const int64_t lanes = packer->view->lanes;
-    const int32_t width = packer->longest;
-    int32_t *index = claim_slice(packer, (spki_slice){.runs = (uint16_t)width});
-    if (!index)
-        return false;
-    const int64_t place = spki_claim_values(packer, width * lanes);
-    for (int32_t k = 0; k < width; k++)
-        index[k] = packer->lane[0].entry[k].position;
-    for (int l = 0; l < lanes; l++) {
-        const spki_lane lane = packer->lane[l];
-        for (int32_t k = 0; k < width; k++)
-            (void)spki_place(&lane, k, place + k * lanes + l);
-    }
-    return true;
-}
-
-/* The entries of a slice that have no column yet. */
+/* The entries of a slice that have no column yet, by leading lane. */
 typedef struct {
-    int lanes;
-    int32_t width; /* of x */
+    int32_t lanes, width; /* of x; zero allows only gathers */
     uint32_t waiting;
-    const spki_staged *head[SPKI_MAX_LANES];
-    int32_t left[SPKI_MAX_LANES];
+    struct {
+        const spki_staged *head;
+        int32_t left, followers;
+    } lane[SPKI_MAX_LANES];
 } backlog;
 
-/* Counts `l` through the set bits. */
-#define FOR_BITS(l, bits)                                                                  \
-    for (uint32_t rest = (bits), (l); rest && ((l) = (uint32_t)__builtin_ctz(rest), true); \
-         rest &= rest - 1)
+/* The lanes that share a column, the positions that they span, and the range of the bases that each
+ * would give a run. */
+typedef struct {
+    uint32_t lanes;
+    int32_t least, most, least_base, most_base;
+} company;
+
+static inline company joined(company c, const backlog *b, uint32_t l)
+{
+    const int32_t at = b->lane[l].head->position, last = at + b->lane[l].followers;
+    const int32_t base = at - (int32_t)l;
+    return (company){c.lanes | 1U << l, at < c.least ? at : c.least, last > c.most ? last : c.most,
+                     base < c.least_base ? base : c.least_base,
+                     base > c.most_base ? base : c.most_base};
+}
 
 /* The next column, when `remaining` are still to come. A lane with that many entries left must
  * place one now. The others join only if they fit the window that those open, which lines up rows
  * that lack a neighbour, and never makes the slice wider. */
-static column next_column(const backlog *b, int32_t remaining)
+static inline column next_column(const backlog *b, int32_t remaining)
 {
     const int32_t span = 2 * b->lanes, last_window = b->width - span;
-    int32_t least = INT32_MAX, most = 0;
-    uint32_t joining = 0;
-    for (int l = 0; l < b->lanes; l++) {
-        if (b->left[l] != remaining)
-            continue;
-        const int32_t at = b->head[l]->position;
-        least = at < least ? at : least;
-        most = at > most ? at : most;
-        joining |= 1U << l;
+    company c = {.least = INT32_MAX, .least_base = INT32_MAX, .most_base = INT32_MIN};
+    SPKI_FOR_BITS (l, b->waiting)
+        if (b->lane[l].left == remaining)
+            c = joined(c, b, l);
+    if (c.most - c.least >= span || last_window < 0)
+        return (column){GATHER, c.least, b->waiting};
+    SPKI_FOR_BITS (l, b->waiting & ~c.lanes) {
+        const company larger = joined(c, b, l);
+        if (larger.most - larger.least < span)
+            c = larger;
     }
-    if (most - least >= span || last_window < 0)
-        return (column){GATHER, least, b->waiting};
-    FOR_BITS (l, b->waiting & ~joining) {
-        const int32_t at = b->head[l]->position;
-        if (at - least < span && most - at < span) {
-            least = at < least ? at : least;
-            most = at > most ? at : most;
-            joining |= 1U << l;
-        }
-    }
-    const int first = __builtin_ctz(joining);
-    const int32_t base = b->head[first]->position - first;
-    int32_t differs = base < 0 || base > last_window + b->lanes;
-    FOR_BITS (l, joining)
-        differs |= b->head[l]->position - (int32_t)l - base;
-    if (differs)
-        return (column){WINDOW, least < last_window ? least : last_window, joining};
-    return (column){RUN, base, joining};
+    if (c.least_base == c.most_base && c.least_base >= 0 && c.least_base <= last_window + b->lanes)
+        return (column){RUN, c.least_base, c.lanes};
+    return (column){WINDOW, c.least < last_window ? c.least : last_window, c.lanes};
 }
 
 static spki_slice plan_columns(const spki_packer *packer, column *columns)
 {
     backlog b;
     b.lanes = packer->view->lanes;
-    b.width = packer->view->width;
+    b.width = packer->longest <= UINT16_MAX ? packer->view->width : 0; /* which a header counts */
     b.waiting = 0;
-    for (int l = 0; l < b.lanes; l++) {
-        b.head[l] = packer->lane[l].entry;
-        b.left[l] = packer->lane[l].length;
-        b.waiting |= (uint32_t)(b.left[l] > 0) << l;
+    SPKI_FOR_BITS (l, packer->leaders) {
+        b.lane[l].head = packer->lane[l].entry;
+        b.lane[l].left = packer->lane[l].length;
+        b.lane[l].followers = packer->lane[l].followers;
+        b.waiting |= (uint32_t)(b.lane[l].left > 0) << l;
     }
     int32_t count[KINDS] = {0};
     for (int32_t k = 0; k < packer->longest; k++) {
         const column c = columns[k] = next_column(&b, packer->longest - k);
         count[c.kind]++;
-        FOR_BITS (l, c.lanes) {
-            b.head[l]++;
-            b.waiting ^= (uint32_t)(--b.left[l] == 0) << l;
+        SPKI_FOR_BITS (l, c.lanes) {
+            b.lane[l].head++;
+            b.waiting ^= (uint32_t)(--b.lane[l].left == 0) << l;
         }
     }
     return (spki_slice){(uint16_t)count[RUN], (uint16_t)count[WINDOW], count[GATHER]};
@@ -162,52 +129,62 @@ spki_slice spki_count_columns(const spki_crs *a, int32_t first, int lanes)
             return (spki_slice){0};
         for (int32_t k = 0; k < length; k++)
             entry[l][k] = (spki_staged){a->col[start + k], k};
-        packer.lane[l] = (spki_lane){.entry = entry[l], .length = (int32_t)length};
+        packer.lane[l] = (spki_staged_row){.entry = entry[l], .length = (int32_t)length};
+        packer.leaders |= 1U << l;
         packer.longest = length > packer.longest ? (int32_t)length : packer.longest;
     }
     return plan_columns(&packer, columns);
 }
 
-static bool pack_mixed(spki_packer *packer)
+/* Writes a column's index words, and sends its entries to the vector at `place`. */
+static inline void write_column(spki_packer *packer, column_kind kind, column c, int64_t place,
+                                int32_t *word)
 {
-    const int64_t lanes = packer->view->lanes, window_words = spki_window_words((int)lanes);
-    column *columns = (column *)packer->scratch;
-    const spki_slice slice = plan_columns(packer, columns);
-    int32_t *index = claim_slice(packer, slice);
-    if (!index)
-        return false;
-    const int64_t first = spki_claim_values(packer, packer->longest * lanes);
-    int64_t place[KINDS] = {first, first + slice.runs * lanes,
-                            first + (slice.runs + slice.windows) * lanes};
-    int32_t *out[KINDS] = {index, index + slice.runs,
-                           index + slice.runs + slice.windows * window_words};
-    const int64_t words[KINDS] = {1, window_words, lanes};
-    int32_t placed[SPKI_MAX_LANES] = {0};
-    for (int32_t k = 0; k < packer->longest; k++) {
-        const column c = columns[k];
-        int32_t *word = out[c.kind];
-        word[0] = c.base;
-        for (int64_t w = 1; w < words[c.kind]; w++)
-            word[w] = c.kind == GATHER ? c.base : 0;
-        FOR_BITS (l, c.lanes) {
-            const int32_t at = spki_place(&packer->lane[l], placed[l]++, place[c.kind] + l);
-            if (c.kind == WINDOW)
-                ((uint8_t *)(word + 1))[l] = (uint8_t)(at - c.base);
-            else if (c.kind == GATHER)
-                word[l] = at;
+    const int lanes = packer->view->lanes;
+    word[0] = c.base;
+    for (int w = 1; kind != RUN && w < (kind == WINDOW ? spki_window_words(lanes) : lanes); w++)
+        word[w] = kind == GATHER ? c.base : 0;
+    SPKI_FOR_BITS (l, c.lanes) {
+        spki_staged_row *row = &packer->lane[l];
+        const int32_t at = spki_place(row, 0, place + l), followers = row->followers;
+        row->entry++;
+        for (int32_t step = 0; kind != RUN && step <= followers; step++) {
+            if (kind == WINDOW)
+                ((uint8_t *)(word + 1) + l)[step] = (uint8_t)(at + step - c.base);
+            else
+                (word + l)[step] = at + step;
         }
-        out[c.kind] += words[c.kind];
-        place[c.kind] += lanes;
     }
-    return true;
 }
 
 static bool pack_runs(spki_packer *packer)
 {
-    if (packer->longest > UINT16_MAX)
-        return pack_gathers(packer);
-    return is_all_runs(packer) ? pack_all_runs(packer) : pack_mixed(packer);
+    const int64_t lanes = packer->view->lanes, window_words = spki_window_words((int)lanes);
+    column *columns = (column *)packer->scratch;
+    const spki_slice slice = plan_columns(packer, columns);
+    int32_t *runs = claim_slice(packer, slice);
+    if (!runs)
+        return false;
+    int32_t *windows = runs + slice.runs, *gathers = windows + slice.windows * window_words;
+    const int64_t first = spki_claim_values(packer, packer->longest * lanes);
+    int64_t run = 0, window = 0, gather = 0;
+    for (const column *c = columns; c < columns + packer->longest; c++) {
+        if (c->kind == RUN) {
+            write_column(packer, RUN, *c, first + run * lanes, runs + run);
+            run++;
+        } else if (c->kind == WINDOW) {
+            write_column(packer, WINDOW, *c, first + (slice.runs + window) * lanes,
+                         windows + window * window_words);
+            window++;
+        } else {
+            write_column(packer, GATHER, *c, first + (slice.runs + slice.windows + gather) * lanes,
+                         gathers + gather * lanes);
+            gather++;
+        }
+    }
+    return true;
 }
 
 const spki_format spki_format_sell = {.storage = SPKI_SELL, .pack = pack_gathers};
-const spki_format spki_format_sell_runs = {.storage = SPKI_SELL, .pack = pack_runs};
+const spki_format spki_format_sell_runs = {
+    .storage = SPKI_SELL, .takes_followers = true, .pack = pack_runs};

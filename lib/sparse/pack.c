@@ -5,42 +5,69 @@
 #include "lib/core/status.h"
 #include "lib/sparse/packer.h"
 
-/* Place 0 belongs to no row. A whole vector is set aside, to keep the rest aligned. */
+/* The first places belong to no row. They are a whole vector, to keep the rest aligned. */
 enum { UNUSED_VALUES = SPKI_MAX_LANES };
 
+/* A matrix of fewer entries is in the nearer caches already. */
+enum { PREFETCHED_ENTRIES = 1 << 16 };
+
 typedef struct {
-    const spki_view *view;
+    spki_view view;
     spki_range positions;
     int directions;
+    bool takes_followers, prefetches;
     spki_packer packer[SPKI_DIRECTIONS];
+    int64_t start[SPKI_MAX_LANES]; /* of each lane's row in the matrix */
+    int32_t length[SPKI_MAX_LANES];
     spki_staged *staged; /* `room` for each direction, and then the scratch */
     int64_t room;
 } staging;
 
-static int32_t row_at(const staging *job, int64_t position)
+/* Renumbered rows lie far apart in the matrix, in an order that the hardware cannot foresee. */
+SPKI_PREFETCHER void prefetch_rows(const spki_view *view, const int32_t *soon, const int32_t *later)
 {
-    if (position >= job->positions.end)
-        return -1;
-    return job->view->row_at ? job->view->row_at[position] : (int32_t)position;
+    const spki_crs a = *view->a;
+    for (int l = 0; l < view->lanes; l++) {
+        if ((soon[l] | later[l]) < 0)
+            continue;
+        const int64_t first = a.ptr[soon[l]], last = a.ptr[soon[l] + 1];
+        __builtin_prefetch(a.ptr + later[l]);
+        if (view->position)
+            __builtin_prefetch(view->position + later[l]);
+        for (int64_t e = first; e < last + 15 && e < first + 48; e += 16) {
+            __builtin_prefetch(a.col + (e < last ? e : last));
+            __builtin_prefetch(view->slot + (e < last ? e : last));
+        }
+    }
 }
 
-/* Renumbered rows lie far apart in the matrix, in an order that the hardware cannot foresee. */
-SPKI_PREFETCHER void prefetch_rows(const staging *job, int64_t position)
+/* Finds the rows of the slice at `first`, and returns their entries. */
+static int64_t find_rows(staging *job, int64_t first)
 {
-    const spki_view *view = job->view;
-    const int64_t ahead = position + 2 * (int64_t)view->lanes;
-    if (!view->row_at || ahead + 3 * (int64_t)view->lanes > job->positions.end)
-        return;
-    for (int l = 0; l < view->lanes; l++) {
-        const int32_t soon = view->row_at[ahead + l],
-                      later = view->row_at[ahead + 2 * view->lanes + l];
-        const int64_t *ptr = view->a->ptr + (soon < 0 ? 0 : soon);
-        const int64_t first = ptr[0], length = ptr[1] - first;
-        __builtin_prefetch(view->a->ptr + (later < 0 ? 0 : later));
-        spki_prefetch_span(view->a->col + first, (size_t)length * sizeof(int32_t));
-        spki_prefetch_span(view->slot + first, (size_t)length * sizeof(int32_t));
-        __builtin_prefetch(view->position + (later < 0 ? 0 : later));
+    const spki_view *view = &job->view;
+    const int64_t lanes = view->lanes, *ptr = view->a->ptr, rows = job->positions.end - first;
+    if (job->prefetches && 5 * lanes <= rows)
+        prefetch_rows(view, view->row_at + first + 2 * lanes, view->row_at + first + 4 * lanes);
+    int64_t entries = 0;
+    for (int l = 0; l < lanes; l++) {
+        const int64_t row = l >= rows ? -1 : view->row_at ? view->row_at[first + l] : first + l;
+        job->start[l] = row < 0 ? 0 : ptr[row];
+        entries += job->length[l] = row < 0 ? 0 : (int32_t)(ptr[row + 1] - ptr[row]);
     }
+    return entries;
+}
+
+static bool follows(const staging *job, int leader, int lane)
+{
+    const int32_t *position = job->view.position, length = job->length[lane], step = lane - leader;
+    const int32_t *lead = job->view.a->col + job->start[leader];
+    const int32_t *col = job->view.a->col + job->start[lane];
+    if (length != job->length[leader])
+        return false;
+    for (int32_t k = 0; k < length; k++)
+        if ((position ? position[col[k]] - position[lead[k]] : col[k] - lead[k]) != step)
+            return false;
+    return true;
 }
 
 static void stage_whole(const spki_view *view, int32_t length, const int32_t *col, spki_staged *out)
@@ -51,11 +78,12 @@ static void stage_whole(const spki_view *view, int32_t length, const int32_t *co
 }
 
 /* Every entry is written to both lists and kept by at most one, so nothing branches on the data. */
-static void stage_split(const spki_view *view, int32_t row, int32_t length, const int32_t *col,
+static void stage_split(const spki_view *view, int32_t row, int64_t start, int32_t length,
                         spki_staged *const out[], int32_t kept[])
 {
     const int32_t *position = view->position, *rank = view->rank, own = rank[row];
-    int32_t *slot = view->slot + view->a->ptr[row];
+    const int32_t *col = view->a->col + start;
+    int32_t *slot = view->slot + start;
     spki_staged *earlier = out[SPKI_FORWARD], *later = out[SPKI_BACKWARD];
     for (int32_t k = 0; k < length; k++) {
         const int32_t other = rank[col[k]];
@@ -81,29 +109,26 @@ static bool make_room(staging *job, int64_t entries)
 
 static bool stage(staging *job, int32_t number)
 {
-    const spki_view *view = job->view;
-    const spki_crs a = *view->a;
+    const spki_view *view = &job->view;
     const int64_t first = job->positions.begin + (int64_t)number * view->lanes;
-    int32_t row[SPKI_MAX_LANES], length[SPKI_MAX_LANES];
-    int64_t entries = 0;
-    prefetch_rows(job, first);
-    for (int l = 0; l < view->lanes; l++) {
-        row[l] = row_at(job, first + l);
-        entries += length[l] = row[l] < 0 ? 0 : (int32_t)(a.ptr[row[l] + 1] - a.ptr[row[l]]);
-    }
-    if (!make_room(job, entries))
+    if (!make_room(job, find_rows(job, first)))
         return false;
     spki_staged *out[SPKI_DIRECTIONS] = {job->staged, job->staged + job->room};
     int32_t longest[SPKI_DIRECTIONS] = {0};
-    for (int l = 0; l < view->lanes; l++) {
-        const int64_t start = row[l] < 0 ? 0 : a.ptr[row[l]];
-        int32_t kept[SPKI_DIRECTIONS] = {length[l], 0};
-        if (length[l] > 0 && view->rank)
-            stage_split(view, row[l], length[l], a.col + start, out, kept);
-        else if (length[l] > 0)
-            stage_whole(view, length[l], a.col + start, out[SPKI_FORWARD]);
+    uint32_t leaders = 0;
+    for (int l = 0, next; l < view->lanes; l = next) {
+        const int64_t start = job->start[l];
+        int32_t kept[SPKI_DIRECTIONS] = {job->length[l], 0};
+        if (job->length[l] > 0 && view->rank)
+            stage_split(view, view->row_at[first + l], start, job->length[l], out, kept);
+        else if (job->length[l] > 0)
+            stage_whole(view, job->length[l], view->a->col + start, out[SPKI_FORWARD]);
+        for (next = l + 1; job->takes_followers && next < view->lanes && follows(job, l, next);)
+            next++;
+        leaders |= 1U << l;
         for (int d = 0; d < SPKI_DIRECTIONS; d++) {
-            job->packer[d].lane[l] = (spki_lane){out[d], view->slot + start, kept[d]};
+            job->packer[d].lane[l] =
+                (spki_staged_row){out[d], view->slot + start, kept[d], next - l - 1};
             longest[d] = kept[d] > longest[d] ? kept[d] : longest[d];
             out[d] += kept[d];
         }
@@ -112,11 +137,26 @@ static bool stage(staging *job, int32_t number)
         spki_packer *packer = &job->packer[d];
         packer->number = number;
         packer->first = (int32_t)first;
+        packer->leaders = leaders;
         packer->longest = longest[d];
         packer->entries = (int32_t)(out[d] - packer->lane[0].entry);
         packer->scratch = (int32_t *)(job->staged + SPKI_DIRECTIONS * job->room);
     }
     return true;
+}
+
+static void place_followers(const staging *job)
+{
+    SPKI_FOR_BITS (l, job->packer->leaders) {
+        const spki_staged_row leader = job->packer->lane[l];
+        const int32_t length = job->length[l];
+        for (int32_t step = 1; step <= leader.followers; step++) {
+            int32_t *slot = job->view.slot + job->start[l + (uint32_t)step];
+#pragma omp simd
+            for (int32_t k = 0; k < length; k++)
+                slot[k] = leader.slot[k] + step;
+        }
+    }
 }
 
 static bool for_each_slice(staging *job, bool (*visit)(spki_packer *packer))
@@ -127,6 +167,8 @@ static bool for_each_slice(staging *job, bool (*visit)(spki_packer *packer))
         for (int d = 0; d < job->directions; d++)
             if (!visit(&job->packer[d]))
                 return false;
+        if (job->takes_followers)
+            place_followers(job);
     }
     return true;
 }
@@ -167,7 +209,13 @@ int32_t *spki_claim_index(spki_packer *packer, int64_t words)
 spk_status spki_pack_pattern(spki_pack *pack, const spki_format *format, const spki_view *view,
                              spki_range positions, spki_mark *mark)
 {
-    staging job = {.view = view, .positions = positions, .directions = view->rank ? 2 : 1};
+    /* A follower must split as its leader does, which only positions in order guarantee. */
+    const bool splits_by_position = !view->rank || view->rank == view->position;
+    staging job = {.view = *view,
+                   .positions = positions,
+                   .directions = view->rank ? 2 : 1,
+                   .takes_followers = format->takes_followers && splits_by_position,
+                   .prefetches = view->row_at && spki_entries(view->a) >= PREFETCHED_ENTRIES};
     if (pack->strand[SPKI_FORWARD].values == 0)
         pack->strand[SPKI_FORWARD].values = UNUSED_VALUES;
     bool packed = true;

@@ -20,7 +20,7 @@ typedef struct {
     int lanes;
 
     /* Receives the place of each entry's value, counted from its pack's origin. The diagonal of a
-     * split row is given place 0, which no kernel reads. */
+     * split row is given one of the first places, which no kernel reads. */
     int32_t *slot;
 } spki_view;
 
@@ -49,6 +49,7 @@ typedef struct spki_packer spki_packer;
 /* The functions return false if memory ran out. */
 typedef struct {
     spki_storage storage;
+    bool takes_followers;                 /* see spki_staged_row */
     bool (*measure)(spki_packer *packer); /* optional: sees every slice of a range beforehand */
     bool (*pack)(spki_packer *packer);    /* one slice */
 } spki_format;

@@ -9,11 +9,13 @@ typedef struct {
     int32_t offset;   /* of the entry within its row */
 } spki_staged;
 
+/* On a grid, a row is mostly the one in the lane before, moved on by one position. If the format
+ * allows, such a follower is not staged: its values go beside those of its leader. */
 typedef struct {
     const spki_staged *entry;
     int32_t *slot; /* of the row's first entry */
-    int32_t length;
-} spki_lane;
+    int32_t length, followers;
+} spki_staged_row;
 
 enum { SPKI_SCRATCH_WORDS = 7 };
 
@@ -25,7 +27,8 @@ struct spki_packer {
 
     /* The staged slice. */
     int32_t number, first; /* within the range; and its first position */
-    spki_lane lane[SPKI_MAX_LANES];
+    spki_staged_row lane[SPKI_MAX_LANES];
+    uint32_t leaders; /* a bit for each lane that is staged */
     int32_t longest, entries;
     int32_t *scratch; /* SPKI_SCRATCH_WORDS for each entry, and for one more */
 
@@ -34,6 +37,11 @@ struct spki_packer {
     int32_t *range_index;
     int64_t range_place;
 };
+
+/* Counts `l` through the set bits. */
+#define SPKI_FOR_BITS(l, bits)                                                             \
+    for (uint32_t rest = (bits), (l); rest && ((l) = (uint32_t)__builtin_ctz(rest), true); \
+         rest &= rest - 1)
 
 /* Takes the next `words` of the index stream, and returns the lowest; NULL if memory ran out. */
 int32_t *spki_claim_index(spki_packer *packer, int64_t words);
@@ -47,7 +55,7 @@ static inline int64_t spki_claim_values(spki_packer *packer, int64_t count)
 }
 
 /* Sends entry k of a lane to a place in the value stream, and returns its column. */
-static inline int32_t spki_place(const spki_lane *lane, int32_t k, int64_t place)
+static inline int32_t spki_place(const spki_staged_row *lane, int32_t k, int64_t place)
 {
     const spki_staged entry = lane->entry[k];
     lane->slot[entry.offset] = (int32_t)place;
