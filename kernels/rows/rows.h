@@ -5,11 +5,34 @@
 #include "kernels/isa.h"
 #include "kernels/sparse.h"
 
-/* Element k of each array is for row begin + k. */
+/* Figures that add up over the rows. spki_survey has their meanings. */
+enum {
+    SPKI_COUPLED_ROWS,
+    SPKI_NEGATIVE_ROWS,
+    SPKI_PENALTY_ROWS,
+    SPKI_GROUNDED_ROWS,
+    SPKI_LOOSE_STARTS,
+    SPKI_LOOSE_ENDS,
+    SPKI_COUPLING,
+    SPKI_WRONG_COUPLING,
+    SPKI_ODD_ROWS, /* whose diagonal is zero or absent, or whose magnitudes' sum is not finite */
+    SPKI_ROW_SUMS
+};
+
+/* Figures of which the most counts. */
+enum { SPKI_MINUS_LEAST_DIAGONAL, SPKI_MOST_DIAGONAL, SPKI_LONGEST_ROW, SPKI_ROW_PEAKS };
+
 typedef struct {
-    double *sum, *magnitude; /* of the entries, and of their absolute values */
-    double *diagonal;        /* zero if there is none */
-} spki_row_totals;
+    double sum[SPKI_ROW_SUMS], peak[SPKI_ROW_PEAKS];
+
+    /* A sum of hashes that are the same for (i, j) as for (j, i) but for their sign. Over a matrix
+     * that is symmetric to the bit it comes to zero, and over any other almost surely not. */
+    uint64_t asymmetry;
+} spki_row_figures;
+
+/* A row sums to zero, to within rounding or a file's 15 digits, if its sum is at most (its length
+ * plus this) epsilons of the sum of its magnitudes. */
+enum { SPKI_BALANCE_SLACK = 64 };
 
 /* Several systems on one matrix. Row i of column c of x is at [i * SPKI_MAX_COLUMNS + c]. */
 typedef struct {
@@ -21,10 +44,9 @@ typedef struct {
 } spki_systems;
 
 typedef struct {
-    /* Also returns a sum of hashes that is the same for (i, j) as for (j, i) but for its sign. Over
-     * a matrix that is symmetric to the bit it comes to zero, and over any other almost surely
-     * not. */
-    uint64_t (*total)(const spki_crs *a, int64_t begin, int64_t end, spki_row_totals out);
+    /* Also sets diagonal[i] for each row. An odd row gets zero if it is all zeros, and then counts
+     * as a diagonal of 1; otherwise it gets NaN, and the figures mean nothing. */
+    spki_row_figures (*survey)(const spki_crs *a, int64_t begin, int64_t end, double *diagonal);
 
     /* r = b - A x. Returns the sum of the squares of each row's likely rounding error, times `unit`
      * over epsilon. */

@@ -10,6 +10,7 @@ typedef struct {
     const spki_crs *a;
     int32_t *parent; /* a forest in which each tree's root is its first row */
     bool *grounded;
+    bool may_be_grounded;
 } joining;
 
 static bool is_grounded(const spki_null_space *space, const spki_crs *a, int32_t i)
@@ -30,18 +31,19 @@ static int32_t root_of(int32_t *parent, int32_t i)
     return i;
 }
 
-/* Joins row i to its earlier neighbours among `columns`. */
-static void join_row(const joining *job, int32_t i, spki_range columns)
+/* Joins row i to its earlier neighbours among `columns`, and returns its root. */
+static int32_t join_row(const joining *job, int32_t i, spki_range columns)
 {
     const spki_crs *a = job->a;
     int32_t root = root_of(job->parent, i);
     for (int64_t e = a->ptr[i]; a->col[e] < columns.end; e++) {
-        if (a->col[e] < columns.begin || a->val[e] == 0)
+        if (a->col[e] < columns.begin || job->parent[a->col[e]] == root || a->val[e] == 0)
             continue;
         const int32_t other = root_of(job->parent, a->col[e]), first = other < root ? other : root;
         job->parent[other] = job->parent[root] = first;
         root = first;
     }
+    return root;
 }
 
 static void join_within_part(void *context, int part)
@@ -50,9 +52,11 @@ static void join_within_part(void *context, int part)
     const spki_crs *a = job->a;
     const spki_range rows = spki_share_rows(a, part, job->space->parts), own = job->space->own;
     for (int32_t i = (int32_t)rows.begin; i < rows.end; i++) {
-        job->grounded[i] = i >= own.begin && i < own.end && is_grounded(job->space, a, i);
+        job->grounded[i] = false;
         job->parent[i] = i;
-        join_row(job, i, (spki_range){rows.begin, i});
+        const int32_t root = join_row(job, i, (spki_range){rows.begin, i});
+        if (job->may_be_grounded && !job->grounded[root] && i >= own.begin && i < own.end)
+            job->grounded[root] = is_grounded(job->space, a, i);
     }
 }
 
@@ -65,7 +69,7 @@ static void find_roots(joining *job)
         const spki_range rows = spki_share_rows(a, part, job->space->parts);
         for (int32_t i = (int32_t)rows.begin; i < rows.end; i++)
             if (a->col[a->ptr[i]] < rows.begin)
-                join_row(job, i, (spki_range){0, rows.begin});
+                (void)join_row(job, i, (spki_range){0, rows.begin});
     }
     for (int32_t i = 0; i < a->rows; i++) {
         job->parent[i] = job->parent[job->parent[i]];
@@ -130,20 +134,22 @@ static spk_status describe_pieces(spki_null_space *space, int32_t pieces, const 
 }
 
 spk_status spki_find_floating_pieces(spki_null_space *space, const spki_crs *a,
-                                     const double *diagonal)
+                                     const spki_survey *survey)
 {
     const int64_t labels = space->partition ? 2 : 1;
     int32_t *label = spki_alloc(a->rows, (size_t)labels * sizeof *label + sizeof(bool));
     spk_status status =
         spki_agree(spki_ranks_of(space->partition), label ? SPK_OK : SPK_OUT_OF_MEMORY);
     if (status == SPK_OK) {
-        joining job = {space, a, label, (bool *)(label + labels * a->rows)};
+        joining job = {space, a, label, (bool *)(label + labels * a->rows),
+                       survey->grounded_rows > 0};
         int32_t *crossing_number = space->partition ? label + a->rows : NULL;
         find_roots(&job);
         if (crossing_number)
             status = spki_find_crossing_pieces(space, label, job.grounded, crossing_number);
         if (status == SPK_OK)
-            status = describe_pieces(space, label_pieces(&job, crossing_number), label, diagonal);
+            status = describe_pieces(space, label_pieces(&job, crossing_number), label,
+                                     survey->diagonal);
     }
     free(label);
     return status;

@@ -266,8 +266,9 @@ spk_status spki_null_space_find(spki_null_space *space, const spki_crs *a,
                                 const spki_survey *survey)
 {
     forget_pieces(space);
-    spk_status status = survey->loose_ends > 0 || space->constants_declared
-                            ? spki_find_floating_pieces(space, a, survey->diagonal)
+    const bool may_float = survey->loose_starts > 0 && survey->loose_ends > 0;
+    spk_status status = may_float || space->constants_declared
+                            ? spki_find_floating_pieces(space, a, survey)
                             : SPK_OK;
     for (int64_t k = 0; k < space->declared.count && status == SPK_OK; k++) {
         double *v = space->declared.vectors + k * space->n;

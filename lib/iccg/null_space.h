@@ -62,7 +62,7 @@ spk_status spki_null_space_find(spki_null_space *space, const spki_crs *a,
 
 /* The first half of that. */
 spk_status spki_find_floating_pieces(spki_null_space *space, const spki_crs *a,
-                                     const double *diagonal);
+                                     const spki_survey *survey);
 
 /* Its step across ranks, which sets space->crossing. Each local piece is known by its first row,
  * the `root` of all its rows. This grounds those that are held on another rank, and gives each its

@@ -7,9 +7,7 @@
 
 /* What one part found. A row or entry of -1 means no fault. */
 typedef struct {
-    uint64_t asymmetry;
-    double least_diagonal, most_diagonal, coupling, wrong_coupling;
-    int64_t longest_row, coupled_rows, loose_ends, penalty_rows, negative_rows;
+    spki_row_figures figures;
     int32_t bad_row;
     int64_t lower_entries, upper_entries, unmatched, bad_entry;
 } findings;
@@ -24,54 +22,26 @@ typedef struct {
     findings *found;
 } surveying;
 
-enum { BLOCK_ROWS = 128 };
-
 /* The caller's number for a row. */
 static int64_t name_of(const surveying *job, int64_t i)
 {
     return spki_global_row(job->partition, i) + job->base;
 }
 
-static bool is_sound(const spki_crs *a, int32_t i, double magnitude, double diagonal)
-{
-    return isfinite(magnitude) &&
-           (diagonal != 0 || (magnitude == 0 && spki_find_entry(a, i, i) >= 0));
-}
-
-static void note_row(const spki_crs *a, int32_t i, double sum, double magnitude, double *diagonal,
-                     findings *f)
-{
-    const double own = fabs(*diagonal), size = own == 0 ? *diagonal = 1 : own, inverse = 1 / size;
-    f->least_diagonal = size < f->least_diagonal ? size : f->least_diagonal;
-    f->most_diagonal = size > f->most_diagonal ? size : f->most_diagonal;
-    const int64_t length = a->ptr[i + 1] - a->ptr[i];
-    f->longest_row = length > f->longest_row ? length : f->longest_row;
-    f->coupled_rows += magnitude > own;
-    f->negative_rows += *diagonal < 0;
-    f->penalty_rows += magnitude < 1.0001 * own;
-    f->coupling += (magnitude - own) * inverse;
-    f->wrong_coupling += (0.5 * magnitude + copysign(0.5, *diagonal) * sum - own) * inverse;
-    f->loose_ends += !spki_touches_later_row(a, i) && spki_is_balanced(sum, magnitude, length);
-}
-
 static void survey_rows(void *context, int part)
 {
     const surveying *job = context;
-    const spki_crs a = *job->a;
-    const spki_range rows = spki_share_own_rows(&a, job->partition, part, job->parts);
-    findings f = {.least_diagonal = INFINITY, .bad_row = -1, .bad_entry = -1};
-    for (int64_t first = rows.begin; first < rows.end && f.bad_row < 0; first += BLOCK_ROWS) {
-        const int64_t count = rows.end - first < BLOCK_ROWS ? rows.end - first : BLOCK_ROWS;
-        double sum[BLOCK_ROWS], magnitude[BLOCK_ROWS], *diagonal = job->diagonal + first;
-        f.asymmetry += job->kernels->total(&a, first, first + count,
-                                           (spki_row_totals){sum, magnitude, diagonal});
-        for (int64_t k = 0; k < count && f.bad_row < 0; k++) {
-            const int32_t i = (int32_t)(first + k);
-            if (is_sound(&a, i, magnitude[k], diagonal[k]))
-                note_row(&a, i, sum[k], magnitude[k], &diagonal[k], &f);
-            else
-                f.bad_row = i;
-        }
+    const spki_range rows = spki_share_own_rows(job->a, job->partition, part, job->parts);
+    double *diagonal = job->diagonal;
+    findings f = {.figures = job->kernels->survey(job->a, rows.begin, rows.end, diagonal),
+                  .bad_row = -1,
+                  .bad_entry = -1};
+    const bool any_is_odd = f.figures.sum[SPKI_ODD_ROWS] > 0;
+    for (int32_t i = (int32_t)rows.begin; any_is_odd && i < rows.end && f.bad_row < 0; i++) {
+        if (isnan(diagonal[i]) || (diagonal[i] == 0 && spki_find_entry(job->a, i, i) < 0))
+            f.bad_row = i;
+        else if (diagonal[i] == 0)
+            diagonal[i] = 1;
     }
     job->found[part] = f;
 }
@@ -79,12 +49,7 @@ static void survey_rows(void *context, int part)
 /* Ghosts' rows hold the mirror images of the own rows' entries in their columns. */
 static uint64_t hash_ghosts(const surveying *job, int64_t begin, int64_t end)
 {
-    double sum[BLOCK_ROWS], magnitude[BLOCK_ROWS], diagonal[BLOCK_ROWS];
-    uint64_t hash = 0;
-    for (int64_t i = begin; i < end; i += BLOCK_ROWS)
-        hash += job->kernels->total(job->a, i, i + BLOCK_ROWS < end ? i + BLOCK_ROWS : end,
-                                    (spki_row_totals){sum, magnitude, diagonal});
-    return hash;
+    return begin < end ? job->kernels->survey(job->a, begin, end, job->diagonal).asymmetry : 0;
 }
 
 static spk_status explain_row(const surveying *job, int32_t i)
@@ -234,19 +199,9 @@ static int64_t sample_bandwidth(const spki_crs *a, spki_range rows)
     return widest;
 }
 
-/* The figures of all parts and ranks: those that add up, and those of which the most counts. */
-enum {
-    ROWS,
-    STENCIL_ROWS,
-    COUPLED_ROWS,
-    NEGATIVE_ROWS,
-    PENALTY_ROWS,
-    LOOSE_ENDS,
-    COUPLING,
-    WRONG_COUPLING,
-    SUMS
-};
-enum { MINUS_LEAST_DIAGONAL, MOST_DIAGONAL, LONGEST_ROW, BANDWIDTH, HASH_DIFFERS, PEAKS };
+/* The figures of all parts and ranks: the rows' own, and these. */
+enum { ROWS = SPKI_ROW_SUMS, STENCIL_ROWS, SUMS };
+enum { BANDWIDTH = SPKI_ROW_PEAKS, HASH_DIFFERS, PEAKS };
 
 typedef struct {
     double sum[SUMS], peak[PEAKS];
@@ -255,22 +210,17 @@ typedef struct {
 static totals add_up(const surveying *job)
 {
     totals t = {.sum[ROWS] = (double)(job->own.end - job->own.begin),
-                .peak = {[MINUS_LEAST_DIAGONAL] = -INFINITY,
+                .peak = {[SPKI_MINUS_LEAST_DIAGONAL] = -INFINITY,
                          [BANDWIDTH] = (double)sample_bandwidth(job->a, job->own)}};
     t.sum[STENCIL_ROWS] = spki_is_stencil(job->a) ? t.sum[ROWS] : 0;
     uint64_t asymmetry =
         hash_ghosts(job, 0, job->own.begin) + hash_ghosts(job, job->own.end, job->a->rows);
     for (const findings *f = job->found; f < job->found + job->parts; f++) {
-        asymmetry += f->asymmetry;
-        t.sum[COUPLED_ROWS] += (double)f->coupled_rows;
-        t.sum[NEGATIVE_ROWS] += (double)f->negative_rows;
-        t.sum[PENALTY_ROWS] += (double)f->penalty_rows;
-        t.sum[LOOSE_ENDS] += (double)f->loose_ends;
-        t.sum[COUPLING] += f->coupling;
-        t.sum[WRONG_COUPLING] += f->wrong_coupling;
-        t.peak[MINUS_LEAST_DIAGONAL] = fmax(t.peak[MINUS_LEAST_DIAGONAL], -f->least_diagonal);
-        t.peak[MOST_DIAGONAL] = fmax(t.peak[MOST_DIAGONAL], f->most_diagonal);
-        t.peak[LONGEST_ROW] = fmax(t.peak[LONGEST_ROW], (double)f->longest_row);
+        asymmetry += f->figures.asymmetry;
+        for (int k = 0; k < SPKI_ROW_SUMS; k++)
+            t.sum[k] += f->figures.sum[k];
+        for (int k = 0; k < SPKI_ROW_PEAKS; k++)
+            t.peak[k] = fmax(t.peak[k], f->figures.peak[k]);
     }
     t.peak[HASH_DIFFERS] = asymmetry != 0;
     spki_fold(spki_ranks_of(job->partition), SPKI_SUM, t.sum, SUMS);
@@ -289,22 +239,25 @@ static void fill_ghosts(const surveying *job)
 static spk_status conclude(surveying *job, spki_survey *survey, bool *needs_completing)
 {
     const totals t = add_up(job);
-    const double coupled_rows = fmax(1, t.sum[COUPLED_ROWS]);
+    const double coupled_rows = fmax(1, t.sum[SPKI_COUPLED_ROWS]);
     *survey = (spki_survey){.diagonal = job->diagonal,
-                            .least_diagonal = -t.peak[MINUS_LEAST_DIAGONAL],
-                            .most_diagonal = t.peak[MOST_DIAGONAL],
-                            .coupling = t.sum[COUPLING] / coupled_rows,
-                            .wrong_coupling = t.sum[WRONG_COUPLING] / coupled_rows,
-                            .penalty_rows = (int64_t)t.sum[PENALTY_ROWS],
-                            .longest_row = (int32_t)t.peak[LONGEST_ROW],
+                            .least_diagonal = -t.peak[SPKI_MINUS_LEAST_DIAGONAL],
+                            .most_diagonal = t.peak[SPKI_MOST_DIAGONAL],
+                            .coupling = t.sum[SPKI_COUPLING] / coupled_rows,
+                            .wrong_coupling = t.sum[SPKI_WRONG_COUPLING] / coupled_rows,
+                            .penalty_rows = (int64_t)t.sum[SPKI_PENALTY_ROWS],
+                            .longest_row = (int32_t)t.peak[SPKI_LONGEST_ROW],
                             .bandwidth = (int32_t)t.peak[BANDWIDTH],
                             .is_stencil = 2 * t.sum[STENCIL_ROWS] > t.sum[ROWS],
-                            .loose_ends = (int64_t)t.sum[LOOSE_ENDS]};
+                            .grounded_rows = (int64_t)t.sum[SPKI_GROUNDED_ROWS],
+                            .loose_starts = (int64_t)t.sum[SPKI_LOOSE_STARTS],
+                            .loose_ends = (int64_t)t.sum[SPKI_LOOSE_ENDS]};
     fill_ghosts(job);
     /* The hash spares most matrices a search for every entry's mirror image. */
     const spk_status status =
         t.peak[HASH_DIFFERS] != 0 ? check_symmetry(job, needs_completing) : SPK_OK;
-    const bool one_sign = t.sum[NEGATIVE_ROWS] == 0 || t.sum[NEGATIVE_ROWS] == t.sum[ROWS];
+    const bool one_sign =
+        t.sum[SPKI_NEGATIVE_ROWS] == 0 || t.sum[SPKI_NEGATIVE_ROWS] == t.sum[ROWS];
     if (status != SPK_OK || *needs_completing || one_sign)
         return status;
     return spki_agree(spki_ranks_of(job->partition), check_signs(job));

@@ -21,8 +21,11 @@ typedef struct {
     int32_t bandwidth; /* sampled, and including the first row, where a periodic grid wraps */
     bool is_stencil;   /* see spki_is_stencil() */
 
-    /* Rows that sum to zero and touch no later row. Every floating piece ends in one. */
-    int64_t loose_ends;
+    int64_t grounded_rows; /* that do not sum to zero */
+
+    /* Rows that sum to zero, and touch no earlier or no later row. Every floating piece starts with
+     * one of the first kind and ends in one of the second. */
+    int64_t loose_starts, loose_ends;
 } spki_survey;
 
 /* 5 and 9 points are the stencils of a plane. */
@@ -31,19 +34,10 @@ static inline bool spki_is_planar(const spki_survey *survey)
     return survey->longest_row <= 5 || survey->longest_row == 9;
 }
 
-/* Whether a row of `length` entries sums to zero, to within rounding or a file's 15 digits. */
+/* Whether a row of `length` entries sums to zero. */
 static inline bool spki_is_balanced(double sum, double magnitude, int64_t length)
 {
-    return fabs(sum) <= (double)(length + 64) * DBL_EPSILON * magnitude;
-}
-
-/* Row i must have its diagonal. */
-static inline bool spki_touches_later_row(const spki_crs *a, int64_t i)
-{
-    for (int64_t e = a->ptr[i + 1] - 1; a->col[e] > i; e--)
-        if (a->val[e] != 0)
-            return true;
-    return false;
+    return fabs(sum) <= (double)(length + SPKI_BALANCE_SLACK) * DBL_EPSILON * magnitude;
 }
 
 /* Fails unless `a` is finite and symmetric, with a diagonal that a definite or semidefinite matrix
