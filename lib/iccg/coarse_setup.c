@@ -132,7 +132,7 @@ static void link_part(void *context, int part)
         const spki_range span = layout->span[(int64_t)stage * s->parts + part];
         for (int64_t k = span.begin; k < span.end && end < full && !spki_is_foreign(s, stage);
              k++) {
-            spki_prefetch_rows(a, layout->row_at, k, span.end, true);
+            spki_prefetch_rows(a, layout->row_at, k, span.end, true, NULL);
             if (layout->row_at[k] >= 0)
                 end = link_row(coarse, layout->row_at[k], end, slot);
         }

@@ -52,27 +52,31 @@ static void lower_diagonal(void *context, int part, spki_range ranks)
     const double relaxation = attempt->factor->relaxation, grown = 1 + attempt->shift;
     influence *of = (influence *)attempt->factor->work;
     double *scale = attempt->factor->scale;
+    double inverse = 0;
     for (int64_t k = ranks.begin; k < ranks.end; k++) {
         const int32_t i = order[k];
+        const int64_t previous = k > ranks.begin ? k - 1 : -1;
         const double size = fabs(diagonal[i]);
-        spki_prefetch_rows(&a, order, k, ranks.end, true);
-        double pivot = grown * size, later = 0, nearest = 0;
+        spki_prefetch_rows(&a, order, k, ranks.end, true, NULL);
+        double pivot = grown * size, later = 0, nearest = 0, nearest_share = 0;
         for (int64_t e = a.ptr[i]; e < a.ptr[i + 1]; e++) {
             const int32_t j = a.col[e], other = rank[j];
             const double value = a.val[e];
             if (other > k) {
                 later += value;
             } else if (other < k) {
-                const double drop =
-                    value * of[j].inverse * ((1 - relaxation) * value + of[j].relaxed_sum);
+                const double share = (1 - relaxation) * value + of[j].relaxed_sum;
                 /* The row just done comes in last, so that the rest need not wait for it. */
-                if (other == k - 1)
-                    nearest = drop;
-                else
-                    pivot -= drop;
+                if (other == previous) {
+                    nearest = value;
+                    nearest_share = share;
+                } else {
+                    pivot -= value * of[j].inverse * share;
+                }
             }
         }
-        const double inverse = 1 / spki_accept_pivot(attempt, pivot - nearest, size, later != 0);
+        pivot -= nearest * inverse * nearest_share;
+        inverse = 1 / spki_accept_pivot(attempt, pivot, size, later != 0);
         of[i] = (influence){inverse, relaxation * later};
         scale[i] = copysign(sqrt(inverse), diagonal[i]);
     }

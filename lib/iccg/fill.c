@@ -6,19 +6,39 @@ static inline double rounding_error(bool single, double exact)
     return single ? (double)(float)exact - exact : 0;
 }
 
-/* Stores row i of S A |S|, and returns the sum of its rounding errors. */
-static inline double fill_row(bool single, void *origin, const spki_crs *a, const int32_t *slot,
-                              const double *scale, int32_t i)
+typedef double pair __attribute__((vector_size(16)));
+typedef int64_t pair_bits __attribute__((vector_size(16)));
+typedef float narrow_pair __attribute__((vector_size(8)));
+
+/* Stores row i of S A |S|, and returns the sum of its rounding errors. The scales are multiplied
+ * first, so that (i, j) and (j, i) round alike. */
+static inline __attribute__((always_inline)) double fill_row(bool single, void *origin,
+                                                             const spki_crs *a, const int32_t *slot,
+                                                             const double *scale, int32_t i)
 {
     const double left = scale[i];
-    double error = 0;
-    for (int64_t e = a->ptr[i]; e < a->ptr[i + 1]; e++) {
-        /* The scales are multiplied first, so that (i, j) and (j, i) round alike. */
-        const double exact = left * fabs(scale[a->col[e]]) * a->val[e];
-        spki_set_real(single, origin, slot[e], exact);
-        error += rounding_error(single, exact);
+    const int64_t end = a->ptr[i + 1];
+    int64_t e = a->ptr[i];
+    pair errors = {0};
+    for (; e + 1 < end; e += 2) {
+        const pair right = {scale[a->col[e]], scale[a->col[e + 1]]};
+        const pair exact =
+            left * (pair)((pair_bits)right & INT64_MAX) * (pair){a->val[e], a->val[e + 1]};
+        const narrow_pair rounded = __builtin_convertvector(exact, narrow_pair);
+        if (single) {
+            ((float *)origin)[slot[e]] = rounded[0];
+            ((float *)origin)[slot[e + 1]] = rounded[1];
+            errors += __builtin_convertvector(rounded, pair) - exact;
+        } else {
+            ((double *)origin)[slot[e]] = exact[0];
+            ((double *)origin)[slot[e + 1]] = exact[1];
+        }
     }
-    return error;
+    if (e == end)
+        return errors[0] + errors[1];
+    const double exact = left * fabs(scale[a->col[e]]) * a->val[e];
+    spki_set_real(single, origin, slot[e], exact);
+    return errors[0] + errors[1] + rounding_error(single, exact);
 }
 
 /* A grid of constant coefficients rounds to single precision the same way in every row, which would
@@ -45,7 +65,7 @@ fill_range(bool single, bool is_factor, const spki_sweeps *sweeps, int part, spk
     double carried = 0;
     for (int64_t k = ranks.begin; k < ranks.end; k++) {
         const int32_t i = order[k];
-        spki_prefetch_rows(&a, order, k, ranks.end, true);
+        spki_prefetch_rows(&a, order, k, ranks.end, true, packed.slot);
         const double own = scale[i] * fabs(scale[i]) * diagonal[i];
         const double error =
             fill_row(single, origin, &a, packed.slot, scale, i) - rounding_error(single, own);

@@ -27,7 +27,7 @@ static int32_t grow(growth *g, int32_t seed, uint16_t number, uint16_t *neighbor
     aggregate[seed] = number;
     for (int32_t k = 0; k < members; k++) {
         const int32_t i = g->members[k];
-        spki_prefetch_rows(&a, g->members, k, members, true);
+        spki_prefetch_rows(&a, g->members, k, members, true, NULL);
         /* An edge far below the mean of either end crosses a jump in the coefficients. */
         const double share = 0.05 / (double)(a.ptr[i + 1] - a.ptr[i]), own = fabs(g->diagonal[i]);
         for (int64_t e = a.ptr[i]; e < a.ptr[i + 1]; e++) {

@@ -37,7 +37,7 @@ static void search(const spki_crs *graph, int32_t *sequence, int32_t *reach, boo
             sequence[queued++] = k == 0 ? spki_least_connected_row(graph) : unseen;
             seen[sequence[k]] = true;
         }
-        spki_prefetch_rows(&g, sequence, k, queued, false);
+        spki_prefetch_rows(&g, sequence, k, queued, false, NULL);
         for (int64_t e = g.ptr[sequence[k]], end = g.ptr[sequence[k] + 1]; e < end; e++) {
             const int32_t j = sequence[queued] = g.col[e];
             queued += !seen[j];

@@ -32,7 +32,7 @@ static int find_levels(const spki_crs *g, int32_t *level, int32_t *candidate, in
     for (int levels = 1;; levels++) {
         int32_t count = 0;
         for (int32_t c = 0; c < candidates; c++) {
-            spki_prefetch_rows(g, candidate, c, candidates, false);
+            spki_prefetch_rows(g, candidate, c, candidates, false, NULL);
             if (level[candidate[c]] != CANDIDATE)
                 continue;
             level[candidate[c]] = levels - 1;

@@ -18,58 +18,62 @@ typedef struct {
     bool by_color;
 } planning;
 
+/* Levels are numbered from the range's first rank. So a row of an earlier stage counts as lower
+ * than any here, as does one not yet reached, and no rank need be looked up. */
 static int32_t level_range(const planning *job, spki_range range)
 {
     const spki_crs g = *job->graph;
-    const int32_t *order = job->schedule->order, *rank = job->schedule->rank;
-    int32_t *level = job->levels->level, *size = job->levels->size + range.begin;
-    int32_t levels = 0, floor = 0, stretch = (int32_t)range.begin;
+    const int32_t *order = job->schedule->order;
+    int32_t *level = job->levels->level, *size = job->levels->size;
+    int32_t top = (int32_t)range.begin, floor = top, stretch = top;
     for (int32_t k = stretch; k < range.end; k++) {
         const int32_t i = order[k];
-        spki_prefetch_rows(&g, order, k, range.end, false);
-        int32_t highest = level[k] = floor - 1;
-        for (int64_t e = g.ptr[i]; e < g.ptr[i + 1]; e++) {
-            const int32_t other = rank[g.col[e]];
-            const int32_t below =
-                level[(uint32_t)(other - stretch) < (uint32_t)(k - stretch) ? other : k];
-            highest = below > highest ? below : highest;
-        }
-        level[k] = ++highest;
-        if (highest == levels)
-            size[levels++] = 0;
+        spki_prefetch_rows(&g, order, k, range.end, false, NULL);
+        int32_t highest = floor - 1;
+        for (int64_t e = g.ptr[i]; e < g.ptr[i + 1]; e++)
+            highest = level[g.col[e]] > highest ? level[g.col[e]] : highest;
+        level[i] = ++highest;
+        if (highest == top)
+            size[top++] = 0;
         size[highest]++;
-        if (k + 1 - stretch >= (int64_t)WIDE_LEVEL * (levels - floor)) {
+        if (k + 1 - stretch >= (int64_t)WIDE_LEVEL * (top - floor)) {
             stretch = k + 1;
-            floor = levels;
+            floor = top;
         }
     }
-    return levels;
+    return top - (int32_t)range.begin;
 }
 
 /* The colours that a range overlaps are its levels. `color` is where the search for them starts. */
 static int32_t level_by_color(const planning *job, spki_range range, int *color)
 {
-    const int32_t *color_end = job->schedule->color_end;
-    int32_t levels = 0;
-    for (int64_t k = range.begin; k < range.end; levels++) {
+    const int32_t *color_end = job->schedule->color_end, *order = job->schedule->order;
+    int32_t top = (int32_t)range.begin;
+    for (int64_t k = range.begin; k < range.end; top++) {
         while (color_end[*color] <= k)
             ++*color;
         const int64_t end = color_end[*color] < range.end ? color_end[*color] : range.end;
-        job->levels->size[range.begin + levels] = (int32_t)(end - k);
+        job->levels->size[top] = (int32_t)(end - k);
         while (k < end)
-            job->levels->level[k++] = levels;
+            job->levels->level[order[k++]] = top;
     }
-    return levels;
+    return top - (int32_t)range.begin;
 }
 
-static void level_part(void *context, int part)
+static void level_stages(void *context, const spki_team *team)
 {
     const planning *job = context;
     const spki_schedule *s = job->schedule;
+    const spki_range mine = spki_share(s->parts, team->rank, team->size);
+    const spki_range rows = spki_share(s->n, team->rank, team->size);
+    memset(job->levels->level + rows.begin, -1, (size_t)(rows.end - rows.begin) * sizeof(int32_t));
     for (int stage = 0, color = 0; stage < s->stages; stage++) {
-        const spki_range range = spki_range_of(s, stage, part);
-        job->levels->count[(int64_t)stage * s->parts + part] =
-            job->by_color ? level_by_color(job, range, &color) : level_range(job, range);
+        spki_team_barrier(team);
+        for (int part = (int)mine.begin; part < mine.end; part++) {
+            const spki_range range = spki_range_of(s, stage, part);
+            job->levels->count[(int64_t)stage * s->parts + part] =
+                job->by_color ? level_by_color(job, range, &color) : level_range(job, range);
+        }
     }
 }
 
@@ -81,11 +85,11 @@ spk_status spki_find_levels(const spki_crs *graph, bool is_ordered_graph, const 
     out->count = spki_alloc(spki_range_count(s), sizeof *out->count);
     if (!out->level || !out->size || !out->count)
         return SPK_OUT_OF_MEMORY;
-    spki_for_parts(s->parts, level_part,
-                   &(planning){.graph = graph,
-                               .schedule = s,
-                               .levels = out,
-                               .by_color = is_ordered_graph && s->color_end});
+    spki_team_run(s->parts, level_stages,
+                  &(planning){.graph = graph,
+                              .schedule = s,
+                              .levels = out,
+                              .by_color = is_ordered_graph && s->color_end});
     return SPK_OK;
 }
 
@@ -133,7 +137,7 @@ static void sort_level(const planning *job, int32_t first, int32_t rows)
         for (int32_t k = 0; k < count; k++) {
             const int32_t i = row[k] = row_at[begin + k];
             int64_t earlier = 0;
-            spki_prefetch_rows(&g, row_at, begin + k, first + rows, false);
+            spki_prefetch_rows(&g, row_at, begin + k, first + rows, false, NULL);
             for (int64_t e = g.ptr[i]; e < g.ptr[i + 1]; e++)
                 earlier += rank[g.col[e]] < rank[i];
             const int64_t major = earlier / coarseness;
@@ -173,9 +177,9 @@ static void place_range(const planning *job, int64_t r)
         start += whole_slices(size, level_lanes);
     }
     for (int32_t k = s->bound[r], end = s->bound[r + 1]; k < end; k++) {
-        const int32_t position = next[level[k]]++;
-        out->row_at[position] = s->order[k];
-        out->position[s->order[k]] = position;
+        const int32_t i = s->order[k], position = job->levels->size[level[i]]++;
+        out->row_at[position] = i;
+        out->position[i] = position;
     }
     for (int32_t l = 0, start = (int32_t)span.begin; job->request.sorts_rows && l < levels; l++) {
         if (next[l] - start > job->request.lanes)

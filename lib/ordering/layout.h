@@ -9,8 +9,8 @@
 #include "lib/ordering/schedule.h"
 
 typedef struct {
-    int32_t *level; /* of the row of each rank, counted within its range */
-    int32_t *size;  /* of level l of the range that starts at rank b, at [b + l] */
+    int32_t *level; /* of each row, counted from the first rank of its range */
+    int32_t *size;  /* of each level */
     int32_t *count; /* of levels in each range */
 } spki_levels;
 

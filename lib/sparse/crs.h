@@ -42,19 +42,33 @@ SPKI_PREFETCHER void spki_prefetch_span(const void *first, size_t bytes)
     __builtin_prefetch((const char *)first + bytes);
 }
 
-/* For a loop over rows[k] that ends at `end`: fetches the rows that it will soon reach. */
+/* For a loop over rows[k] that ends at `end`: fetches the rows that it will soon reach, and their
+ * elements of `beside` unless that is NULL. */
 SPKI_PREFETCHER void spki_prefetch_rows(const spki_crs *a, const int32_t *rows, int64_t k,
-                                        int64_t end, bool values)
+                                        int64_t end, bool values, const int32_t *beside)
 {
-    if (k + 16 >= end || (uint32_t)(rows[k + 16] - rows[k + 15] + 1) <= 2)
+    enum { LINE = 8, ENTRIES_AHEAD = 384 };
+    if (k + 16 >= end || (rows[k + 8] | rows[k + 16]) < 0) /* padding */
         return;
-    if (rows[k + 8] < 0 || rows[k + 16] < 0) /* padding */
+    const int64_t step = rows[k + 16] - rows[k + 15], *ptr = a->ptr + rows[k + 8];
+    const size_t length = (size_t)(ptr[1] - ptr[0]);
+    if (step != 1 && step != -1) {
+        __builtin_prefetch(a->ptr + rows[k + 16]);
+        spki_prefetch_span(a->col + ptr[0], length * sizeof *a->col);
+        if (values)
+            spki_prefetch_span(a->val + ptr[0], length * sizeof *a->val);
+        if (beside)
+            spki_prefetch_span(beside + ptr[0], length * sizeof *beside);
         return;
-    __builtin_prefetch(a->ptr + rows[k + 16]);
-    const int64_t first = a->ptr[rows[k + 8]], length = a->ptr[rows[k + 8] + 1] - first;
-    spki_prefetch_span(a->col + first, (size_t)length * sizeof *a->col);
-    if (values)
-        spki_prefetch_span(a->val + first, (size_t)length * sizeof *a->val);
+    }
+    /* The hardware keeps up with rows that are taken in turn only if they are short. */
+    for (int64_t e = ptr[0]; length > LINE && e < ptr[1]; e += LINE) {
+        __builtin_prefetch(a->col + e + step * ENTRIES_AHEAD);
+        if (values)
+            __builtin_prefetch(a->val + e + step * ENTRIES_AHEAD);
+        if (beside)
+            __builtin_prefetch(beside + e + step * ENTRIES_AHEAD);
+    }
 }
 
 /* Sorts ascending; quick on the short, nearly sorted lists that rows are. */
