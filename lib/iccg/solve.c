@@ -202,28 +202,35 @@ static spk_status report_failure(spk_status status, iccg_result *results, int fi
     return status;
 }
 
-static spk_status run(request *job)
+/* iccg_run_many(), on arguments that have been checked. */
+static spk_status run(iccg_solver *solver, int count, const double *b, int ldb, double *x, int ldx,
+                      const iccg_options *options, iccg_result *results)
 {
     SPKI_PHASE("iccg_run");
-    const int64_t n = spki_solver_rows(job->solver), last = job->count - 1;
-    const int64_t b_span = last < 0 || n == 0 ? 0 : last * job->ldb + n;
-    const int64_t x_span = b_span == 0 ? 0 : last * job->ldx + n;
-    double *b_copy, *x_copy = NULL, *x = job->x;
-    spk_status status = spki_solver_fetch(job->solver, job->b, b_span, &b_copy);
+    request job = {solver, options, count, ldb, ldx, b, x, .results = results};
+    const int64_t n = spki_solver_rows(solver), last = count - 1;
+    /* A rank without rows may pass NULL, and must yet share the others' guess. */
+    double nothing = 0;
+    if (n == 0)
+        job = (request){solver, options, count, 0, 0, &nothing, &nothing, .results = results};
+    const int64_t b_span = last < 0 || n == 0 ? 0 : last * ldb + n;
+    const int64_t x_span = b_span == 0 ? 0 : last * ldx + n;
+    double *b_copy, *x_copy = NULL;
+    spk_status status = spki_solver_fetch(solver, job.b, b_span, &b_copy);
     if (status == SPK_OK)
-        status = spki_solver_fetch(job->solver, x, x_span, &x_copy);
-    status = spki_agree(spki_solver_ranks(job->solver), status);
+        status = spki_solver_fetch(solver, job.x, x_span, &x_copy);
+    status = spki_agree(spki_solver_ranks(solver), status);
     if (status == SPK_OK) {
-        job->b = b_copy ? b_copy : job->b;
-        job->x = x_copy ? x_copy : x;
-        status = spki_solver_task(job->solver, solve_all, job);
+        job.b = b_copy ? b_copy : job.b;
+        job.x = x_copy ? x_copy : job.x;
+        status = spki_solver_task(solver, solve_all, &job);
         const spk_status written = spki_put_back(x, x_span, x_copy);
         status = written == SPK_OK ? status : written;
-        job->reported = written == SPK_OK ? job->reported : 0;
+        job.reported = written == SPK_OK ? job.reported : 0;
     }
     free(b_copy);
     free(x_copy);
-    return report_failure(status, job->results, job->reported, job->count);
+    return report_failure(status, results, job.reported, count);
 }
 
 spk_status iccg_run_many(iccg_solver *solver, int count, const double *b, int ldb, double *x,
@@ -238,20 +245,7 @@ spk_status iccg_run_many(iccg_solver *solver, int count, const double *b, int ld
         options, count);
     if (status != SPK_OK)
         return report_failure(status, results, 0, count);
-    double nothing =
-        0; /* a rank without rows may pass NULL, and must yet share the others' guess */
-    if (spki_solver_rows(solver) == 0) {
-        b = x = &nothing;
-        ldb = ldx = 0;
-    }
-    return run(&(request){.solver = solver,
-                          .options = options,
-                          .count = count,
-                          .ldb = ldb,
-                          .ldx = ldx,
-                          .b = b,
-                          .x = x,
-                          .results = results});
+    return run(solver, count, b, ldb, x, ldx, options, results);
 }
 
 spk_status iccg_run(iccg_solver *solver, const double *b, double *x, const iccg_options *options,
@@ -275,7 +269,8 @@ spk_status spki_solve_once(spk_status status, spk_matrix *a, double began, const
         status = spki_solver_create(a, options, true, &solver);
     if (status == SPK_OK) {
         solver->setup_seconds = spki_seconds() - began;
-        status = iccg_run(solver, b, x, NULL, result);
+        const int n = spki_solver_rows(solver);
+        status = run(solver, 1, b, n, x, n, &solver->options, result);
     } else {
         report_failure(status, result, 0, 1);
     }

@@ -150,13 +150,28 @@ spk_status iccg_create(spk_matrix *a, const iccg_options *options, iccg_solver *
     return status == SPK_OK && out ? spki_solver_create(a, options, false, out) : status;
 }
 
+typedef struct {
+    const iccg_solver *solver;
+    atomic_bool differ;
+} comparing;
+
+static void compare_signs(void *context, int part)
+{
+    comparing *job = context;
+    const spki_problem *problem = &job->solver->problem;
+    const spki_range rows = spki_own_rows(problem, part, problem->parts);
+    const double *scale = job->solver->factor.scale, *diagonal = problem->survey.diagonal;
+    for (int64_t i = rows.begin; i < rows.end; i++)
+        if ((scale[i] < 0) != (diagonal[i] < 0))
+            atomic_store_explicit(&job->differ, true, memory_order_relaxed);
+}
+
 /* An old factor cannot serve a piece whose sign has changed. */
 static bool signs_still_agree(const iccg_solver *s)
 {
-    bool differ = false;
-    for (int32_t i = 0; i < s->schedule.n; i++)
-        differ |= (s->factor.scale[i] < 0) != (s->problem.survey.diagonal[i] < 0);
-    return spki_fold_one(spki_solver_ranks(s), SPKI_MOST, differ) == 0;
+    comparing job = {.solver = s};
+    spki_for_parts(s->problem.parts, compare_signs, &job);
+    return spki_fold_one(spki_solver_ranks(s), SPKI_MOST, job.differ) == 0;
 }
 
 typedef struct {
