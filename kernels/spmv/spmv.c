@@ -180,13 +180,17 @@ static void tiles(const spki_spmv_product *product, const spki_rows *rows)
     }
 }
 
-const spki_spmv_kernels SPKI_KERNELS(spki_spmv) = {
-    .lanes = LANES,
-    .run = {[SPKI_CRS] = crs,
-            [SPKI_ELL] = ell,
-            [SPKI_SELL] = sell,
-            [SPKI_PANEL] = panel,
-            [SPKI_SORTED] = sorted,
-            [SPKI_TILES] = tiles},
-    .dot = dot,
+static const spki_spmv_variant variants[] = {
+    {"crs", crs, SPKI_PLAIN_ROWS},
+    {"ell", ell, SPKI_ELL_SLICES},
+    {"sell", sell, SPKI_SELL_SLICES},
+    {"sell-runs", sell, SPKI_RUN_SLICES},
+    {"panel", panel, SPKI_PANEL_SLICES},
+    {"sorted", sorted, SPKI_SORTED_SLICES},
+    {"diagonals", tiles, SPKI_TILES},
+    {"symmetric", tiles, SPKI_SYMMETRIC_TILES},
+    {"repeats", tiles, SPKI_REPEATING_TILES},
+    {0},
 };
+
+const spki_spmv_kernels SPKI_KERNELS(spki_spmv) = {LANES, variants, dot};

@@ -14,18 +14,29 @@ typedef struct {
     double *y;
 } spki_spmv_product;
 
-/* Two layouts serve only SpMV, since they do not keep a slice's rows or values together.
- *
- * SORTED    Within each window of rows, the slices hold the rows in order of length. A slice is an
- *           spki_narrow and its columns. Long rows are left in the matrix.
- * TILES     A tile of rows is a count and that many spki_terms. Terms may share values, which is
- *           how a table of repeats and one triangle of a symmetric matrix are stored. A tile whose
- *           count is SPKI_LOOSE_TILE is left in the matrix.
- */
-enum { SPKI_SORTED = SPKI_STORAGES, SPKI_TILES, SPKI_SPMV_LAYOUTS };
+/* How the library packs a matrix for a kernel. kernels/sparse.h describes the slices; the layouts
+ * after those do not keep a slice's rows or values together, and so serve only SpMV. */
+typedef enum {
+    SPKI_PLAIN_ROWS, /* the kernel reads product->a */
+    SPKI_ELL_SLICES,
+    SPKI_SELL_SLICES, /* of gathers alone */
+    SPKI_RUN_SLICES,
+    SPKI_PANEL_SLICES,
+
+    /* Within each window of rows, the slices hold the rows in order of length. A slice is an
+     * spki_narrow and its columns. Long rows are left in the matrix. */
+    SPKI_SORTED_SLICES,
+
+    /* A tile of rows is a count and that many spki_terms. One whose count is SPKI_LOOSE_TILE is
+     * left in the matrix. In the second and third kinds, terms share values. */
+    SPKI_TILES,
+    SPKI_SYMMETRIC_TILES,
+    SPKI_REPEATING_TILES,
+} spki_spmv_layout;
+
 enum { SPKI_SORT_WINDOW = 512, SPKI_LONG_ROW = 128, SPKI_TILE_ROWS = 32, SPKI_LOOSE_TILE = -1 };
 
-/* SORTED slices are this high for any vector: with a narrow one, a lone sum would wait on
+/* Sorted slices are this high for any vector: with a narrow one, a lone sum would wait on
  * itself. */
 enum { SPKI_SORTED_ROWS = 8 };
 
@@ -40,16 +51,20 @@ typedef struct {
     spki_stream stream;
     int ahead; /* bytes to prefetch ahead, or 0 in cache; slices keep their own distance */
 
-    /* SORTED only. */
+    /* Sorted slices only. */
     uint16_t *turn;     /* each row's place in its window, padded to whole slices */
     int32_t *long_rows; /* ascending, and followed by `end` */
 } spki_rows;
 
-typedef void spki_spmv_kernel(const spki_spmv_product *product, const spki_rows *rows);
+typedef struct spki_spmv_variant {
+    const char *name;
+    void (*run)(const spki_spmv_product *product, const spki_rows *rows);
+    spki_spmv_layout layout;
+} spki_spmv_variant;
 
 typedef struct {
     int lanes;
-    spki_spmv_kernel *run[SPKI_SPMV_LAYOUTS]; /* CRS reads product->a, and needs nothing packed */
+    const spki_spmv_variant *variants; /* the same for every instruction set; a NULL name ends it */
 
     /* The sum of entries [first, last) of product->a, each times its element of x. */
     double (*dot)(const spki_spmv_product *product, int64_t first, int64_t last);

@@ -33,7 +33,7 @@ void spki_spmv_note_new_values(spk_matrix *a)
     const spki_spmv *plan = state->packed;
     if (plan && plan->slot && (plan->chosen.named || products >= REPAYS_REFILLING))
         spki_spmv_refill(&a->crs, plan);
-    else if (plan && plan->chosen.variant->pack)
+    else if (plan && plan->chosen.packing->pack)
         spki_spmv_destroy(atomic_exchange(&state->packed, NULL));
     spki_offload_drop_values(&a->offload);
 }
@@ -116,7 +116,7 @@ spk_status spk_matrix_set_variant(spk_matrix *a, const char *name)
     if (status == SPK_OK && named && a->spread)
         status = a->spread->own_block(a, &block);
     if (status == SPK_OK && named)
-        status = spki_spmv_find_variant(&block->crs, name, &variant);
+        status = spki_spmv_find_variant(&block->crs, spki_isa_baseline, name, &variant);
     status = spki_agree(spki_ranks_of(a->partition), status);
     if (status == SPK_OK) {
         block->spmv_variant = variant;
@@ -164,7 +164,7 @@ static void multiply_share(void *context, int part)
     const multiplication *job = context;
     const spki_spmv_kernels *kernels = job->plan->chosen.kernels;
     const spki_spmv_share *s = &job->plan->share[part];
-    kernels->run[job->plan->chosen.variant->layout](&job->product, &s->rows);
+    job->plan->chosen.variant->run(&job->product, &s->rows);
     if (job->pieces)
         job->pieces[part] = (piece_sums){kernels->dot(&job->product, s->head.begin, s->head.end),
                                          kernels->dot(&job->product, s->tail.begin, s->tail.end)};

@@ -1,4 +1,4 @@
-/* The table of SpMV variants, and a matrix's packed form. */
+/* What SpMV keeps in a matrix, and what the rest of the library asks of it. */
 #ifndef SPKI_SPARSE_SPMV_H
 #define SPKI_SPARSE_SPMV_H
 

@@ -1,4 +1,4 @@
-/* The table of SpMV variants, and the choice among them. */
+/* The choice among the variants of kernels/spmv/spmv.c, and what packs a matrix for each. */
 #include <string.h>
 
 #include "lib/autotune/records.h"
@@ -10,58 +10,52 @@
 /* Entries and rows that repay a thread in one product. */
 enum { SPMV_GRAIN = 1 << 14 };
 
-enum { CRS, ELL, SELL, SELL_RUNS, PANEL, SORTED, DIAGONALS, SYMMETRIC, REPEATS };
-
 /* Prefetch distances: for one stream of values, and for many at once. */
 enum { FAR = 4096, NEAR = 512 };
 
-static const spki_spmv_variant variants[] = {
-    [CRS] = {"crs", SPKI_IRREGULAR, .layout = SPKI_CRS},
-    [ELL] = {"ell", SPKI_GRID, SPKI_ELL, spki_pack_slices, &spki_format_ell,
-             .declines = spki_ell_explodes},
-    [SELL] = {"sell", SPKI_BANDS, SPKI_SELL, spki_pack_slices, &spki_format_sell, .ahead = FAR},
-    [SELL_RUNS] = {"sell-runs", SPKI_BANDS, SPKI_SELL, spki_pack_slices, &spki_format_sell_runs,
-                   .ahead = FAR},
-    [PANEL] = {"panel", SPKI_BLOCKS, SPKI_PANEL, spki_pack_slices, &spki_format_panel,
-               .ahead = FAR},
-    [SORTED] = {"sorted", SPKI_IRREGULAR, SPKI_SORTED, spki_pack_sorted, &spki_format_narrow,
-                .ahead = FAR},
-    [DIAGONALS] = {"diagonals", SPKI_GRID, SPKI_TILES, spki_pack_diagonals, .ahead = FAR},
-    [SYMMETRIC] = {"symmetric", SPKI_SYMMETRIC_GRID, SPKI_TILES, spki_pack_symmetric,
-                   .ahead = NEAR},
-    [REPEATS] = {"repeats", SPKI_CONSTANT_GRID, SPKI_TILES, .pack = spki_pack_repeats},
+static const spki_spmv_packing packings[] = {
+    [SPKI_PLAIN_ROWS] = {.needs = SPKI_IRREGULAR},
+    [SPKI_ELL_SLICES] = {SPKI_GRID, spki_pack_slices, &spki_format_ell,
+                         .declines = spki_ell_explodes},
+    [SPKI_SELL_SLICES] = {SPKI_BANDS, spki_pack_slices, &spki_format_sell, .ahead = FAR},
+    [SPKI_RUN_SLICES] = {SPKI_BANDS, spki_pack_slices, &spki_format_sell_runs, .ahead = FAR},
+    [SPKI_PANEL_SLICES] = {SPKI_BLOCKS, spki_pack_slices, &spki_format_panel, .ahead = FAR},
+    [SPKI_SORTED_SLICES] = {SPKI_IRREGULAR, spki_pack_sorted, &spki_format_narrow, .ahead = FAR},
+    [SPKI_TILES] = {SPKI_GRID, spki_pack_diagonals, .ahead = FAR},
+    [SPKI_SYMMETRIC_TILES] = {SPKI_SYMMETRIC_GRID, spki_pack_symmetric, .ahead = NEAR},
+    [SPKI_REPEATING_TILES] = {SPKI_CONSTANT_GRID, .pack = spki_pack_repeats},
 };
 
 /* Each shape has its own default, so a tuning record replaces one rule and no other. */
 static const struct {
-    const char *name;
-    int variant;
+    const char *name, *variant;
 } shapes[] = {
-    [SPKI_CONSTANT_GRID] = {"constant-grid", REPEATS},
-    [SPKI_SYMMETRIC_GRID] = {"symmetric-grid", SYMMETRIC},
-    [SPKI_GRID] = {"grid", DIAGONALS},
-    [SPKI_BLOCKS] = {"blocks", PANEL},
-    [SPKI_BANDS] = {"bands", SELL_RUNS},
-    [SPKI_IRREGULAR] = {"irregular", SORTED},
+    [SPKI_CONSTANT_GRID] = {"constant-grid", "repeats"},
+    [SPKI_SYMMETRIC_GRID] = {"symmetric-grid", "symmetric"},
+    [SPKI_GRID] = {"grid", "diagonals"},
+    [SPKI_BLOCKS] = {"blocks", "panel"},
+    [SPKI_BANDS] = {"bands", "sell-runs"},
+    [SPKI_IRREGULAR] = {"irregular", "sorted"},
 };
 
 static const spki_spmv_kernels *const kernels[] = {SPKI_EACH_ISA(SPKI_LIST_ADDRESS, spki_spmv)};
 
 const char *spki_spmv_variant_name(int index)
 {
-    if (index < SPKI_COUNT(variants))
-        return index >= 0 ? variants[index].name : NULL;
+    for (const spki_spmv_variant *v = kernels[spki_isa_baseline]->variants; v->name; v++, index--)
+        if (index <= 0)
+            return index == 0 ? v->name : NULL;
     const spki_device *device = spki_get_device();
-    return device ? device->spmv->variant_name(index - SPKI_COUNT(variants)) : NULL;
+    return device ? device->spmv->variant_name(index) : NULL;
 }
 
-spk_status spki_spmv_find_variant(const spki_crs *a, const char *name,
+spk_status spki_spmv_find_variant(const spki_crs *a, spki_isa isa, const char *name,
                                   const spki_spmv_variant **out)
 {
-    for (const spki_spmv_variant *v = variants; v < variants + SPKI_COUNT(variants); v++) {
+    for (const spki_spmv_variant *v = kernels[isa]->variants; v->name; v++) {
         if (strcmp(v->name, name) != 0)
             continue;
-        if (v->declines && v->declines(a))
+        if (packings[v->layout].declines && packings[v->layout].declines(a))
             return SPKI_FAIL(SPK_UNSUPPORTED,
                              "the spmv variant \"%s\" declines this matrix: choose another", name);
         *out = v;
@@ -109,14 +103,14 @@ spk_status spki_spmv_find_tuning(const spk_matrix *a, char room[SPKI_CHOICES_ROO
 
 /* What won on other matrices may owe that to structure that this one lacks, so it only settles
  * close calls. */
-static const spki_spmv_variant *trusted(const spki_crs *a, int lanes, const spki_choice *record)
+static bool is_trusted(const spki_crs *a, spki_isa isa, const spki_choice *record)
 {
     const spki_spmv_variant *v = NULL;
     if (record->origin == SPKI_FROM_DEFAULT ||
-        spki_spmv_find_variant(a, record->value, &v) != SPK_OK)
-        return NULL;
-    return record->origin == SPKI_FROM_OWN_TUNE || spki_spmv_is_nearly(a, lanes, v->needs) ? v
-                                                                                           : NULL;
+        spki_spmv_find_variant(a, isa, record->value, &v) != SPK_OK)
+        return false;
+    return record->origin == SPKI_FROM_OWN_TUNE ||
+           spki_spmv_is_nearly(a, kernels[isa]->lanes, packings[v->layout].needs);
 }
 
 spk_status spki_spmv_choose(const spk_matrix *a, bool plain, spki_spmv_choice *choice)
@@ -137,12 +131,10 @@ spk_status spki_spmv_choose(const spk_matrix *a, bool plain, spki_spmv_choice *c
             spki_lookup_for(tuned, &key, PARAMETERS, (const char *[]){"spmv", "threads"}, found);
     if (status != SPK_OK)
         return status;
-    *choice = (spki_spmv_choice){
-        .variant =
-            a->spmv_variant ? a->spmv_variant : &variants[plain ? CRS : shapes[kind].variant],
-        .kernels = kernels[isa],
-        .parts = spki_parts_for(key.size + a->crs.rows, SPMV_GRAIN, a->threads),
-        .named = a->spmv_variant || found[VARIANT].origin == SPKI_FROM_PIN};
+    *choice =
+        (spki_spmv_choice){.kernels = kernels[isa],
+                           .parts = spki_parts_for(key.size + a->crs.rows, SPMV_GRAIN, a->threads),
+                           .named = a->spmv_variant || found[VARIANT].origin == SPKI_FROM_PIN};
 
     /* A record's threads suit its own variant. */
     const bool has_threads = found[THREADS].origin == SPKI_FROM_PIN ||
@@ -152,11 +144,15 @@ spk_status spki_spmv_choose(const spk_matrix *a, bool plain, spki_spmv_choice *c
         choice->parts = threads < key.threads ? (int)threads : key.threads;
     choice->tuned = threads > 0 && found[THREADS].origin != SPKI_FROM_PIN;
 
-    if (choice->named && !a->spmv_variant)
-        return spki_spmv_find_variant(&a->crs, found[VARIANT].value, &choice->variant);
-    const spki_spmv_variant *recorded =
-        choice->named || plain ? NULL : trusted(&a->crs, choice->kernels->lanes, &found[VARIANT]);
-    choice->tuned |= recorded != NULL;
-    choice->variant = recorded ? recorded : choice->variant;
-    return SPK_OK;
+    const char *name = plain ? "crs" : shapes[kind].variant;
+    if (choice->named) {
+        name = a->spmv_variant ? a->spmv_variant->name : found[VARIANT].value;
+    } else if (!plain && is_trusted(&a->crs, isa, &found[VARIANT])) {
+        name = found[VARIANT].value;
+        choice->tuned = true;
+    }
+    status = spki_spmv_find_variant(&a->crs, isa, name, &choice->variant);
+    if (status == SPK_OK)
+        choice->packing = &packings[choice->variant->layout];
+    return status;
 }

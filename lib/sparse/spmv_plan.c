@@ -30,7 +30,7 @@ static boundary find_boundary(const spki_crs *a, int part, int parts)
 
 static void share_out(const spki_crs *a, spki_spmv *plan)
 {
-    const int ahead = spki_spmv_is_large(spki_entries(a)) ? plan->chosen.variant->ahead : 0;
+    const int ahead = spki_spmv_is_large(spki_entries(a)) ? plan->chosen.packing->ahead : 0;
     boundary from = {0, 0};
     for (int part = 0; part < plan->chosen.parts; part++) {
         boundary to = find_boundary(a, part + 1, plan->chosen.parts);
@@ -55,15 +55,15 @@ typedef struct {
 static void pack_share(void *context, int part)
 {
     const packing *job = context;
-    const spki_spmv_variant *variant = job->plan->chosen.variant;
+    const spki_spmv_packing *how = job->plan->chosen.packing;
     spki_spmv_share *share = &job->plan->share[part];
-    share->status = variant->pack(variant->format, job->view, share);
+    share->status = how->pack(how->format, job->view, share);
 }
 
 static spk_status pack(const spki_crs *a, spki_spmv *plan)
 {
     packing job = {plan, {.a = a, .width = a->cols, .lanes = plan->chosen.kernels->lanes}};
-    if (plan->chosen.variant->format) {
+    if (plan->chosen.packing->format) {
         plan->slot = job.view.slot = spki_alloc(spki_entries(a), sizeof *job.view.slot);
         if (!job.view.slot)
             return SPK_OUT_OF_MEMORY;
@@ -84,7 +84,7 @@ spk_status spki_spmv_build(const spki_crs *a, const spki_spmv_choice *choice, bo
         return SPK_OUT_OF_MEMORY;
     *plan = (spki_spmv){.chosen = *choice};
     share_out(a, plan);
-    const spk_status status = choice->variant->pack ? pack(a, plan) : SPK_OK;
+    const spk_status status = choice->packing->pack ? pack(a, plan) : SPK_OK;
     if (!changing) {
         free(plan->slot);
         plan->slot = NULL;
@@ -115,7 +115,7 @@ void spki_spmv_refill(const spki_crs *a, const spki_spmv *plan)
 
 int64_t spki_spmv_bytes(const spki_crs *a, const spki_spmv *plan)
 {
-    if (!plan->chosen.variant->pack)
+    if (!plan->chosen.packing->pack)
         return spki_plain_bytes(a, 0, a->rows);
     int64_t bytes = 0;
     for (const spki_spmv_share *s = plan->share; s < plan->share + plan->chosen.parts; s++)

@@ -25,18 +25,18 @@ spki_share_packer spki_pack_slices, spki_pack_sorted, spki_pack_diagonals, spki_
 
 void spki_fill_slices(const spki_crs *a, const int32_t *slot, const spki_spmv_share *share);
 
-typedef struct spki_spmv_variant {
-    const char *name;
+/* How a layout is made. */
+typedef struct {
     spki_spmv_shape needs;     /* to be fast */
-    int layout;                /* which kernel */
     spki_share_packer *pack;   /* NULL: the matrix is used as it is */
     const spki_format *format; /* for a packer of slices */
     int ahead;                 /* bytes to prefetch, on a large matrix */
     bool (*declines)(const spki_crs *a);
-} spki_spmv_variant;
+} spki_spmv_packing;
 
 typedef struct {
     const spki_spmv_variant *variant;
+    const spki_spmv_packing *packing;
     const spki_spmv_kernels *kernels;
     int parts;
     bool tuned;
@@ -50,7 +50,7 @@ typedef struct spki_spmv {
     spki_spmv_share share[];
 } spki_spmv;
 
-spk_status spki_spmv_find_variant(const spki_crs *a, const char *name,
+spk_status spki_spmv_find_variant(const spki_crs *a, spki_isa isa, const char *name,
                                   const spki_spmv_variant **out);
 
 /* With `plain`, a variant that nobody has named gives way to the one that needs no packing. */
