@@ -3,11 +3,14 @@
  * CRS needs no packing. ELL wins nowhere on a CPU but has the simplest loop. SELL wins where the
  * columns of neighbouring rows form runs, which need neither indices nor gathers. Panels win where
  * neighbouring rows share their columns, as the unknowns of one finite-element node do. Tiles win
- * on structured grids, and sorted slices on everything else.
+ * on structured grids, the blocks of nodes.h on finite elements that are large or numbered freely,
+ * and sorted slices on everything else.
  */
 #include "kernels/spmv/spmv.h"
 
 #include "kernels/slice.h"
+#include "kernels/spmv/nodes.h"
+#include "kernels/spmv/prefetch.h"
 
 enum { LINE_VALUES = 8, SHORT_ROW = 32 };
 enum { SORTED_VECTORS = SPKI_SORTED_ROWS / LANES, TILE_VECTORS = SPKI_TILE_ROWS / LANES };
@@ -123,6 +126,8 @@ INLINE void walk_windows(bool cached, const spki_spmv_product *product, const sp
         const uint16_t *turn = r.turn + (first - r.begin);
         for (int32_t k = 0; k < count; k += SPKI_SORTED_ROWS) {
             vec sum[SORTED_VECTORS] = {0};
+            if (!cached)
+                prefetch_vectors(p, first + k, r.lead);
             narrow_product(&c, SORTED_VECTORS, 1, &x, sum);
             FOR_VECTORS (v, SORTED_VECTORS)
                 vec_store(sums + k + v * LANES, sum[v]);
@@ -187,6 +192,7 @@ static const spki_spmv_variant variants[] = {
     {"sell-runs", sell, SPKI_RUN_SLICES},
     {"panel", panel, SPKI_PANEL_SLICES},
     {"sorted", sorted, SPKI_SORTED_SLICES},
+    {"nodes", nodes, SPKI_NODE_BLOCKS},
     {"diagonals", tiles, SPKI_TILES},
     {"symmetric", tiles, SPKI_SYMMETRIC_TILES},
     {"repeats", tiles, SPKI_REPEATING_TILES},

@@ -32,6 +32,10 @@ typedef enum {
     SPKI_TILES,
     SPKI_SYMMETRIC_TILES,
     SPKI_REPEATING_TILES,
+
+    /* Groups of strips: an spki_strips, then for each strip its first row and the first column of
+     * each block. A block's values are stored by rows. An empty group ends the stream. */
+    SPKI_NODE_BLOCKS,
 } spki_spmv_layout;
 
 enum { SPKI_SORT_WINDOW = 512, SPKI_LONG_ROW = 128, SPKI_TILE_ROWS = 32, SPKI_LOOSE_TILE = -1 };
@@ -45,11 +49,29 @@ typedef struct {
     int32_t column, place;
 } spki_term;
 
+enum { SPKI_NODE_ROWS = 3, SPKI_ABREAST = 4 };
+
+typedef struct {
+    uint8_t height, width; /* up to SPKI_NODE_ROWS */
+    uint8_t abreast;       /* 1, or SPKI_ABREAST strips of single entries, interleaved */
+} spki_block;
+
+/* A strip is the blocks of one width in the rows of one node. */
+typedef struct {
+    spki_block block;
+    int32_t count;
+    int32_t plain, mirrored; /* blocks in each strip, in this order */
+    int32_t reach;           /* this group and the earlier ones touch only the rows before this */
+} spki_strips;
+
+enum { SPKI_STRIPS_WORDS = sizeof(spki_strips) / sizeof(int32_t) };
+
 /* Rows [begin, end), packed. */
 typedef struct {
     int32_t begin, end;
     spki_stream stream;
-    int ahead; /* bytes to prefetch ahead, or 0 in cache; slices keep their own distance */
+    int ahead;    /* bytes to prefetch ahead, or 0 in cache; slices keep their own distance */
+    int64_t lead; /* x[row + lead] is beyond what most rows so far have read; or 0 in cache */
 
     /* Sorted slices only. */
     uint16_t *turn;     /* each row's place in its window, padded to whole slices */

@@ -15,15 +15,15 @@ enum { FAR = 4096, NEAR = 512 };
 
 static const spki_spmv_packing packings[] = {
     [SPKI_PLAIN_ROWS] = {.needs = SPKI_IRREGULAR},
-    [SPKI_ELL_SLICES] = {SPKI_GRID, spki_pack_slices, &spki_format_ell,
-                         .declines = spki_ell_explodes},
-    [SPKI_SELL_SLICES] = {SPKI_BANDS, spki_pack_slices, &spki_format_sell, .ahead = FAR},
-    [SPKI_RUN_SLICES] = {SPKI_BANDS, spki_pack_slices, &spki_format_sell_runs, .ahead = FAR},
-    [SPKI_PANEL_SLICES] = {SPKI_BLOCKS, spki_pack_slices, &spki_format_panel, .ahead = FAR},
-    [SPKI_SORTED_SLICES] = {SPKI_IRREGULAR, spki_pack_sorted, &spki_format_narrow, .ahead = FAR},
-    [SPKI_TILES] = {SPKI_GRID, spki_pack_diagonals, .ahead = FAR},
-    [SPKI_SYMMETRIC_TILES] = {SPKI_SYMMETRIC_GRID, spki_pack_symmetric, .ahead = NEAR},
+    [SPKI_ELL_SLICES] = {SPKI_GRID, 0, spki_pack_slices, &spki_format_ell, spki_ell_explodes},
+    [SPKI_SELL_SLICES] = {SPKI_BANDS, FAR, spki_pack_slices, .format = &spki_format_sell},
+    [SPKI_RUN_SLICES] = {SPKI_BANDS, FAR, spki_pack_slices, .format = &spki_format_sell_runs},
+    [SPKI_PANEL_SLICES] = {SPKI_BLOCKS, FAR, spki_pack_slices, .format = &spki_format_panel},
+    [SPKI_SORTED_SLICES] = {SPKI_IRREGULAR, FAR, spki_pack_sorted, .format = &spki_format_narrow},
+    [SPKI_TILES] = {SPKI_GRID, FAR, .pack = spki_pack_diagonals},
+    [SPKI_SYMMETRIC_TILES] = {SPKI_SYMMETRIC_GRID, NEAR, .pack = spki_pack_symmetric},
     [SPKI_REPEATING_TILES] = {SPKI_CONSTANT_GRID, .pack = spki_pack_repeats},
+    [SPKI_NODE_BLOCKS] = {SPKI_NODES, FAR, .pack = spki_pack_nodes},
 };
 
 /* Each shape has its own default, so a tuning record replaces one rule and no other. */
@@ -33,6 +33,7 @@ static const struct {
     [SPKI_CONSTANT_GRID] = {"constant-grid", "repeats"},
     [SPKI_SYMMETRIC_GRID] = {"symmetric-grid", "symmetric"},
     [SPKI_GRID] = {"grid", "diagonals"},
+    [SPKI_NODES] = {"nodes", "nodes"},
     [SPKI_BLOCKS] = {"blocks", "panel"},
     [SPKI_BANDS] = {"bands", "sell-runs"},
     [SPKI_IRREGULAR] = {"irregular", "sorted"},
@@ -65,6 +66,11 @@ spk_status spki_spmv_find_variant(const spki_crs *a, spki_isa isa, const char *n
                      "there is no spmv variant \"%s\": `spk info` lists the names", name);
 }
 
+static int usual_parts(const spk_matrix *a)
+{
+    return spki_parts_for(spki_entries(&a->crs) + a->crs.rows, SPMV_GRAIN, a->threads);
+}
+
 static spki_key key_for(const spk_matrix *a, spki_isa isa, spki_spmv_shape kind)
 {
     return (spki_key){"spmv", shapes[kind].name, spki_entries(&a->crs),
@@ -75,7 +81,7 @@ spki_key spki_spmv_key(const spk_matrix *a)
 {
     spki_isa isa = spki_isa_baseline;
     (void)spki_choose_isa(&isa);
-    return key_for(a, isa, spki_spmv_shape_of(&a->crs, kernels[isa]->lanes));
+    return key_for(a, isa, spki_spmv_shape_of(&a->crs, kernels[isa]->lanes, usual_parts(a)));
 }
 
 spki_key spki_spmv_common_key(const spk_matrix *block)
@@ -103,14 +109,15 @@ spk_status spki_spmv_find_tuning(const spk_matrix *a, char room[SPKI_CHOICES_ROO
 
 /* What won on other matrices may owe that to structure that this one lacks, so it only settles
  * close calls. */
-static bool is_trusted(const spki_crs *a, spki_isa isa, const spki_choice *record)
+static bool is_trusted(const spk_matrix *a, spki_isa isa, const spki_choice *record)
 {
     const spki_spmv_variant *v = NULL;
     if (record->origin == SPKI_FROM_DEFAULT ||
-        spki_spmv_find_variant(a, isa, record->value, &v) != SPK_OK)
+        spki_spmv_find_variant(&a->crs, isa, record->value, &v) != SPK_OK)
         return false;
     return record->origin == SPKI_FROM_OWN_TUNE ||
-           spki_spmv_is_nearly(a, kernels[isa]->lanes, packings[v->layout].needs);
+           spki_spmv_is_nearly(&a->crs, kernels[isa]->lanes, usual_parts(a),
+                               packings[v->layout].needs);
 }
 
 spk_status spki_spmv_choose(const spk_matrix *a, bool plain, spki_spmv_choice *choice)
@@ -120,7 +127,7 @@ spk_status spki_spmv_choose(const spk_matrix *a, bool plain, spki_spmv_choice *c
     spk_status status = spki_choose_isa(&isa);
     if (status != SPK_OK)
         return status;
-    const spki_spmv_shape kind = spki_spmv_shape_of(&a->crs, kernels[isa]->lanes);
+    const spki_spmv_shape kind = spki_spmv_shape_of(&a->crs, kernels[isa]->lanes, usual_parts(a));
     const spki_key key = key_for(a, isa, kind);
     spki_choice found[PARAMETERS];
     char room[SPKI_CHOICES_ROOM];
@@ -133,7 +140,7 @@ spk_status spki_spmv_choose(const spk_matrix *a, bool plain, spki_spmv_choice *c
         return status;
     *choice =
         (spki_spmv_choice){.kernels = kernels[isa],
-                           .parts = spki_parts_for(key.size + a->crs.rows, SPMV_GRAIN, a->threads),
+                           .parts = usual_parts(a),
                            .named = a->spmv_variant || found[VARIANT].origin == SPKI_FROM_PIN};
 
     /* A record's threads suit its own variant. */
@@ -147,7 +154,7 @@ spk_status spki_spmv_choose(const spk_matrix *a, bool plain, spki_spmv_choice *c
     const char *name = plain ? "crs" : shapes[kind].variant;
     if (choice->named) {
         name = a->spmv_variant ? a->spmv_variant->name : found[VARIANT].value;
-    } else if (!plain && is_trusted(&a->crs, isa, &found[VARIANT])) {
+    } else if (!plain && is_trusted(a, isa, &found[VARIANT])) {
         name = found[VARIANT].value;
         choice->tuned = true;
     }

@@ -32,10 +32,9 @@ typedef struct {
     int32_t seen[1 << HASH_BITS]; /* the place of the last term with each hash */
 } builder;
 
-/* Bits, not values: zeros of opposite sign differ, and a NaN equals itself. */
-static bool holds(const builder *b, int64_t place, const void *term)
+static bool holds(const builder *b, int64_t place, const double *term)
 {
-    return memcmp((const void *)(b->values + place), term, TERM_BYTES) == 0;
+    return spki_have_same_bits(b->values + place, term, SPKI_TILE_ROWS);
 }
 
 static int32_t *seen_slot(builder *b, const double *term)

@@ -28,6 +28,20 @@ static boundary find_boundary(const spki_crs *a, int part, int parts)
     return near ? (boundary){aligned, a->ptr[aligned]} : (boundary){row, a->ptr[row]};
 }
 
+/* The upper quartile of a few rows leaves out those that reach unusually far. */
+static int64_t find_lead(const spki_crs *a, int32_t begin, int32_t end)
+{
+    enum { SAMPLES = 16, MARGIN = 3 * SPKI_SORT_WINDOW };
+    uint64_t reach[SAMPLES] = {0};
+    for (int32_t k = 0; k < SAMPLES && begin < end; k++) {
+        const int32_t row = begin + spki_golden_sample(k, end - begin);
+        const int32_t last = a->ptr[row] < a->ptr[row + 1] ? a->col[a->ptr[row + 1] - 1] : 0;
+        reach[k] = last > row ? (uint64_t)(last - row) : 0;
+    }
+    spki_sort_keys(reach, SAMPLES);
+    return (int64_t)reach[3 * SAMPLES / 4] + MARGIN;
+}
+
 static void share_out(const spki_crs *a, spki_spmv *plan)
 {
     const int ahead = spki_spmv_is_large(spki_entries(a)) ? plan->chosen.packing->ahead : 0;
@@ -38,7 +52,10 @@ static void share_out(const spki_crs *a, spki_spmv *plan)
         const bool cut = to.entry < a->ptr[to.row], inside = cut && to.row == from.row;
         const int32_t end = to.row - (cut && !inside);
         plan->share[part] = (spki_spmv_share){
-            .rows = {.begin = from.row, .end = end, .ahead = ahead},
+            .rows = {.begin = from.row,
+                     .end = end,
+                     .ahead = ahead,
+                     .lead = ahead ? find_lead(a, from.row, end) : 0},
             .head = {from.entry, inside ? to.entry : a->ptr[from.row]},
             .tail = {inside ? to.entry : a->ptr[end], to.entry},
         };

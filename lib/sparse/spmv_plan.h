@@ -2,6 +2,8 @@
 #ifndef SPKI_SPARSE_SPMV_PLAN_H
 #define SPKI_SPARSE_SPMV_PLAN_H
 
+#include <string.h>
+
 #include "kernels/spmv/spmv.h"
 #include "lib/sparse/matrix.h"
 #include "lib/sparse/pack.h"
@@ -21,16 +23,19 @@ typedef spk_status spki_share_packer(const spki_format *format, spki_view view,
                                      spki_spmv_share *share);
 
 spki_share_packer spki_pack_slices, spki_pack_sorted, spki_pack_diagonals, spki_pack_symmetric,
-    spki_pack_repeats;
+    spki_pack_repeats, spki_pack_nodes;
+
+/* The place of each key in ascending order. Equal keys keep their order. */
+void spki_rank_keys(const uint8_t *key, int count, uint16_t *turn);
 
 void spki_fill_slices(const spki_crs *a, const int32_t *slot, const spki_spmv_share *share);
 
 /* How a layout is made. */
 typedef struct {
     spki_spmv_shape needs;     /* to be fast */
+    int ahead;                 /* bytes to prefetch, on a large matrix */
     spki_share_packer *pack;   /* NULL: the matrix is used as it is */
     const spki_format *format; /* for a packer of slices */
-    int ahead;                 /* bytes to prefetch, on a large matrix */
     bool (*declines)(const spki_crs *a);
 } spki_spmv_packing;
 
@@ -72,6 +77,12 @@ void spki_spmv_run(const spki_spmv *plan, const spki_spmv_product *product);
 int64_t spki_spmv_bytes(const spki_crs *a, const spki_spmv *plan);
 
 void spki_spmv_destroy(spki_spmv *plan);
+
+/* Zeros of opposite sign differ, and a NaN equals itself. */
+static inline bool spki_have_same_bits(const void *u, const void *v, size_t values)
+{
+    return memcmp(u, v, values * sizeof(double)) == 0;
+}
 
 /* Whether products are likely to read this many values from memory, and not from cache. */
 static inline bool spki_spmv_is_large(int64_t values)

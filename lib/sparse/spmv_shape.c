@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "lib/sparse/spmv_node.h"
 #include "lib/sparse/spmv_plan.h"
 #include "lib/sparse/spmv_tile.h"
 
@@ -64,9 +65,18 @@ static void cost_slices(const spki_crs *a, int lanes, double total[SPKI_SPMV_SHA
     total[SPKI_IRREGULAR] = (cost.sorted * entries + cost.unsorting * a->rows) / lanes;
 }
 
+/* For each entry. From memory, what is stored counts; in cache, only the size of the blocks. */
+static double node_cost(const spki_crs *a, int lanes, int parts)
+{
+    const spki_node_survey stored = spki_survey_nodes(a, parts);
+    if (spki_spmv_is_large(spki_entries(a)))
+        return 0.57 * stored.values + 1.28 * stored.blocks;
+    return in_cache(lanes).sorted * (0.75 + stored.blocks / stored.values);
+}
+
 typedef struct {
     const spki_crs *a;
-    int lanes;
+    int lanes, parts;
     double margin;
     bool fits[SPKI_SPMV_SHAPES];
 } inspection;
@@ -81,36 +91,42 @@ static spk_status inspect(void *context)
     job->fits[SPKI_CONSTANT_GRID] = worth_sharing && tiles.repeated > 0.9;
     job->fits[SPKI_SYMMETRIC_GRID] = worth_sharing && tiles.mirrored > 0.8;
     job->fits[SPKI_GRID] = tiles.fill > 0.88;
+    if (job->margin == 1 && (job->fits[SPKI_CONSTANT_GRID] || job->fits[SPKI_GRID]))
+        return SPK_OK;
+    const double nodes = node_cost(job->a, job->lanes, job->parts);
+    job->fits[SPKI_SYMMETRIC_GRID] &=
+        job->fits[SPKI_GRID] || 0.4 < job->margin * nodes * tiles.fill;
     /* Only a close second is worth a pass over the rows of a grid. */
-    for (int shape = 0; shape < SPKI_BLOCKS; shape++)
-        if (job->fits[shape] && job->margin == 1)
-            return SPK_OK;
-    double cost[SPKI_SPMV_SHAPES];
+    if (job->margin == 1 && job->fits[SPKI_SYMMETRIC_GRID])
+        return SPK_OK;
+    double cost[SPKI_SPMV_SHAPES], least = INFINITY;
+    cost[SPKI_NODES] = nodes * (double)spki_entries(job->a) / job->lanes;
     cost_slices(job->a, job->lanes, cost);
-    const double least = fmin(cost[SPKI_IRREGULAR], fmin(cost[SPKI_BLOCKS], cost[SPKI_BANDS]));
-    for (int shape = SPKI_BLOCKS; shape < SPKI_SPMV_SHAPES; shape++)
+    for (int shape = SPKI_NODES; shape < SPKI_SPMV_SHAPES; shape++)
+        least = fmin(least, cost[shape]);
+    for (int shape = SPKI_NODES; shape < SPKI_SPMV_SHAPES; shape++)
         job->fits[shape] = cost[shape] <= job->margin * least;
     return SPK_OK;
 }
 
 /* As a task, since comparing a signalling NaN could trap in the caller's floating-point mode. */
-static inspection inspected(const spki_crs *a, int lanes, double margin)
+static inspection inspected(const spki_crs *a, int lanes, int parts, double margin)
 {
-    inspection job = {.a = a, .lanes = lanes, .margin = margin};
+    inspection job = {.a = a, .lanes = lanes, .parts = parts, .margin = margin};
     (void)spki_with_team(1, inspect, &job);
     return job;
 }
 
-spki_spmv_shape spki_spmv_shape_of(const spki_crs *a, int lanes)
+spki_spmv_shape spki_spmv_shape_of(const spki_crs *a, int lanes, int parts)
 {
-    const inspection job = inspected(a, lanes, 1);
+    const inspection job = inspected(a, lanes, parts, 1);
     int shape = 0;
     while (shape < SPKI_IRREGULAR && !job.fits[shape])
         shape++;
     return (spki_spmv_shape)shape;
 }
 
-bool spki_spmv_is_nearly(const spki_crs *a, int lanes, spki_spmv_shape shape)
+bool spki_spmv_is_nearly(const spki_crs *a, int lanes, int parts, spki_spmv_shape shape)
 {
-    return inspected(a, lanes, 1.25).fits[shape];
+    return inspected(a, lanes, parts, 1.25).fits[shape];
 }

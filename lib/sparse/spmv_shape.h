@@ -10,6 +10,7 @@ typedef enum {
     SPKI_CONSTANT_GRID,  /* entries on a few diagonals, along which the values repeat */
     SPKI_SYMMETRIC_GRID, /* the same with values that vary, but mirror each other */
     SPKI_GRID,           /* the same with neither */
+    SPKI_NODES,          /* dense blocks join nodes of several rows, perhaps in symmetric pairs */
     SPKI_BLOCKS,         /* neighbouring rows share their columns */
     SPKI_BANDS,          /* neighbouring rows have neighbouring columns */
     SPKI_IRREGULAR,
@@ -17,9 +18,9 @@ typedef enum {
 } spki_spmv_shape;
 
 /* The first that fits. */
-spki_spmv_shape spki_spmv_shape_of(const spki_crs *a, int lanes);
+spki_spmv_shape spki_spmv_shape_of(const spki_crs *a, int lanes, int parts);
 
 /* Whether the shape fits too, or is a close second. */
-bool spki_spmv_is_nearly(const spki_crs *a, int lanes, spki_spmv_shape shape);
+bool spki_spmv_is_nearly(const spki_crs *a, int lanes, int parts, spki_spmv_shape shape);
 
 #endif

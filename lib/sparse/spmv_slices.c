@@ -42,20 +42,27 @@ static int packed_length(const spki_crs *a, int32_t row)
     return length < SPKI_LONG_ROW ? (int)length : 0;
 }
 
-/* A counting sort, which keeps rows of one length in their order. */
+void spki_rank_keys(const uint8_t *key, int count, uint16_t *turn)
+{
+    uint16_t next[UINT8_MAX + 2] = {0};
+    for (int k = 0; k < count; k++)
+        next[key[k] + 1]++;
+    for (int rank = 0, placed = 0; placed < count; rank++)
+        next[rank] = (uint16_t)(placed += next[rank]);
+    for (int k = 0; k < count; k++)
+        turn[k] = next[key[k]]++;
+}
+
+/* The longest rows come first. */
 static void sort_window(const spki_crs *a, int32_t first, int32_t count, uint16_t *turn,
                         int32_t *row_at)
 {
-    uint16_t next[SPKI_LONG_ROW + 1] = {0};
+    uint8_t shortfall[SPKI_SORT_WINDOW];
     for (int32_t k = 0; k < count; k++)
-        next[SPKI_LONG_ROW - packed_length(a, first + k)]++;
-    for (int rank = 1; rank < SPKI_LONG_ROW; rank++)
-        next[rank] += next[rank - 1];
-    for (int32_t k = 0; k < count; k++) {
-        const int length = packed_length(a, first + k);
-        turn[k] = next[SPKI_LONG_ROW - 1 - length]++;
-        row_at[turn[k]] = length > 0 ? first + k : -1;
-    }
+        shortfall[k] = (uint8_t)(SPKI_LONG_ROW - packed_length(a, first + k));
+    spki_rank_keys(shortfall, count, turn);
+    for (int32_t k = 0; k < count; k++)
+        row_at[turn[k]] = shortfall[k] < SPKI_LONG_ROW ? first + k : -1;
 }
 
 /* Their values go to place 0, which no kernel reads. */

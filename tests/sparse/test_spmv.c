@@ -5,6 +5,8 @@
 
 #include "tests/sparse/matrices.h"
 
+enum { MOST_NODES = 700 };
+
 typedef struct {
     char *pages;
     size_t bytes;
@@ -39,6 +41,34 @@ static spki_system random_rows(int rows, int cols, spki_random *random)
             add_entry(&t, i, spki_random_below(random, cols), spki_random_between(random, -1, 1));
     }
     return assembled(&t, rows);
+}
+
+/* A block and its mirror image, but for a few entries that are missing or changed. */
+static void join_nodes(triplets *t, const int *u, const int *v, spki_random *random)
+{
+    for (int i = u[0]; i < u[1]; i++)
+        for (int j = i > v[0] ? i : v[0]; j < v[1]; j++) {
+            const double value = spki_random_between(random, -1, 1);
+            const int flaw = spki_random_below(random, 400);
+            if (flaw != 0)
+                add_entry(t, i, j, value);
+            if (flaw != 1 && j != i)
+                add_entry(t, j, i, flaw == 2 ? -value : value);
+        }
+}
+
+/* Nodes have up to seven rows. */
+static spki_system random_nodes(int nodes, spki_random *random)
+{
+    triplets t = {0};
+    int first[1 + MOST_NODES] = {0};
+    const int most = 1 + spki_random_below(random, 7);
+    for (int u = 0; u < nodes; u++)
+        first[u + 1] = first[u] + 1 + spki_random_below(random, most);
+    for (int u = 0; u < nodes; u++)
+        for (int v = u; v < nodes && v < u + 40; v += 1 + spki_random_below(random, 20))
+            join_nodes(&t, first + u, first + v, random);
+    return assembled(&t, first[nodes]);
 }
 
 static void check_product(const spk_matrix *a, const spki_system *s, int cols, double alpha,
@@ -103,15 +133,26 @@ TEST(spmv, every_variant_is_right_when_cut_into_parts)
     }
 }
 
+TEST(spmv, every_variant_is_right_on_nearly_symmetric_blocks)
+{
+    spki_random random = {4};
+    test_setenv("SPK_PIN", "threads=5");
+    for (int trial = 0; trial < 12; trial++) {
+        const spki_system s = random_nodes(trial < 11 ? 1 + 7 * trial : MOST_NODES, &random);
+        check_every_variant(&s, s.n, trial == 5 || trial == 11 ? 5 : 1);
+    }
+}
+
 TEST(spmv, an_infinity_reaches_only_the_rows_that_use_it)
 {
     spki_random random = {3};
-    const spki_system systems[] = {held_grid(11), random_rows(121, 121, &random)};
+    const spki_system systems[] = {held_grid(11), random_rows(121, 121, &random),
+                                   random_nodes(25, &random)};
     for (int level = 0; use_isa(level); level++) {
-        for (int k = 0; spk_variant_name("spmv", k / 2); k++) {
-            const spki_system *s = &systems[k % 2];
+        for (int k = 0; spk_variant_name("spmv", k / 3); k++) {
+            const spki_system *s = &systems[k % 3];
             spk_matrix *a = matrix_of(s);
-            CHECK(spk_matrix_set_variant(a, spk_variant_name("spmv", k / 2)) !=
+            CHECK(spk_matrix_set_variant(a, spk_variant_name("spmv", k / 3)) !=
                   SPK_INVALID_ARGUMENT);
             double *x = filled(s->n, 1), *y = filled(s->n, 0);
             int wrong = 0;

@@ -43,6 +43,17 @@ static spki_system scrambled(spki_system s)
     return s;
 }
 
+/* Elasticity, with its nodes numbered at random. */
+static spki_system free_elements(int side)
+{
+    const spki_system s = generated(spki_make_elastic, side);
+    const int *node = random_permutation(s.n / 3, 1);
+    int *place = random_permutation(s.n, 1);
+    for (int i = 0; i < s.n; i++)
+        place[i] = 3 * node[i / 3] + i % 3;
+    return renumbered(&s, place);
+}
+
 TEST(spmv_plans, each_saving_shows_in_the_bytes)
 {
     const spki_system constant = held_grid(100), varying = floating_grid(100, 1);
@@ -51,6 +62,10 @@ TEST(spmv_plans, each_saving_shows_in_the_bytes)
     CHECK_AT_MOST(bytes_an_entry(&varying, "symmetric"), 5.5);
     CHECK_AT_MOST(bytes_an_entry(&varying, "diagonals"), 8.5);
     CHECK_AT_MOST(bytes_an_entry(&shuffled, "sorted"), 11);
+    CHECK_AT_MOST(bytes_an_entry(&shuffled, "nodes"), 8.2);
+    const spki_system elements = free_elements(6), unsymmetric = scrambled(elements);
+    CHECK_AT_MOST(bytes_an_entry(&elements, "nodes"), 4.7);
+    CHECK_AT_MOST(bytes_an_entry(&unsymmetric, "nodes"), 8.6);
 }
 
 TEST(spmv_plans, values_are_shared_only_where_they_are_equal)
@@ -65,6 +80,7 @@ TEST(spmv_plans, values_are_shared_only_where_they_are_equal)
             for (int threads = 1; threads <= 3; threads += 2) {
                 (void)plan_of(&systems[k], "symmetric", threads);
                 (void)plan_of(&systems[k], "repeats", threads);
+                (void)plan_of(&systems[k], "nodes", threads);
             }
 }
 
@@ -89,11 +105,9 @@ TEST(spmv_plans, the_choice_follows_the_structure)
     const struct {
         spki_system system;
         const char *variant;
-    } cases[] = {{held_grid(100), "repeats"},
-                 {varying, "symmetric"},
-                 {scrambled(varying), "diagonals"},
-                 {assembled(&blocks, 2000), "panel"},
-                 {scattered(2000), "sorted"}};
+    } cases[] = {{held_grid(100), "repeats"},       {varying, "symmetric"},
+                 {scrambled(varying), "diagonals"}, {assembled(&blocks, 2000), "panel"},
+                 {free_elements(6), "nodes"},       {scattered(2000), "sorted"}};
     for (int level = 0; use_isa(level); level++)
         for (int k = 0; k < SPKI_COUNT(cases); k++)
             CHECK(strcmp(plan_of(&cases[k].system, NULL, 1).variant, cases[k].variant) == 0);
