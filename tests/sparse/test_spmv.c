@@ -184,6 +184,54 @@ TEST(spmv, new_values_reach_the_next_product)
     spk_matrix_destroy(a);
 }
 
+/* What was shared between the triangles, or along a diagonal, must not stay shared. */
+TEST(spmv, every_variant_follows_values_that_lose_and_regain_their_symmetry)
+{
+    spki_system s = generated(spki_make_elastic, 4);
+    const int entries = s.row_ptr[s.n];
+    double *const values[] = {s.val, random_vector(entries, 3), times(entries, s.val, 0.5)};
+    test_setenv("SPK_PIN", "threads=2");
+    spk_matrix *a = matrix_of(&s);
+    CHECK_OK(spk_matrix_set_threads(a, 2));
+    for (int k = 0; spk_variant_name("spmv", k); k++) {
+        test_case("%s", spk_variant_name("spmv", k));
+        CHECK_OK(spk_matrix_set_variant(a, spk_variant_name("spmv", k)));
+        for (int turn = 0; turn < SPKI_COUNT(values); turn++) {
+            CHECK_OK(spk_matrix_set_values(a, s.val = values[turn]));
+            check_product(a, &s, s.n, 1, 0.5, true);
+        }
+    }
+    spk_matrix_destroy(a);
+}
+
+/* The callers race to pack the matrix. Each walks the parts alone, and must get the bits that a
+ * team does. */
+TEST(spmv, callers_share_one_matrix_in_any_number_of_parts)
+{
+    enum { CALLERS = 3 };
+    const spki_system s = generated(spki_make_elastic, 5);
+    const double *x = random_vector(s.n, 1), *exact = product(&s, x);
+    double *y = filled((CALLERS + 1) * s.n, NAN);
+    spk_matrix *a = matrix_of(&s);
+    test_setenv("SPK_PIN", "threads=1000");
+    for (int k = 0; spk_variant_name("spmv", k); k++)
+        for (int parts = 2; parts < 2 * s.n; parts *= 7) {
+            test_case("%s in %d parts", spk_variant_name("spmv", k), parts);
+            CHECK_OK(spk_matrix_set_variant(a, spk_variant_name("spmv", k)));
+            CHECK_OK(spk_matrix_set_threads(a, parts));
+            int wrong = 0;
+#pragma omp parallel for num_threads(CALLERS) reduction(+ : wrong)
+            for (int c = 1; c <= CALLERS; c++)
+                wrong += spk_spmv(a, 1, x, 0, y + c * s.n) != SPK_OK;
+            CHECK_OK(spk_spmv(a, 1, x, 0, y));
+            CHECK_AT_MOST(error_in(s.n, y, exact), 1e-13);
+            for (int c = 1; c <= CALLERS; c++)
+                wrong += !identical(s.n, y, y + c * s.n);
+            CHECK(wrong == 0);
+        }
+    spk_matrix_destroy(a);
+}
+
 TEST(spmv, ell_declines_an_arrow_and_the_matrix_stays_usable)
 {
     const spki_system s = arrow(50000, 0);
