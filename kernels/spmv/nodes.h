@@ -46,7 +46,7 @@ INLINE real nodal_sum(int size, nodal v)
 }
 
 /* `own` is alpha x[i] for a mirrored block, and otherwise NULL. */
-INLINE void multiply_block(spki_block shape, spki_spmv_product p, const real *value, int32_t j,
+INLINE void multiply_block(spki_node_block shape, spki_spmv_product p, const real *value, int32_t j,
                            const nodal *own, nodal *sum)
 {
     const nodal x = nodal_load(shape.width, p.x + j);
@@ -61,7 +61,7 @@ INLINE void multiply_block(spki_block shape, spki_spmv_product p, const real *va
         nodal_store(shape.width, p.y + j, y);
 }
 
-INLINE void multiply_blocks(spki_block shape, spki_spmv_product p, cursor *c, int32_t count,
+INLINE void multiply_blocks(spki_node_block shape, spki_spmv_product p, cursor *c, int32_t count,
                             const nodal *own, nodal *sum)
 {
     ROLLED
@@ -76,8 +76,8 @@ INLINE void multiply_blocks(spki_block shape, spki_spmv_product p, cursor *c, in
     }
 }
 
-INLINE void multiply_strips(spki_block shape, spki_spmv_product p, cursor *at, spki_strips group,
-                            int64_t lead)
+INLINE void multiply_strips(spki_node_block shape, spki_spmv_product p, cursor *at,
+                            spki_strips group, int64_t lead)
 {
     cursor c = {.index = at->index, .value = at->value};
     for (int32_t left = group.count; left > 0; left -= shape.abreast) {
@@ -108,11 +108,11 @@ INLINE void multiply_nodes(uint8_t height, spki_spmv_product p, cursor *c, spki_
                            int64_t lead)
 {
     if (group.block.width == 1)
-        multiply_strips((spki_block){height, 1, 1}, p, c, group, lead);
+        multiply_strips((spki_node_block){height, 1, 1}, p, c, group, lead);
     else if (group.block.width == 2)
-        multiply_strips((spki_block){height, 2, 1}, p, c, group, lead);
+        multiply_strips((spki_node_block){height, 2, 1}, p, c, group, lead);
     else
-        multiply_strips((spki_block){height, 3, 1}, p, c, group, lead);
+        multiply_strips((spki_node_block){height, 3, 1}, p, c, group, lead);
 }
 
 /* y is scaled just ahead of the terms that reach it, and so stays in cache for them. */
@@ -129,7 +129,7 @@ static void nodes(const spki_spmv_product *product, const spki_rows *rows)
         if (group.count == 0)
             return;
         if (group.block.abreast > 1)
-            multiply_strips((spki_block){1, 1, SPKI_ABREAST}, p, &c, group, rows->lead);
+            multiply_strips((spki_node_block){1, 1, SPKI_ABREAST}, p, &c, group, rows->lead);
         else if (group.block.height == 1)
             multiply_nodes(1, p, &c, group, rows->lead);
         else if (group.block.height == 2)

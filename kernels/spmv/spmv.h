@@ -54,11 +54,11 @@ enum { SPKI_NODE_ROWS = 3, SPKI_ABREAST = 4 };
 typedef struct {
     uint8_t height, width; /* up to SPKI_NODE_ROWS */
     uint8_t abreast;       /* 1, or SPKI_ABREAST strips of single entries, interleaved */
-} spki_block;
+} spki_node_block;
 
 /* A strip is the blocks of one width in the rows of one node. */
 typedef struct {
-    spki_block block;
+    spki_node_block block;
     int32_t count;
     int32_t plain, mirrored; /* blocks in each strip, in this order */
     int32_t reach;           /* this group and the earlier ones touch only the rows before this */
