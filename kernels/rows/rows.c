@@ -47,12 +47,23 @@ INLINE vec absolute(vec v)
     return (vec)((integers)v & INT64_MAX);
 }
 
+/* The products of the lanes' low halves. AVX2 has no wider multiplication. */
+INLINE bits multiply_halves(bits a, bits b)
+{
+#if defined(SIMD_AVX2)
+    return (bits)_mm256_mul_epu32((__m256i)a, (__m256i)b);
+#else
+    return (a & UINT32_MAX) * (b & UINT32_MAX);
+#endif
+}
+
+/* NH (Black, Halevi, Krawczyk, Krovetz and Rogaway) of the value, keyed by its place. */
 INLINE bits signed_hash(piece p, int64_t row)
 {
-    const uint64_t salt = UINT64_C(0x9e3779b97f4a7c15);
-    bits hash = (bits)p.value ^ ((bits)p.column + salt) * ((uint64_t)row + salt);
-    hash = (hash ^ hash >> 32) * UINT64_C(0xd6e8feb86659fd93);
-    hash ^= hash >> 29;
+    const uint64_t salt = 0x4f1bbcdd;
+    const bits place = multiply_halves((bits)p.column + salt, (bits){0} + ((uint64_t)row + salt));
+    const bits keyed = (bits)p.value ^ place ^ place << 32;
+    const bits hash = multiply_halves(keyed, keyed >> 32);
     return (hash & (bits)(p.column > row)) - (hash & (bits)(p.column < row));
 }
 

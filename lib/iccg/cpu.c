@@ -4,13 +4,15 @@
 static spk_status reserve(spki_backend *backend, int columns)
 {
     spki_cpu *self = (spki_cpu *)backend;
-    /* An odd number of cache lines past a page, so that vectors do not compete for cache sets. */
+    /* Each vector, of whatever column, starts an odd number of cache lines further into its page
+     * than the last, so that they do not compete for cache sets. */
+    enum { VECTORS = 5, PAGE = 4096, SKEW = 9 * 64 };
     const size_t bytes = (size_t)self->sweeps.layout.positions * spki_real_size(&self->sweeps);
-    const size_t stride = (bytes + 4095) / 4096 * 4096 + 9 * 64;
-    const spk_status status = spki_host_reserve(&self->host, columns, 5, stride);
+    const size_t stride = (bytes + PAGE - 1) / PAGE * PAGE + SKEW;
+    const spk_status status = spki_host_reserve(&self->host, columns, 1, VECTORS * stride + PAGE);
     for (int c = 0; c < self->host.columns; c++) {
         spki_cpu_column *col = &self->column[c];
-        char *room = self->host.work[c];
+        char *room = (char *)self->host.work[c] + c * VECTORS * SKEW % PAGE;
         col->iterate = &self->host.iterate[c];
         col->r = room;
         col->p = room + stride;
