@@ -1,5 +1,6 @@
 /* The rest of a time step on the caller's arrays: the velocities, a derivative and the sponge. */
 #include "kernels/fdm/pass_rows.h"
+#include "kernels/least.h"
 
 INLINE void update_velocity(const spki_pass *p, cells c, int axis)
 {
@@ -29,27 +30,61 @@ INLINE void vz_cells(const spki_pass *p, cells c)
     update_velocity(p, c, 2);
 }
 
-/* The field `shift` cells along the derivative's axis, and zero beyond the arrays. */
-INLINE vec tap(const spki_pass *p, cells c, int shift)
+/* The field `shift` cells along an axis, and zero beyond the arrays. */
+INLINE vec tap(const spki_pass *p, cells c, int axis, int shift)
 {
-    const float *field = p->in[0];
-    const int64_t along = p->axis == 0 ? c.index[0] : p->axis == 1 ? c.index[1] : c.index[2];
-    const int64_t from = along + shift, extent = p->extent[p->axis];
-    if (from >= 0 && from + (p->axis == 0 ? c.count : 1) <= extent)
-        return load_from(field + (c.at + shift * p->stride[p->axis]), c);
-    vec v = {0};
-    for (int lane = 0; p->axis == 0 && lane < c.count; lane++)
-        if (from + lane >= 0 && from + lane < extent)
-            v[lane] = field[c.at + shift + lane];
-    return v;
+    const int64_t from = c.index[axis] + shift, to = from + (axis == 0 ? c.count : 1);
+    const int64_t begin = from > 0 ? from : 0, end = least(to, p->extent[axis]);
+    const vec zero = {0};
+    if (begin >= end)
+        return zero;
+    const float *first = p->in[0] + (c.at + (begin - c.index[axis]) * p->stride[axis]);
+    if (begin == from && end == to)
+        return load_from(first, c);
+    const vec v = vec_load_first(first, (int)(end - begin));
+    if (from == -2)
+        return vec_slide(zero, v, LANES - 2);
+    return from == -1 ? vec_slide(zero, v, LANES - 1) : v;
 }
 
-INLINE void derivative_cells(const spki_pass *p, cells c)
+INLINE void differentiate(const spki_pass *p, cells c, int axis, fdm_weights weights)
 {
     const int first = p->first_tap;
     store(p->out[0], c,
-          fdm_derivative(fdm_weights_for(1. / p->step), tap(p, c, first), tap(p, c, first + 1),
-                         tap(p, c, first + 2), tap(p, c, first + 3)));
+          fdm_derivative(weights, tap(p, c, axis, first), tap(p, c, axis, first + 1),
+                         tap(p, c, axis, first + 2), tap(p, c, axis, first + 3)));
+}
+
+/* Most vectors have all their taps within the arrays, and take a loop that asks nothing. The last
+ * of a row overlaps the one before, which is quicker than a mask. */
+INLINE void derivative_row(const spki_pass *p, cells row, int axis, fdm_weights weights)
+{
+    const int64_t begin = p->range.begin[0], last = p->range.end[0] - LANES;
+    if (last < begin) {
+        differentiate(p, cells_from(p, row, begin, true), axis, weights);
+        return;
+    }
+    differentiate(p, cells_from(p, row, begin, false), axis, weights);
+    const int64_t stride = p->stride[axis], from = row.index[axis] + p->first_tap;
+    const bool inside = axis == 0 || (from >= 0 && from + 4 <= p->extent[axis]);
+    float *out = p->out[0] + row.at;
+    int64_t i = begin + LANES;
+    for (; inside && i + (axis == 0) < last; i += LANES) {
+        const float *f = p->in[0] + (row.at + i + p->first_tap * stride);
+        vec_store(out + i, fdm_derivative(weights, vec_load(f), vec_load(f + stride),
+                                          vec_load(f + 2 * stride), vec_load(f + 3 * stride)));
+    }
+    for (; i < last + LANES; i += LANES)
+        differentiate(p, cells_from(p, row, least(i, last), false), axis, weights);
+}
+
+INLINE void derivative_along(const spki_pass *given, const spki_box *box, int axis)
+{
+    const spki_pass p = *given; /* which no store can change */
+    const fdm_weights weights = fdm_weights_for(1. / p.step);
+    for (int64_t k = box->begin[2]; k < box->end[2]; k++)
+        for (int64_t j = box->begin[1]; j < box->end[1]; j++)
+            derivative_row(&p, row_at(&p, j, k), axis, weights);
 }
 
 INLINE void sponge_cells(const spki_pass *p, cells c)
@@ -67,10 +102,14 @@ static void velocity(const spki_pass *restrict p, const spki_box *box)
     }
 }
 
-static void derivative(const spki_pass *restrict p, const spki_box *box)
+static void derivative(const spki_pass *p, const spki_box *box)
 {
-    for (int64_t k = box->begin[2]; k < box->end[2]; k++)
-        over_plane(p, box, k, derivative_cells);
+    if (p->axis == 0)
+        derivative_along(p, box, 0);
+    else if (p->axis == 1)
+        derivative_along(p, box, 1);
+    else
+        derivative_along(p, box, 2);
 }
 
 static void sponge(const spki_pass *restrict p, const spki_box *box)

@@ -1,5 +1,6 @@
 #include "kernels/fdm/wave.h"
 
+#include "kernels/least.h"
 #include "kernels/simd.h"
 
 #define FDM_VALUE vec
@@ -14,6 +15,7 @@ typedef struct {
     const float *here, *left, *right, *two_back[SPKI_AXES];
     int64_t step[SPKI_AXES];
     fdm_weights weights[SPKI_AXES];
+    int flat; /* a constant, once inlined */
 } neighbourhood;
 
 INLINE vec component(const float *block, int index)
@@ -29,6 +31,8 @@ INLINE const float *block_at(const neighbourhood *n, int axis, int offset)
 
 INLINE vec neighbour(const neighbourhood *n, int index, int axis, int offset)
 {
+    if (n->flat && axis == n->flat && offset != 0)
+        return (vec){0};
     if (axis != SPKI_X || offset == 0)
         return component(block_at(n, axis, offset), index);
     const vec here = component(n->here, index);
@@ -83,18 +87,28 @@ INLINE vec update_stresses(const neighbourhood *v, const float *moduli, vec damp
     return alarm;
 }
 
-/* The hardware alone follows these streams too slowly to hide the outer caches. */
 INLINE void prefetch_block(const float *here, int64_t ahead, int components)
 {
+    const float *block = here + ahead * components * LANES;
+    OPAQUE(block);
     UNROLLED
     for (int at = 0; at < components * LANES; at += 16)
-        __builtin_prefetch(here + ahead * components * LANES + at);
+        __builtin_prefetch(block + at);
+}
+
+/* In blocks, or zero. The hardware alone follows these streams too slowly to hide the outer caches.
+ * Rows that the box cuts short do not lie end to end. */
+INLINE int64_t prefetch_distance(const spki_wave_grid *g, const spki_box *box)
+{
+    const int64_t row = g->size[SPKI_X];
+    if (!g->outgrows_l2)
+        return 0;
+    return box->end[SPKI_X] - box->begin[SPKI_X] == row ? 128 / LANES : row;
 }
 
 INLINE vec sweep_row(const spki_wave_grid *g, bool stresses, neighbourhood n, const spki_box *box,
-                     int64_t j, int64_t k)
+                     int64_t ahead, int64_t j, int64_t k)
 {
-    enum { AHEAD = 128 / LANES }; /* blocks; past the box, they go on in its next row */
     static const float nothing[SPKI_STRESSES * LANES] __attribute__((aligned(VECTOR_BYTES)));
     const int read = stresses ? SPKI_AXES : SPKI_STRESSES;
     const int written = stresses ? SPKI_STRESSES : SPKI_AXES;
@@ -103,11 +117,10 @@ INLINE vec sweep_row(const spki_wave_grid *g, bool stresses, neighbourhood n, co
     const int64_t field = spki_field_block(g, j, k) + first, cell = spki_material_block(g, j, k);
     const float *material = (stresses ? g->moduli : g->buoyancy) + (cell + first) * factors * LANES;
     const float *along_x = g->sponge[SPKI_X], *attenuation = g->attenuation;
-    const float across = g->sponge[SPKI_Y][j] * g->sponge[SPKI_Z][k];
+    const float along_y = g->sponge[SPKI_Y][j], along_z = g->sponge[SPKI_Z][k];
     float *target = (stresses ? g->stress : g->velocity) + field * written * LANES;
     n.here = (stresses ? g->velocity : g->stress) + field * read * LANES;
     n.left = first > 0 ? n.here - read * LANES : nothing;
-    const bool far = g->outgrows_l2;
     vec alarm = {0};
     for (int64_t block = first; block < end; block++) {
         UNROLLED
@@ -117,12 +130,11 @@ INLINE vec sweep_row(const spki_wave_grid *g, bool stresses, neighbourhood n, co
             OPAQUE(n.step[axis]);
         }
         n.right = block < last ? n.here + read * LANES : nothing;
-        vec damping = vec_load(along_x + block * LANES) * across;
+        vec damping = vec_load(along_x + block * LANES) * along_y * along_z;
         if (attenuation)
             damping *= vec_load(attenuation + (cell + block) * LANES);
-        if (far) {
-            const int64_t ahead = block + AHEAD < end ? AHEAD : AHEAD + last + 1 - (end - first);
-            prefetch_block(block_at(&n, SPKI_Z, 2), ahead, read);
+        if (ahead) {
+            prefetch_block(block_at(&n, n.flat == SPKI_Z ? SPKI_Y : SPKI_Z, 2), ahead, read);
             prefetch_block(material, ahead, factors);
             prefetch_block(target, ahead, written);
         }
@@ -138,18 +150,27 @@ INLINE vec sweep_row(const spki_wave_grid *g, bool stresses, neighbourhood n, co
     return alarm;
 }
 
-INLINE bool sweep(const spki_wave_grid *g, bool stresses, const spki_box *box)
+INLINE bool sweep_box(const spki_wave_grid *given, bool stresses, int flat, const spki_box *box)
 {
+    const spki_wave_grid g = *given; /* which no store can change */
     const int64_t block = (stresses ? SPKI_AXES : SPKI_STRESSES) * VECTOR_BYTES;
-    neighbourhood n = {.step = {0, g->size[SPKI_X] * block, g->plane * block}};
+    const int64_t ahead = prefetch_distance(&g, box);
+    neighbourhood n = {.step = {0, g.size[SPKI_X] * block, g.plane * block}, .flat = flat};
     UNROLLED
     for (int axis = 0; axis < SPKI_AXES; axis++)
-        n.weights[axis] = fdm_weights_for(g->step_over_h[axis]);
+        n.weights[axis] = fdm_weights_for(g.step_over_h[axis]);
     vec alarm = {0};
     for (int64_t k = box->begin[SPKI_Z]; k < box->end[SPKI_Z]; k++)
         for (int64_t j = box->begin[SPKI_Y]; j < box->end[SPKI_Y]; j++)
-            alarm += sweep_row(g, stresses, n, box, j, k);
+            alarm += sweep_row(&g, stresses, n, box, ahead, j, k);
     return !vec_has_nan(alarm);
+}
+
+INLINE bool sweep(const spki_wave_grid *g, bool stresses, const spki_box *box)
+{
+    if (g->flat == SPKI_Y)
+        return sweep_box(g, stresses, SPKI_Y, box);
+    return g->flat ? sweep_box(g, stresses, SPKI_Z, box) : sweep_box(g, stresses, 0, box);
 }
 
 static void velocities(const spki_wave_grid *g, const spki_box *box)
@@ -162,39 +183,53 @@ static bool stresses(const spki_wave_grid *g, const spki_box *box)
     return sweep(g, true, box);
 }
 
-/* Material past the last cell repeats that cell. Adding zero turns -0 into 0. */
-INLINE vec load_cells(const float *row, int64_t first, int64_t nx)
+/* A vector of a row's material and the cell after it, side by side. Material past the last cell
+ * repeats that cell. */
+static const float *fetch(const spki_wave_material *m, const float *row, int64_t first,
+                          float room[LANES + 1])
 {
-    if (first + LANES <= nx)
-        return vec_load(row + first) + 0.0F;
-    float padded[LANES];
-    for (int lane = 0; lane < LANES; lane++)
-        padded[lane] = row[first + lane < nx ? first + lane : nx - 1];
-    return vec_load(padded) + 0.0F;
+    const int64_t stride = m->stride[SPKI_X], count = least(LANES + 1, m->nx - first);
+    if (stride == 1 && count > LANES)
+        return row + first;
+    for (int64_t n = 0; n < count; n++)
+        room[n] = row[(first + n) * stride];
+    for (int64_t n = count; n <= LANES; n++)
+        room[n] = row[(m->nx - 1) * stride];
+    return room;
 }
 
 static void prepare_row(const spki_wave_grid *g, const spki_wave_material *m, int64_t j, int64_t k)
 {
-    const int64_t nx = m->nx, ny = g->size[SPKI_Y], row = (k * ny + j) * nx;
-    const int64_t y = j + 1 < ny ? nx : 0, z = k + 1 < g->size[SPKI_Z] ? nx * ny : 0;
-    const float *density = m->density + row, *mu = m->mu + row;
+    enum { RHO, RHO_Y, RHO_Z, LAMBDA, MU, MU_Y, MU_Z, MU_YZ, ROWS };
+    const int64_t row = j * m->stride[SPKI_Y] + k * m->stride[SPKI_Z];
+    const int64_t y = j + 1 < g->size[SPKI_Y] ? m->stride[SPKI_Y] : 0;
+    const int64_t z = k + 1 < g->size[SPKI_Z] ? m->stride[SPKI_Z] : 0;
+    const float *rho = m->density + row, *mu = m->mu + row;
+    const float *rows[ROWS] = {rho, rho + y, rho + z, m->lambda + row,
+                               mu,  mu + y,  mu + z,  mu + y + z};
     float *b = g->buoyancy + spki_material_block(g, j, k) * SPKI_AXES * LANES;
     float *c = g->moduli + spki_material_block(g, j, k) * SPKI_MODULI * LANES;
-    for (int64_t i = 0; i < nx; i += LANES, b += SPKI_AXES * LANES, c += SPKI_MODULI * LANES) {
-        const vec rho = load_cells(density, i, nx);
-        vec_store(b + SPKI_X * LANES, fdm_buoyancy(rho, load_cells(density, i + 1, nx)));
-        vec_store(b + SPKI_Y * LANES, fdm_buoyancy(rho, load_cells(density + y, i, nx)));
-        vec_store(b + SPKI_Z * LANES, fdm_buoyancy(rho, load_cells(density + z, i, nx)));
-        const vec here = load_cells(mu, i, nx), at_x = load_cells(mu, i + 1, nx);
-        const vec at_y = load_cells(mu + y, i, nx), at_z = load_cells(mu + z, i, nx);
-        vec_store(c + SPKI_LAMBDA * LANES, load_cells(m->lambda + row, i, nx));
-        vec_store(c + SPKI_MU * LANES, here);
+    for (int64_t i = 0; i < m->nx; i += LANES, b += SPKI_AXES * LANES, c += SPKI_MODULI * LANES) {
+        float room[ROWS][LANES + 1];
+        const float *cells[ROWS];
+        vec at[ROWS], next[ROWS];
+        for (int r = 0; r < ROWS; r++)
+            cells[r] = fetch(m, rows[r], i, room[r]);
+        UNROLLED
+        for (int r = 0; r < ROWS; r++) { /* adding zero turns -0 into 0 */
+            at[r] = vec_load(cells[r]) + 0.0F;
+            next[r] = vec_load(cells[r] + 1) + 0.0F;
+        }
+        vec_store(b + SPKI_X * LANES, fdm_buoyancy(at[RHO], next[RHO]));
+        vec_store(b + SPKI_Y * LANES, fdm_buoyancy(at[RHO], at[RHO_Y]));
+        vec_store(b + SPKI_Z * LANES, fdm_buoyancy(at[RHO], at[RHO_Z]));
+        vec_store(c + SPKI_LAMBDA * LANES, at[LAMBDA]);
+        vec_store(c + SPKI_MU * LANES, at[MU]);
         vec_store(c + SPKI_MU_XY * LANES,
-                  fdm_harmonic_mean(here, at_x, at_y, load_cells(mu + y, i + 1, nx)));
+                  fdm_harmonic_mean(at[MU], next[MU_Y], next[MU], at[MU_Y]));
         vec_store(c + SPKI_MU_XZ * LANES,
-                  fdm_harmonic_mean(here, at_x, at_z, load_cells(mu + z, i + 1, nx)));
-        vec_store(c + SPKI_MU_YZ * LANES,
-                  fdm_harmonic_mean(here, at_y, at_z, load_cells(mu + y + z, i, nx)));
+                  fdm_harmonic_mean(at[MU], next[MU], at[MU_Z], next[MU_Z]));
+        vec_store(c + SPKI_MU_YZ * LANES, fdm_harmonic_mean(at[MU], at[MU_Y], at[MU_Z], at[MU_YZ]));
     }
 }
 

@@ -2,7 +2,10 @@
  *
  * A row is cut into blocks of one vector's length, and a block holds that vector of each component
  * in turn. A sweep is then a few long streams through memory, and every load is aligned. The fields
- * have two rows and two planes of zeros around them; along x, the zeros are supplied in registers.
+ * have two rows and two planes of zeros around them. Along x, and across a flat grid, the zeros are
+ * supplied in registers.
+ *
+ * Exchanging x and y changes no bit of a result, so the rows may run along either of the caller's.
  */
 #ifndef SPKI_KERNELS_FDM_WAVE_H
 #define SPKI_KERNELS_FDM_WAVE_H
@@ -25,6 +28,7 @@ typedef struct {
     float *attenuation;            /* likewise; or NULL */
     float *sponge[SPKI_AXES];      /* along x it is zero past the last cell, and keeps those zero */
     double step_over_h[SPKI_AXES]; /* dt over the spacing */
+    int flat;                      /* SPKI_Y or SPKI_Z, if one cell thick with no halo; or zero */
     bool outgrows_l2;
 } spki_wave_grid;
 
@@ -40,7 +44,7 @@ static inline int64_t spki_material_block(const spki_wave_grid *g, int64_t j, in
 
 /* The caller's arrays. */
 typedef struct {
-    int64_t nx;
+    int64_t nx, stride[SPKI_AXES]; /* along the grid's axes */
     const float *density, *lambda, *mu;
 } spki_wave_material;
 

@@ -70,7 +70,7 @@ static spki_device_grid lay_out(const spki_medium *m)
     g.array = g.plane * m->cells[SPKI_Z];
     for (int axis = 0; axis < SPKI_AXES; axis++) {
         g.cells[axis] = m->cells[axis];
-        g.weights[axis] = fdm_weights_for(m->grid.step_over_h[axis]);
+        g.weights[axis] = fdm_weights_for(m->grid.step_over_h[spki_grid_axis(m, axis)]);
     }
     return g;
 }
@@ -123,9 +123,9 @@ static void pack_row(void *context, int part, int64_t j, int64_t k)
                             : p->factor < ATTENUATION
                                 ? spki_modulus_row(m, p->factor - SPKI_AXES, j, k)
                                 : spki_attenuation_row(m, j, k);
-    float *to = p->values + spki_row_start(&m->place, j, k);
-    for (int64_t i = 0; i < m->cells[SPKI_X]; i++)
-        to[i] = *spki_cell_of(row, i);
+    float *to = p->values + spki_caller_row(m, j, k);
+    for (int64_t i = 0; i < m->columns; i++)
+        to[i * spki_caller_stride(m)] = *spki_cell_of(row, i);
 }
 
 static void send_material(spk_status *status, spki_resident_wave *r, const spki_medium *m)
@@ -155,7 +155,8 @@ static void send_sponge(spk_status *status, spki_resident_wave *r, const spki_me
     const int64_t *n = m->cells;
     float *next = spki_wave_room(status, r, SPKI_SPONGE_BLOCK, n[0] + n[1] + n[2], sizeof *next);
     for (int axis = 0; *status == SPK_OK && axis < SPKI_AXES; next += n[axis++]) {
-        spki_cuda_copy(status, next, m->grid.sponge[axis], (size_t)n[axis] * sizeof *next);
+        spki_cuda_copy(status, next, m->grid.sponge[spki_grid_axis(m, axis)],
+                       (size_t)n[axis] * sizeof *next);
         r->grid.sponge[axis] = next;
     }
 }

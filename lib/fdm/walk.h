@@ -31,13 +31,15 @@ void spki_walk_slabs(const spki_stencil *s, const spki_tiling *t, int64_t levels
  * each following the one before, so that what they share is still in cache too. */
 void spki_walk_skewed(const spki_stencil *s, const spki_tiling *t, int64_t levels);
 
-/* The levels that each tile takes at a time, until fewer are left. It is even where it can be. */
+/* The levels that each tile takes at a time, until fewer are left. It is even where it can be.
+ * A grid with fewer tiles than threads may take fewer, and is walked in slabs if that leaves one.
+ */
 int64_t spki_band_depth(const spki_tiling *t, int64_t levels);
 
 /* The axis along which that front moves. */
 int spki_front_axis(const int64_t size[3]);
 
-/* In an update of a skewed walk, the rank of the thread, which is below the tiling's threads. */
+/* In an update, the rank of the thread, which is below the tiling's threads. */
 int spki_walker(void);
 
 #endif

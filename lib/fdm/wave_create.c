@@ -48,7 +48,6 @@ static spk_status fill_medium(void *context)
         return status;
     /* A dt that was computed as the limit may have been rounded up. */
     const double enough = b->limit_only ? INFINITY : dt * (1.0 - FLT_EPSILON);
-    spki_medium_load(b->medium, &b->model);
     status = spki_stable_step(b->medium, &b->model, &extremes, enough, &b->limit);
     b->limit = fmin(b->limit, FLT_MAX);
     b->rounded_limit = (float)b->limit;
@@ -56,6 +55,7 @@ static spk_status fill_medium(void *context)
         return status;
     if (b->limit < enough)
         return refuse_dt(b, &extremes);
+    spki_medium_load(b->medium, &b->model);
     spki_medium_set_dt(b->medium, dt);
     spki_medium_damp(b->medium, &b->model);
     return SPK_OK;

@@ -26,15 +26,16 @@ int64_t spki_own_cells(const spki_medium *m)
     return own_size(m, SPKI_X) * own_size(m, SPKI_Y) * own_size(m, SPKI_Z);
 }
 
-/* By the bits, which vectorises and cannot trap. */
+/* A row's share of the array, in the array's own order. By the bits, which cannot trap. */
 static void check_row(void *context, int part, int64_t j, int64_t k)
 {
     (void)part;
     transfer *t = context;
-    if (!spki_owns_row(&t->medium->place, j, k))
+    const spki_box *own = &t->medium->own;
+    if (!spki_owns_row(t->medium, j, k))
         return;
-    const float *row = t->from + spki_row_start(&t->medium->place, j, k);
-    const int64_t nx = own_size(t->medium, SPKI_X);
+    const float *row = t->from + spki_row_start(own, j, k);
+    const int64_t nx = own->end[SPKI_X] - own->begin[SPKI_X];
     uint32_t carries = 0;
 #pragma omp simd reduction(| : carries)
     for (int64_t i = 0; i < nx; i++) {
@@ -46,18 +47,24 @@ static void check_row(void *context, int part, int64_t j, int64_t k)
         atomic_store_explicit(&t->all_finite, false, memory_order_relaxed);
 }
 
-/* Copies the cells from `i` on in whole pieces of `width`, which lie together, and returns where it
- * stopped. The blocks are too far apart for the hardware to see them coming. */
+/* Copies the cells from `i` on in whole pieces of `width`, which lie together in the grid, and
+ * returns where it stopped. The blocks are too far apart for the hardware to see them coming. */
 static inline __attribute__((always_inline)) int64_t
-copy_pieces(int64_t width, const transfer *t, spki_strand row, int64_t start, int64_t i, int64_t nx)
+copy_pieces(int64_t width, int64_t stride, transfer t, spki_strand row, int64_t i, int64_t nx)
 {
     enum { BLOCKS_AHEAD = 24 };
     for (; i + width <= nx; i += width) {
         float *cell = spki_cell_of(row, i);
         const uintptr_t ahead = (uintptr_t)cell + BLOCKS_AHEAD * (size_t)row.block * sizeof *cell;
         __builtin_prefetch((const void *)ahead); // NOLINT(performance-no-int-to-ptr): past the end
-        memcpy(t->to ? t->to + start + i : cell, t->to ? cell : t->from + start + i,
-               (size_t)width * sizeof *cell);
+        if (stride == 1)
+            memcpy(t.to ? t.to + i : cell, t.to ? cell : t.from + i, (size_t)width * sizeof *cell);
+        else if (t.to)
+            for (int64_t n = 0; n < width; n++)
+                t.to[(i + n) * stride] = cell[n];
+        else
+            for (int64_t n = 0; n < width; n++)
+                cell[n] = t.from[(i + n) * stride];
     }
     return i;
 }
@@ -65,14 +72,19 @@ copy_pieces(int64_t width, const transfer *t, spki_strand row, int64_t start, in
 static void copy_row(void *context, int part, int64_t j, int64_t k)
 {
     (void)part;
-    const transfer t = *(const transfer *)context;
-    if (!spki_owns_row(&t.medium->place, j, k))
+    transfer t = *(const transfer *)context;
+    const spki_medium *m = t.medium;
+    if (!spki_owns_row(m, j, k))
         return;
-    const spki_strand row = spki_own_row(t.medium, t.field, j, k);
-    const int64_t nx = own_size(t.medium, SPKI_X), start = spki_row_start(&t.medium->place, j, k);
-    int64_t i = row.lanes >= 16 ? copy_pieces(16, &t, row, start, 0, nx) : 0;
-    i = copy_pieces(4, &t, row, start, i, nx);
-    (void)copy_pieces(1, &t, row, start, i, nx);
+    if (t.to)
+        t.to += spki_caller_row(m, j, k);
+    else
+        t.from += spki_caller_row(m, j, k);
+    const spki_strand row = spki_own_part(m, spki_field_row(m, t.field, j, k));
+    const int64_t nx = m->own.end[SPKI_X] - m->own.begin[SPKI_X], stride = spki_caller_stride(m);
+    int64_t i = row.lanes >= 16 ? copy_pieces(16, stride, t, row, 0, nx) : 0;
+    i = copy_pieces(4, stride, t, row, i, nx);
+    (void)copy_pieces(1, stride, t, row, i, nx);
 }
 
 /* Which cell of the medium an element of the caller's arrays is. */
@@ -100,11 +112,11 @@ static void set_row(void *context, int part, int64_t j, int64_t k)
     const transfer *t = context;
     const spki_medium *m = t->medium;
     const spki_strand row = spki_field_row(m, t->field, j, k);
-    const bool own = spki_owns_row(&m->place, j, k);
-    for (int64_t i = 0; own && i < m->place.own.begin[SPKI_X]; i++)
+    const bool own = spki_owns_row(m, j, k);
+    for (int64_t i = 0; own && i < m->own.begin[SPKI_X]; i++)
         *spki_cell_of(row, i) = 0;
     copy_row(context, part, j, k);
-    for (int64_t i = own ? m->place.own.end[SPKI_X] : 0; i < m->grid.size[SPKI_X] * row.lanes; i++)
+    for (int64_t i = own ? m->own.end[SPKI_X] : 0; i < m->grid.size[SPKI_X] * row.lanes; i++)
         *spki_cell_of(row, i) = 0;
 }
 

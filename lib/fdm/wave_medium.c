@@ -3,6 +3,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "kernels/least.h"
 #include "lib/core/machine.h"
 #include "lib/core/memory.h"
 #include "lib/core/team.h"
@@ -16,16 +17,41 @@ static int64_t padded(int64_t nx, int lanes)
 }
 
 /* Narrower vectors serve rows that would be half padding, and large grids that the padding would
- * take past 80 bytes a cell. */
+ * take past 80 bytes a cell. The baseline never does: it rounds differently, and a turned medium
+ * must give the bits of one that is not. */
 static const spki_wave_kernels *kernels_for(int64_t nx, bool attenuates, spki_isa isa)
 {
     static const spki_wave_kernels *const kernels[] = {
         SPKI_EACH_ISA(SPKI_LIST_ADDRESS, spki_wave_single)};
     const int64_t most = nx < 128 ? 2 * nx - 1 : nx * (attenuates ? 106 : 112) / 100;
-    while (isa > 0 && kernels[isa - 1]->lanes < kernels[isa]->lanes &&
+    while (isa > 1 && kernels[isa - 1]->lanes < kernels[isa]->lanes &&
            padded(nx, kernels[isa]->lanes) > most)
         isa--;
     return kernels[isa];
+}
+
+/* The time for a cell, up to a factor. A row's padding costs as much as its cells, and its start as
+ * much as a few. Long rows also leave room for few of them in a tile, until they are cut. */
+static double cost_of_rows(int64_t length, bool tiled)
+{
+    enum { ROW_START = 6, CUT_ROW = 768, HALF_SPEED_ROW = 1100 };
+    const double crowding = tiled ? (double)least(length, CUT_ROW) / HALF_SPEED_ROW : 0;
+    return (double)(padded(length, 16) + ROW_START) / (double)length * (1 + crowding);
+}
+
+/* Turning must gain enough to pay for slower copies of the fields. A section's tiles have room for
+ * rows of any length. */
+static bool should_turn(int64_t nx, int64_t ny, int64_t nz)
+{
+    enum { CACHED_CELLS = 1 << 18 };
+    const bool tiled = nx > 1 && ny > 1 && nz > 1 && nx * ny * nz > CACHED_CELLS;
+    return 1.1 * cost_of_rows(ny, tiled) < cost_of_rows(nx, tiled);
+}
+
+/* The blocks of zeros before a field's first plane, and after its last. */
+static int64_t margin_of(const spki_wave_grid *g)
+{
+    return HALO * (g->flat == SPKI_Z ? g->size[SPKI_X] : g->plane);
 }
 
 /* Takes whole cache lines from the one allocation. Before there is one, it only counts them. */
@@ -40,7 +66,7 @@ static int64_t lay_out(spki_medium *m, bool attenuates)
 {
     spki_wave_grid *g = &m->grid;
     const int64_t lanes = m->kernels->lanes, nz = g->size[SPKI_Z];
-    const int64_t field = (nz + 2 * HALO) * g->plane * lanes;
+    const int64_t field = (nz * g->plane + 2 * margin_of(g)) * lanes;
     const int64_t material = spki_material_block(g, 0, nz) * lanes;
     int64_t used = 0;
     g->velocity = carve(m, &used, SPKI_AXES * field);
@@ -49,7 +75,7 @@ static int64_t lay_out(spki_medium *m, bool attenuates)
     g->moduli = carve(m, &used, SPKI_MODULI * material);
     m->attenuation = attenuates ? carve(m, &used, material) : NULL;
     for (int axis = 0; axis < SPKI_AXES; axis++)
-        g->sponge[axis] = carve(m, &used, padded(m->cells[axis], 16));
+        g->sponge[spki_grid_axis(m, axis)] = carve(m, &used, padded(m->cells[axis], 16));
     return used;
 }
 
@@ -60,8 +86,23 @@ static spk_status choose_kernels(spki_medium *m, bool attenuates)
     if (status != SPK_OK)
         return status;
     m->isa = (spki_isa)spki_fold_one(m->place.ranks, SPKI_LEAST, m->isa);
-    m->kernels = kernels_for(m->place.whole[SPKI_X], attenuates, m->isa);
+    m->kernels = kernels_for(m->place.whole[spki_grid_axis(m, SPKI_X)], attenuates, m->isa);
     return SPK_OK;
+}
+
+/* Planes share the rows of zeros between them. An odd length spreads them over cache sets. */
+static spki_wave_grid grid_of(const spki_medium *m)
+{
+    const int across = spki_grid_axis(m, SPKI_Y), lanes = m->kernels->lanes;
+    const int64_t blocks = padded(m->columns, lanes) / lanes, rows = m->cells[across];
+    spki_wave_grid g = {{blocks, rows, m->cells[SPKI_Z]}, .plane = blocks * (rows + HALO) | 1};
+    if (m->place.whole[across] == 1) {
+        g.flat = SPKI_Y;
+        g.plane = blocks;
+    } else if (m->place.whole[SPKI_Z] == 1 && !m->free_surface) {
+        g.flat = SPKI_Z;
+    }
+    return g;
 }
 
 spk_status spki_medium_create(const spk_wave_model *model, const spki_place *place, spki_medium *m)
@@ -70,29 +111,28 @@ spk_status spki_medium_create(const spk_wave_model *model, const spki_place *pla
                               .own.end = {model->nx, model->ny, model->nz}};
     *m = (spki_medium){.place = place ? *place : alone,
                        .cells = {model->nx, model->ny, model->nz},
-                       .spacing = {model->dx, model->dy, model->dz}};
+                       .spacing = {model->dx, model->dy, model->dz},
+                       .turned = !place && should_turn(model->nx, model->ny, model->nz)};
+    m->own = m->turned ? (spki_box){.end = {model->ny, model->nx, model->nz}} : m->place.own;
+    m->columns = m->cells[spki_grid_axis(m, SPKI_X)];
     m->free_surface = model->free_surface && m->place.origin[SPKI_Z] == 0;
     const spk_status status = choose_kernels(m, model->quality != NULL);
     if (status != SPK_OK)
         return status;
     m->parts =
         spki_parts_for(m->cells[0] * m->cells[1] * m->cells[2], CELLS_PER_PART, model->threads);
-    const int64_t lanes = m->kernels->lanes, blocks = padded(model->nx, (int)lanes) / lanes;
-    /* Planes share the rows of zeros between them. An odd length spreads them over cache sets. */
-    spki_wave_grid *g = &m->grid;
-    *g = (spki_wave_grid){.size = {blocks, model->ny, model->nz},
-                          .plane = blocks * (m->cells[SPKI_Y] + HALO) | 1};
-    const int64_t floats = lay_out(m, model->quality != NULL);
-    m->memory = spki_alloc(floats, sizeof(float));
+    m->grid = grid_of(m);
+    m->memory = spki_alloc(lay_out(m, model->quality != NULL), sizeof(float));
     if (!m->memory)
         return SPK_OUT_OF_MEMORY;
     m->bytes = lay_out(m, model->quality != NULL) * (int64_t)sizeof(float);
+    spki_wave_grid *g = &m->grid;
     g->outgrows_l2 = m->bytes / m->parts > 1 << 20;
-    g->velocity += HALO * g->plane * SPKI_AXES * lanes;
-    g->stress += HALO * g->plane * SPKI_STRESSES * lanes;
+    g->velocity += margin_of(g) * SPKI_AXES * m->kernels->lanes;
+    g->stress += margin_of(g) * SPKI_STRESSES * m->kernels->lanes;
     for (int axis = 0; axis < SPKI_AXES; axis++)
         for (int64_t i = 0; i < padded(m->cells[axis], 16); i++)
-            g->sponge[axis][i] = i < m->cells[axis] ? 1 : 0;
+            g->sponge[spki_grid_axis(m, axis)][i] = i < m->cells[axis] ? 1 : 0;
     return SPK_OK;
 }
 
@@ -117,7 +157,7 @@ typedef struct {
 static void visit_rows(void *context, int part)
 {
     const tour *t = context;
-    const int64_t ny = t->medium->cells[SPKI_Y], nz = t->medium->cells[SPKI_Z];
+    const int64_t ny = t->medium->grid.size[SPKI_Y], nz = t->medium->grid.size[SPKI_Z];
     const spki_range rows = spki_share(ny * nz, part, t->medium->parts);
     for (int64_t row = rows.begin; row < rows.end; row++)
         t->visit(t->context, part, row % ny, row / ny);
@@ -135,27 +175,33 @@ static spki_strand strand(const spki_medium *m, float *array, int components, in
     return (spki_strand){array + (block * components + index) * lanes, lanes, components * lanes};
 }
 
-spki_strand spki_field_row(const spki_medium *m, int field, int64_t j, int64_t k)
+spki_strand spki_blocks_row(const spki_medium *m, bool stresses, int64_t j, int64_t k)
 {
     const int64_t block = spki_field_block(&m->grid, j, k);
-    return field < SPKI_AXES ? strand(m, m->grid.velocity, SPKI_AXES, block, field)
-                             : strand(m, m->grid.stress, SPKI_STRESSES, block, field - SPKI_AXES);
+    return stresses ? strand(m, m->grid.stress, SPKI_STRESSES, block, 0)
+                    : strand(m, m->grid.velocity, SPKI_AXES, block, 0);
 }
 
-spki_strand spki_own_row(const spki_medium *m, int field, int64_t j, int64_t k)
+spki_strand spki_field_row(const spki_medium *m, int field, int64_t j, int64_t k)
 {
-    spki_strand row = spki_field_row(m, field, j, k);
-    row.first = spki_cell_of(row, m->place.own.begin[SPKI_X]);
+    static const int turned[] = {SPK_VY,  SPK_VX,  SPK_VZ,  SPK_SYY, SPK_SXX,
+                                 SPK_SZZ, SPK_SXY, SPK_SYZ, SPK_SXZ};
+    const bool stress = field >= SPKI_AXES;
+    spki_strand row = spki_blocks_row(m, stress, j, k);
+    row.first += ((m->turned ? turned[field] : field) - stress * SPKI_AXES) * row.lanes;
     return row;
 }
 
 spki_strand spki_buoyancy_row(const spki_medium *m, int axis, int64_t j, int64_t k)
 {
-    return strand(m, m->grid.buoyancy, SPKI_AXES, spki_material_block(&m->grid, j, k), axis);
+    return strand(m, m->grid.buoyancy, SPKI_AXES, spki_material_block(&m->grid, j, k),
+                  spki_grid_axis(m, axis));
 }
 
 spki_strand spki_modulus_row(const spki_medium *m, int modulus, int64_t j, int64_t k)
 {
+    if (modulus >= SPKI_MU_XZ)
+        modulus = SPKI_MU_XZ + spki_grid_axis(m, modulus - SPKI_MU_XZ);
     return strand(m, m->grid.moduli, SPKI_MODULI, spki_material_block(&m->grid, j, k), modulus);
 }
 
@@ -167,16 +213,29 @@ spki_strand spki_attenuation_row(const spki_medium *m, int64_t j, int64_t k)
 typedef struct {
     const spki_medium *medium;
     const spk_wave_model *model;
+    spki_wave_material material;
 } loading;
+
+static loading loading_of(const spki_medium *m, const spk_wave_model *model)
+{
+    const int64_t nx = model->nx;
+    return (loading){m,
+                     model,
+                     {m->columns,
+                      {m->turned ? nx : 1, m->turned ? 1 : nx, nx * model->ny},
+                      model->density,
+                      model->lambda,
+                      model->mu}};
+}
 
 /* Each row also zeroes the halo that follows it, and the first the halo before. */
 void spki_zero_fields(const spki_medium *m, int64_t j, int64_t k)
 {
     const spki_wave_grid *g = &m->grid;
-    const int64_t first = j == 0 && k == 0 ? -HALO * g->plane : spki_field_block(g, j, k);
+    const int64_t first = j == 0 && k == 0 ? -margin_of(g) : spki_field_block(g, j, k);
     int64_t end = spki_field_block(g, j + 1, k);
     if (j + 1 == g->size[SPKI_Y])
-        end = spki_field_block(g, 0, k + 1 == g->size[SPKI_Z] ? k + 1 + HALO : k + 1);
+        end = spki_field_block(g, 0, k + 1) + (k + 1 == g->size[SPKI_Z] ? margin_of(g) : 0);
     const size_t bytes = (size_t)((end - first) * m->kernels->lanes) * sizeof(float);
     memset(strand(m, g->velocity, SPKI_AXES, first, 0).first, 0, SPKI_AXES * bytes);
     memset(strand(m, g->stress, SPKI_STRESSES, first, 0).first, 0, SPKI_STRESSES * bytes);
@@ -187,12 +246,10 @@ static void load_row(void *context, int part, int64_t j, int64_t k)
     (void)part;
     const loading *l = context;
     const spki_medium *m = l->medium;
-    const spk_wave_model *model = l->model;
     spki_zero_fields(m, j, k);
-    m->kernels->prepare_row(
-        &m->grid, &(spki_wave_material){model->nx, model->density, model->lambda, model->mu}, j, k);
+    m->kernels->prepare_row(&m->grid, &l->material, j, k);
     /* On the surface szz = 0 fixes the vertical strain, which softens lambda: plane stress. */
-    for (int64_t i = 0; m->free_surface && k == 0 && i < model->nx; i++) {
+    for (int64_t i = 0; m->free_surface && k == 0 && i < m->columns; i++) {
         float *lambda = spki_cell_of(spki_modulus_row(m, SPKI_LAMBDA, j, k), i);
         const double shear = 2.0 * *spki_cell_of(spki_modulus_row(m, SPKI_MU, j, k), i);
         *lambda = (float)(*lambda * shear / (*lambda + shear));
@@ -201,14 +258,15 @@ static void load_row(void *context, int part, int64_t j, int64_t k)
 
 void spki_medium_load(const spki_medium *m, const spk_wave_model *model)
 {
-    spki_for_rows(m, load_row, &(loading){m, model});
+    loading l = loading_of(m, model);
+    spki_for_rows(m, load_row, &l);
 }
 
 void spki_medium_set_dt(spki_medium *m, double dt)
 {
     m->dt = dt;
     for (int axis = 0; axis < SPKI_AXES; axis++)
-        m->grid.step_over_h[axis] = dt / m->spacing[axis];
+        m->grid.step_over_h[spki_grid_axis(m, axis)] = dt / m->spacing[axis];
 }
 
 static void attenuate_row(void *context, int part, int64_t j, int64_t k)
@@ -216,12 +274,12 @@ static void attenuate_row(void *context, int part, int64_t j, int64_t k)
     (void)part;
     const loading *l = context;
     const spki_medium *m = l->medium;
-    const int64_t nx = m->cells[SPKI_X], lanes = m->kernels->lanes;
-    const float *quality = l->model->quality + (k * m->cells[SPKI_Y] + j) * nx;
+    const int64_t *stride = l->material.stride;
+    const float *quality = l->model->quality + j * stride[SPKI_Y] + k * stride[SPKI_Z];
     const float decay = (float)(M_PI * l->model->reference_frequency * m->dt);
     float *factor = spki_attenuation_row(m, j, k).first;
-    for (int64_t i = 0; i < m->grid.size[SPKI_X] * lanes; i++)
-        factor[i] = i < nx ? expf(-decay / quality[i]) : 0;
+    for (int64_t i = 0; i < m->grid.size[SPKI_X] * m->kernels->lanes; i++)
+        factor[i] = i < m->columns ? expf(-decay / quality[i * stride[SPKI_X]]) : 0;
 }
 
 void spki_medium_damp(spki_medium *m, const spk_wave_model *model)
@@ -230,11 +288,12 @@ void spki_medium_damp(spki_medium *m, const spk_wave_model *model)
         for (int64_t i = 0; i < m->cells[axis]; i++) {
             const int64_t at = m->place.origin[axis] + i, to_end = m->place.whole[axis] - 1 - at;
             const bool open = axis == SPKI_Z && model->free_surface;
-            m->grid.sponge[axis][i] =
+            m->grid.sponge[spki_grid_axis(m, axis)][i] =
                 spki_sponge_factor(open || to_end < at ? to_end : at, model->sponge_width);
         }
+    loading l = loading_of(m, model);
     if (m->attenuation)
-        spki_for_rows(m, attenuate_row, &(loading){m, model});
+        spki_for_rows(m, attenuate_row, &l);
     m->grid.attenuation = m->attenuation;
 }
 

@@ -1,4 +1,8 @@
-/* The fields and the material in the kernels' layout. */
+/* The fields and the material in the kernels' layout.
+ *
+ * The grid's rows run along the caller's x or, if the medium is turned, along y. Rows (j, k), the
+ * cells in them and boxes are the grid's. Fields, moduli and axes keep the caller's names.
+ */
 #ifndef SPKI_FDM_WAVE_MEDIUM_H
 #define SPKI_FDM_WAVE_MEDIUM_H
 
@@ -11,14 +15,40 @@ typedef struct spki_medium {
     spki_place place;
     spki_wave_grid grid;
     const spki_wave_kernels *kernels;
-    spki_isa isa; /* in force, whichever kernels suit the rows */
-    int64_t cells[SPKI_AXES];
+    spki_isa isa;             /* in force, whichever kernels suit the rows */
+    int64_t cells[SPKI_AXES]; /* along the caller's axes, as is all of `place` */
     double spacing[SPKI_AXES], dt;
+    bool turned;       /* never across ranks */
+    int64_t columns;   /* the cells in a row */
+    spki_box own;      /* the block's cells in the grid */
     bool free_surface; /* at this medium's first plane */
     int parts;         /* of a pass over the grid */
     float *memory, *attenuation;
     int64_t bytes;
 } spki_medium;
+
+/* Which axis of the grid one of the caller's is, and the other way round. */
+static inline int spki_grid_axis(const spki_medium *m, int axis)
+{
+    return m->turned && axis != SPKI_Z ? 1 - axis : axis;
+}
+
+static inline bool spki_owns_row(const spki_medium *m, int64_t j, int64_t k)
+{
+    const spki_box *own = &m->own;
+    return j >= own->begin[1] && j < own->end[1] && k >= own->begin[2] && k < own->end[2];
+}
+
+/* Where such a row starts in the caller's arrays of the block, and how far apart its cells are. */
+static inline int64_t spki_caller_row(const spki_medium *m, int64_t j, int64_t k)
+{
+    return m->turned ? j + spki_row_start(&m->own, 0, k) : spki_row_start(&m->own, j, k);
+}
+
+static inline int64_t spki_caller_stride(const spki_medium *m)
+{
+    return m->turned ? m->cells[SPKI_X] : 1;
+}
 
 /* Allocates, and fills in nothing but a sponge that damps nothing. The model is of the medium
  * alone, and `place` is NULL on one process. Release `memory` with free(). */
@@ -53,14 +83,20 @@ spki_strand spki_buoyancy_row(const spki_medium *m, int axis, int64_t j, int64_t
 spki_strand spki_modulus_row(const spki_medium *m, int modulus, int64_t j, int64_t k);
 spki_strand spki_attenuation_row(const spki_medium *m, int64_t j, int64_t k);
 
-/* A field's row from the first cell of this rank's block. */
-spki_strand spki_own_row(const spki_medium *m, int field, int64_t j, int64_t k);
+/* All the velocities or all the stresses: each block from its start. */
+spki_strand spki_blocks_row(const spki_medium *m, bool stresses, int64_t j, int64_t k);
 
 /* The number of lanes is a power of two. */
 static inline float *spki_cell_of(spki_strand row, int64_t i)
 {
     return row.first + (i >> __builtin_ctzll((uint64_t)row.lanes)) * row.block +
            (i & (row.lanes - 1));
+}
+
+/* The row from the first cell of this rank's block. */
+static inline spki_strand spki_own_part(const spki_medium *m, spki_strand row)
+{
+    return (spki_strand){spki_cell_of(row, m->own.begin[SPKI_X]), row.lanes, row.block};
 }
 
 /* Whether the field lies half a cell along the axis. */

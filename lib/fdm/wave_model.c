@@ -54,21 +54,25 @@ spk_status spki_check_wave_model(const spk_wave_model *m)
     return SPK_OK;
 }
 
-/* What is wrong with a cell, or NULL. */
-static inline const char *fault_of(const spk_wave_model *m, int64_t cell)
+static const char *const FAULTS[] = {
+    "a value is not finite",
+    "the density must be positive (for a vacuum above the model, set free_surface)",
+    "mu must not be negative",
+    "the bulk modulus lambda + 2 mu / 3 must be positive, so vs must be below 0.866 vp",
+    "the quality Q must be positive (infinite for no attenuation)"};
+
+/* A bit for each of those. It has no branch, and so runs in vectors. */
+static inline int faults_of(float density, float lambda, float mu, float quality)
 {
-    const float density = m->density[cell], lambda = m->lambda[cell], mu = m->mu[cell];
-    if (!isfinite(density) || !isfinite(lambda) || !isfinite(mu))
-        return "a value is not finite";
-    if (density < FLT_MIN)
-        return "the density must be positive (for a vacuum above the model, set free_surface)";
-    if (mu < 0)
-        return "mu must not be negative";
-    if (3.0 * lambda + 2.0 * mu <= 0)
-        return "the bulk modulus lambda + 2 mu / 3 must be positive, so vs must be below 0.866 vp";
-    if (m->quality && !(m->quality[cell] > 0))
-        return "the quality Q must be positive (infinite for no attenuation)";
-    return NULL;
+    const float bulk = (float)(3.0 * lambda + 2.0 * mu);
+    return (0 * density + 0 * lambda + 0 * mu != 0) | (density < FLT_MIN) << 1 | (mu < 0) << 2 |
+           (bulk <= 0) << 3 | !(quality > 0) << 4;
+}
+
+static int faults_in(const spk_wave_model *m, int64_t cell)
+{
+    return faults_of(m->density[cell], m->lambda[cell], m->mu[cell],
+                     m->quality ? m->quality[cell] : 1);
 }
 
 typedef struct {
@@ -80,29 +84,33 @@ typedef struct {
     } found[SPKI_MAX_PARTS];
 } survey;
 
+/* The extremes are of no account if a cell is bad. */
 static void survey_part(void *context, int part)
 {
     survey *s = context;
     const spk_wave_model m = *s->model;
     const spki_range cells = spki_share((int64_t)m.nx * m.ny * m.nz, part, s->parts);
-    struct finding f = {{.density = INFINITY}, -1};
+    const float *quality = m.quality ? m.quality : m.density;
+    double speed_squared = 0;
+    float lambda = 0, mu = 0, density = INFINITY;
+    int faults = 0;
+#pragma omp simd reduction(max                                                           \
+                           : speed_squared, lambda, mu) reduction(min                    \
+                                                                  : density) reduction(| \
+                                                                                       : faults)
     for (int64_t cell = cells.begin; cell < cells.end; cell++) {
-        if (fault_of(&m, cell)) {
-            f.bad_cell = cell;
-            break;
-        }
-        const double density = m.density[cell];
-        const double stiffness = m.lambda[cell] + 2.0 * m.mu[cell];
-        if (stiffness > f.extremes.speed_squared * density)
-            f.extremes.speed_squared = stiffness / density;
-        if (m.lambda[cell] > f.extremes.lambda)
-            f.extremes.lambda = m.lambda[cell];
-        if (m.mu[cell] > f.extremes.mu)
-            f.extremes.mu = m.mu[cell];
-        if (density < f.extremes.density)
-            f.extremes.density = density;
+        const float r = m.density[cell], l = m.lambda[cell], u = m.mu[cell];
+        const double squared = (l + 2.0 * u) / r;
+        faults |= faults_of(r, l, u, quality[cell]);
+        speed_squared = squared > speed_squared ? squared : speed_squared;
+        lambda = l > lambda ? l : lambda;
+        mu = u > mu ? u : mu;
+        density = r < density ? r : density;
     }
-    s->found[part] = f;
+    int64_t bad = faults ? cells.begin : -1;
+    while (faults && !faults_in(&m, bad))
+        bad++;
+    s->found[part] = (struct finding){{speed_squared, lambda, mu, density}, bad};
 }
 
 static spk_status refuse_cell(const spk_wave_model *m, const int64_t origin[3], int64_t cell)
@@ -113,7 +121,7 @@ static spk_status refuse_cell(const spk_wave_model *m, const int64_t origin[3], 
                      "cell (%d, %d, %d), counted from 0, has density %g, lambda %g and mu %g: %s",
                      (int)(origin[0] + cell % m->nx), (int)(origin[1] + cell / m->nx % m->ny),
                      (int)(origin[2] + cell / m->nx / m->ny), m->density[cell], m->lambda[cell],
-                     m->mu[cell], fault_of(m, cell));
+                     m->mu[cell], FAULTS[__builtin_ctz((unsigned)faults_in(m, cell))]);
 }
 
 spk_status spki_survey_material(const spk_wave_model *model, const spki_medium *medium,

@@ -35,22 +35,16 @@ typedef struct {
     void *spread;
 } spki_place;
 
-static inline bool spki_owns_row(const spki_place *p, int64_t j, int64_t k)
+/* Where a row of the block starts in an array of the block alone. */
+static inline int64_t spki_row_start(const spki_box *own, int64_t j, int64_t k)
 {
-    return j >= p->own.begin[1] && j < p->own.end[1] && k >= p->own.begin[2] && k < p->own.end[2];
-}
-
-/* Where such a row starts in the caller's arrays, which hold the block alone. */
-static inline int64_t spki_row_start(const spki_place *p, int64_t j, int64_t k)
-{
-    const int64_t *begin = p->own.begin, *end = p->own.end;
+    const int64_t *begin = own->begin, *end = own->end;
     return ((k - begin[2]) * (end[1] - begin[1]) + j - begin[1]) * (end[0] - begin[0]);
 }
 
 /* The block, with x in units of `lanes` cells. It begins at a multiple of any vector's length. */
-static inline spki_box spki_own_blocks(const spki_place *p, int64_t lanes)
+static inline spki_box spki_own_blocks(spki_box own, int64_t lanes)
 {
-    spki_box own = p->own;
     own.begin[0] /= lanes;
     own.end[0] = (own.end[0] + lanes - 1) / lanes;
     return own;

@@ -45,10 +45,14 @@ spk_status spki_wave_device_wishes(const spki_key *key, const char *named, spki_
 
 enum { CELL_BYTES = (SPKI_WAVE_FIELDS + SPKI_AXES + SPKI_MODULI) * sizeof(float) };
 
-/* All ranks plan for the largest block, since they wait for it. */
+/* Its cells are along the grid's axes. All ranks plan for the largest block, since they wait for
+ * it.
+ */
 static spki_medium planned_for(const spki_medium *medium)
 {
     spki_medium m = *medium;
+    m.cells[SPKI_X] = m.columns;
+    m.cells[SPKI_Y] = m.grid.size[SPKI_Y];
     if (!m.place.ranks)
         return m;
     for (int axis = 0; axis < SPKI_AXES; axis++)
@@ -96,10 +100,9 @@ static int64_t rows_in_cache(const spki_medium *m, int64_t columns)
 
 /* A tile keeps four planes for each step, and leans by four rows, which it must fetch again. So it
  * should be about as wide as it leans, unless the grid is thinner than that. */
-static int64_t usual_steps(const spki_medium *m, int64_t rows)
+static int64_t usual_steps(int64_t thinnest, int64_t rows)
 {
     enum { DEEPEST = 8 };
-    const int64_t thinnest = m->cells[m->cells[SPKI_Y] < m->cells[SPKI_Z] ? SPKI_Y : SPKI_Z];
     int64_t steps = DEEPEST;
     while (steps > 2 && 4 * steps * (5 * steps < thinnest ? 5 * steps : thinnest) > rows)
         steps--;
@@ -108,20 +111,26 @@ static int64_t usual_steps(const spki_medium *m, int64_t rows)
 
 static spki_tiling tiling_for(const spki_medium *m, const spki_wave_variant *v, const int chosen[])
 {
-    enum { LONGEST_ROW = 1024, PLANE_CELLS = 4096 }; /* a cut row leans by whole vectors */
+    enum { PLANE_CELLS = 4096, STREAM_CELLS = 512 };
     const int64_t *size = m->grid.size, lanes = m->kernels->lanes, nx = size[SPKI_X] * lanes;
     spki_tiling t = {{size[SPKI_X], size[SPKI_Y], size[SPKI_Z]}, 1, m->parts};
     if (!v->tiled)
         return t;
-    const int64_t columns = or_else(chosen[COLUMNS], nx <= LONGEST_ROW ? nx : LONGEST_ROW / 2);
+    /* A cut row leans by whole vectors, so rows are cut only where few would fit in cache. */
+    const int64_t thinnest = least(size[SPKI_Y], size[SPKI_Z]);
+    const int64_t longest = PLANE_CELLS / least(thinnest, 4);
+    const int64_t columns = or_else(chosen[COLUMNS], nx <= longest ? nx : longest / 2);
     t.tile[SPKI_X] = (columns + lanes - 1) / lanes;
     t.tile[SPKI_Y] = or_else(chosen[ROWS], at_least(8, PLANE_CELLS / columns));
     if (!v->skewed)
         return t;
     const int64_t rows = rows_in_cache(m, columns);
-    const int64_t steps = or_else(chosen[STEPS], usual_steps(m, rows));
-    /* Each thread trails the one before by a move of the front, so many threads need short ones. */
-    t.tile[SPKI_Z] = or_else(chosen[PLANES], m->parts <= 8 ? 3 : 1);
+    const int64_t steps = or_else(chosen[STEPS], usual_steps(thinnest, rows));
+    /* Each thread trails the one before by a move of the front, so many threads need short ones.
+     * But a move must bring enough cells that lie together in memory. */
+    const int64_t stream =
+        STREAM_CELLS / (spki_front_axis(size) == SPKI_Y ? nx : nx * size[SPKI_Y]);
+    t.tile[SPKI_Z] = or_else(chosen[PLANES], at_least(stream, m->parts <= 8 ? 3 : 1));
     t.tile[SPKI_Y] = or_else(chosen[ROWS], at_least(12, rows / (4 * steps + t.tile[SPKI_Z])));
     t.levels = 2 * (int)steps;
     return t;

@@ -101,14 +101,14 @@ static spk_status check_source(const spki_medium *m, const spk_wave_source *s)
  * the source's share acts on sxx and syy. */
 static void add_tap(spki_taps *taps, const spki_medium *m, spki_tap tap, double amount)
 {
-    const int64_t j = tap.row % m->cells[SPKI_Y], k = tap.row / m->cells[SPKI_Y];
-    const bool on_surface = m->free_surface && k == 0 && !spki_is_staggered(tap.field, SPKI_Z);
+    const bool on_surface =
+        m->free_surface && tap.row < m->cells[SPKI_Y] && !spki_is_staggered(tap.field, SPKI_Z);
     amount *= tap.weight * (on_surface ? 2.0 : 1.0);
     if (tap.field < SPKI_AXES)
-        amount *= *spki_cell_of(spki_buoyancy_row(m, tap.field, j, k), tap.i);
+        amount *= *spki_under_tap(m, &tap, spki_buoyancy_row, tap.field);
     if (on_surface && tap.field == SPK_SZZ) {
-        const double mu = *spki_cell_of(spki_modulus_row(m, SPKI_MU, j, k), tap.i);
-        const double softened = *spki_cell_of(spki_modulus_row(m, SPKI_LAMBDA, j, k), tap.i);
+        const double mu = *spki_under_tap(m, &tap, spki_modulus_row, SPKI_MU);
+        const double softened = *spki_under_tap(m, &tap, spki_modulus_row, SPKI_LAMBDA);
         amount *= mu > 0 ? -softened / (2 * mu) : -1;
         spki_add_tap(taps, (spki_tap){tap.row, tap.i, SPK_SXX, tap.owner, (float)amount});
         tap.field = SPK_SYY;

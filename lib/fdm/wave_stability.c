@@ -7,13 +7,17 @@
  */
 #include "lib/fdm/wave_stability.h"
 
+#include <float.h>
 #include <math.h>
 #include <string.h>
 
 #include "lib/core/memory.h"
 #include "lib/core/team.h"
 
-enum { MOST_ITERATIONS = 24 };
+enum { MOST_ITERATIONS = 24, NARROWEST = 4 /* of the kernels' vectors */ };
+
+/* The bound of a thick layer of the fastest rock would stay just short of the smooth limit. */
+static const double NEARLY = 0.999;
 
 /* Keeps w positive where the iteration would drive it to underflow. */
 static const float FLOOR = 1e-18F;
@@ -34,11 +38,6 @@ double spki_smooth_limit(const spki_medium *m, double speed_squared)
     return 6. / 7 / sqrt(speed_squared * sum);
 }
 
-static float checkerboard(const int64_t origin[3], int64_t i, int64_t j, int64_t k)
-{
-    return (origin[0] + i + origin[1] + j + origin[2] + k) & 1 ? -1 : 1;
-}
-
 static spki_box row_box(const spki_medium *m, int64_t j, int64_t k)
 {
     return (spki_box){{0, j, k}, {m->grid.size[SPKI_X], j + 1, k + 1}};
@@ -56,19 +55,29 @@ static void continue_upwards(const spki_medium *m, int first_field, int fields, 
 static void start_row(void *context, int part, int64_t j, int64_t k)
 {
     (void)part;
+    static const float checkerboard[] = {1, -1, 1, -1, 1};
     const spki_medium *m = ((const iteration *)context)->medium;
+    const int64_t *origin = m->place.origin;
+    const float *signs = checkerboard + ((origin[0] + origin[1] + j + origin[2] + k) & 1);
     const double finest = fmin(m->spacing[0], fmin(m->spacing[1], m->spacing[2]));
-    const spki_strand lambda = spki_modulus_row(m, SPKI_LAMBDA, j, k);
+    const spki_strand lambdas = spki_modulus_row(m, SPKI_LAMBDA, j, k);
     for (int axis = 0; axis < SPKI_AXES; axis++) {
-        const spki_strand w = spki_field_row(m, axis, j, k), b = spki_buoyancy_row(m, axis, j, k);
+        const spki_strand ws = spki_field_row(m, axis, j, k), bs = spki_buoyancy_row(m, axis, j, k);
         const float share = (float)(finest / m->spacing[axis]);
-        for (int64_t i = 0; i < m->cells[SPKI_X]; i++)
-            *spki_cell_of(w, i) =
-                checkerboard(m->place.origin, i, j, k) * share * sqrtf(*spki_cell_of(b, i));
+        for (int64_t i = 0; i < m->columns; i += NARROWEST) {
+            float *w = spki_cell_of(ws, i);
+            const float *b = spki_cell_of(bs, i), *is_cell = m->grid.sponge[SPKI_X] + i;
+#pragma omp simd
+            for (int n = 0; n < NARROWEST; n++)
+                w[n] = signs[n] * share * sqrtf(b[n]) * is_cell[n];
+        }
     }
-    for (int64_t i = 0; i < m->cells[SPKI_X]; i++)
-        if (*spki_cell_of(lambda, i) < 0)
-            *spki_cell_of(lambda, i) = 0;
+    for (int64_t i = 0; i < m->columns; i += NARROWEST) {
+        float *lambda = spki_cell_of(lambdas, i);
+#pragma omp simd
+        for (int n = 0; n < NARROWEST; n++)
+            lambda[n] = lambda[n] < 0 ? 0 : lambda[n];
+    }
     const spki_box row = row_box(m, j, k);
     continue_upwards(m, SPK_VX, SPKI_AXES, &row);
 }
@@ -79,31 +88,42 @@ static void stress_row(void *context, int part, int64_t j, int64_t k)
     const iteration *it = context;
     const spki_medium *m = it->medium;
     const spki_box row = row_box(m, j, k);
-    memset(spki_field_row(m, SPK_SXX, j, k).first, 0, 2 * (size_t)it->row_floats * sizeof(float));
+    memset(spki_blocks_row(m, true, j, k).first, 0, 2 * (size_t)it->row_floats * sizeof(float));
     (void)m->kernels->stresses(&m->grid, &row);
     continue_upwards(m, SPK_SXX, SPKI_STRESSES, &row);
+}
+
+/* Turns A w into the next w, and returns the greatest ratio of the two. Where there is no cell, the
+ * old w is zero. */
+static float renew(float *w, const float *old, int64_t count, float scale)
+{
+    float greatest = 0;
+#pragma omp simd reduction(max : greatest)
+    for (int64_t at = 0; at < count; at++) {
+        const float image = fabsf(w[at]), before = fabsf(old[at]), next = image * scale;
+        const float is_cell = before > 0 ? 1 : 0, quotient = image / (before + (1 - is_cell));
+        const float ratio = quotient <= FLT_MAX ? quotient : INFINITY; /* a NaN too */
+        greatest = ratio > greatest ? ratio : greatest;
+        w[at] = copysignf(next > FLOOR ? next : FLOOR, old[at]) * is_cell;
+    }
+    return greatest;
 }
 
 static void velocity_row(void *context, int part, int64_t j, int64_t k)
 {
     iteration *it = context;
     const spki_medium *m = it->medium;
-    if (!spki_owns_row(&m->place, j, k))
+    if (!spki_owns_row(m, j, k))
         return;
-    const spki_box own = spki_own_blocks(&m->place, m->kernels->lanes);
+    const spki_box own = spki_own_blocks(m->own, m->kernels->lanes);
     const spki_box row = {{own.begin[SPKI_X], j, k}, {own.end[SPKI_X], j + 1, k + 1}};
     const int64_t floats = (own.end[SPKI_X] - own.begin[SPKI_X]) * SPKI_AXES * m->kernels->lanes;
-    float *w = spki_own_row(m, SPK_VX, j, k).first, *old = it->old_rows + part * it->row_floats;
+    float *w = spki_own_part(m, spki_blocks_row(m, false, j, k)).first;
+    float *old = it->old_rows + part * it->row_floats;
     memcpy(old, w, (size_t)floats * sizeof *w);
     memset(w, 0, (size_t)floats * sizeof *w);
     m->kernels->velocities(&m->grid, &row);
-    float ratio = it->ratio[part];
-    for (int64_t at = 0; at < floats; at++) {
-        const float image = fabsf(w[at]), before = fabsf(old[at]), next = image * it->scale;
-        if (before > 0 && !(image / before <= ratio))
-            ratio = isfinite(image) ? image / before : INFINITY;
-        w[at] = before > 0 ? copysignf(next > FLOOR ? next : FLOOR, old[at]) : 0;
-    }
+    const float ratio = renew(w, old, floats, it->scale);
     if (ratio > it->ratio[part])
         it->ratio[part] = ratio;
     continue_upwards(m, SPK_VX, SPKI_AXES, &row);
@@ -131,7 +151,7 @@ spk_status spki_stable_step(spki_medium *m, const spk_wave_model *model,
                             const spki_extremes *extremes, double enough, double *dt)
 {
     const double smooth = spki_smooth_limit(m, extremes->speed_squared);
-    enough = fmin(enough, smooth);
+    enough = fmin(enough, NEARLY * smooth);
     /* No medium is faster than a uniform one that is as stiff and as light as any cell. */
     *dt = spki_smooth_limit(m, (extremes->lambda + 2 * extremes->mu) / extremes->density);
     if (*dt >= enough)
@@ -144,6 +164,7 @@ spk_status spki_stable_step(spki_medium *m, const spk_wave_model *model,
         free(it.old_rows);
         return status;
     }
+    spki_medium_load(m, model);
     spki_medium_set_dt(m, smooth);
     spki_for_rows(m, start_row, &it);
     it.scale = 0.25F;
@@ -154,6 +175,5 @@ spk_status spki_stable_step(spki_medium *m, const spk_wave_model *model,
         it.scale = (float)(1 / fmax(ratio, 1));
     }
     free(it.old_rows);
-    spki_medium_load(m, model);
     return SPK_OK;
 }

@@ -62,6 +62,13 @@ bool spki_tap_is_in(const spki_medium *m, const spki_tap *tap, const spki_box *c
     return contains(cells, (const int64_t[]){tap->i, tap->row % ny, tap->row / ny});
 }
 
+float *spki_under_tap(const spki_medium *m, const spki_tap *tap, spki_row_finder *row,
+                      int component)
+{
+    const int64_t j = tap->row % m->cells[SPKI_Y], k = tap->row / m->cells[SPKI_Y];
+    return spki_cell_of(row(m, component, m->turned ? tap->i : j, k), m->turned ? j : tap->i);
+}
+
 int spki_spread_point(const spki_medium *m, int field, const double point[3],
                       spki_tap taps[SPKI_TAPS_PER_POINT], bool *leads)
 {
@@ -123,12 +130,12 @@ void spki_sort_taps(spki_taps *taps)
     taps->sorted = true;
 }
 
-static int64_t first_from(const spki_taps *taps, int64_t row)
+/* The first tap from `low` on that is not before cell i of the row. */
+static const spki_tap *first_from(const spki_tap *low, const spki_tap *high, int64_t row, int64_t i)
 {
-    int64_t low = 0, high = taps->count;
     while (low < high) {
-        const int64_t middle = low + (high - low) / 2;
-        if (taps->all[middle].row < row)
+        const spki_tap *middle = low + (high - low) / 2;
+        if (middle->row < row || (middle->row == row && middle->i < i))
             low = middle + 1;
         else
             high = middle;
@@ -136,14 +143,28 @@ static int64_t first_from(const spki_taps *taps, int64_t row)
     return low;
 }
 
+/* From a tap that lies outside the box, it leaps to the next place that could be inside. */
 void spki_visit_taps(const spki_medium *m, const spki_taps *taps, const spki_box *box,
                      spki_tap_visitor *visit, void *context)
 {
-    const int64_t lanes = m->kernels->lanes, ny = m->cells[SPKI_Y];
-    for (int64_t k = box->begin[SPKI_Z]; taps->count > 0 && k < box->end[SPKI_Z]; k++)
-        for (const spki_tap *tap = taps->all + first_from(taps, k * ny + box->begin[SPKI_Y]);
-             tap < taps->all + taps->count && tap->row < k * ny + box->end[SPKI_Y]; tap++)
-            if (tap->i >= box->begin[SPKI_X] * lanes && tap->i < box->end[SPKI_X] * lanes)
-                visit(context, tap,
-                      spki_cell_of(spki_field_row(m, tap->field, tap->row - k * ny, k), tap->i));
+    if (taps->count == 0)
+        return;
+    spki_box cells = *box;
+    cells.begin[SPKI_X] *= m->kernels->lanes;
+    cells.end[SPKI_X] *= m->kernels->lanes;
+    const int x = spki_grid_axis(m, SPKI_X), y = spki_grid_axis(m, SPKI_Y);
+    const int64_t ny = m->cells[SPKI_Y];
+    const spki_tap *end = taps->all + taps->count;
+    const spki_tap *tap = first_from(taps->all, end, cells.begin[SPKI_Z] * ny, 0);
+    while (tap < end && tap->row < cells.end[SPKI_Z] * ny) {
+        const int64_t j = tap->row % ny, plane = tap->row - j;
+        if (j < cells.begin[y] || j >= cells.end[y]) {
+            tap = first_from(tap, end, plane + cells.begin[y] + (j < cells.begin[y] ? 0 : ny), 0);
+        } else if (tap->i < cells.begin[x] || tap->i >= cells.end[x]) {
+            tap = first_from(tap, end, tap->row + (tap->i >= cells.end[x]), cells.begin[x]);
+        } else {
+            visit(context, tap, spki_under_tap(m, tap, spki_field_row, tap->field));
+            tap++;
+        }
+    }
 }

@@ -5,6 +5,7 @@
 
 #include "lib/fdm/wave_medium.h"
 
+/* Along the caller's axes, so that turning a medium changes the order of no sum. */
 typedef struct {
     int64_t row; /* j + ny k */
     int32_t i, field, owner;
@@ -30,6 +31,11 @@ int spki_spread_point(const spki_medium *m, int field, const double point[3],
 
 /* Whether the tap lies in a box of the medium's cells. */
 bool spki_tap_is_in(const spki_medium *m, const spki_tap *tap, const spki_box *cells);
+
+/* The tap's cell in a component that spki_field_row() or one like it finds. */
+typedef spki_strand spki_row_finder(const spki_medium *m, int component, int64_t j, int64_t k);
+float *spki_under_tap(const spki_medium *m, const spki_tap *tap, spki_row_finder *row,
+                      int component);
 
 /* Makes room for `more`, after which adding them cannot fail. */
 spk_status spki_reserve_taps(spki_taps *taps, int64_t more);

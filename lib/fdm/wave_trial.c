@@ -27,7 +27,7 @@ static void stir_row(void *context, int part, int64_t j, int64_t k)
     (void)part;
     const spki_medium *m = context;
     spki_zero_fields(m, j, k);
-    const spki_strand row = spki_field_row(m, SPK_VX, j, k);
+    const spki_strand row = spki_blocks_row(m, false, j, k);
     const int64_t count = m->grid.size[SPKI_X] * row.block;
     const uint32_t weight = weight_of(m, j, k);
 #pragma omp simd
@@ -45,10 +45,10 @@ static void add_row(void *context, int part, int64_t j, int64_t k)
 {
     (void)part;
     tally *t = context;
-    if (!spki_owns_row(&t->medium->place, j, k))
+    if (!spki_owns_row(t->medium, j, k))
         return;
-    const spki_strand row = spki_own_row(t->medium, SPK_SXX, j, k);
-    const spki_box own = spki_own_blocks(&t->medium->place, row.lanes);
+    const spki_strand row = spki_own_part(t->medium, spki_blocks_row(t->medium, true, j, k));
+    const spki_box own = spki_own_blocks(t->medium->own, row.lanes);
     const int64_t count = (own.end[SPKI_X] - own.begin[SPKI_X]) * row.block;
     uint64_t sum = 0;
 #pragma omp simd reduction(+ : sum)
@@ -134,7 +134,7 @@ static spk_status offer_depths(const spki_wave_plan *plan, int now, spki_region 
 static spk_status offer(const spk_wave *w, spki_region *region)
 {
     const spki_wave_plan *plan = &w->plan;
-    const int64_t *cells = w->medium.cells;
+    const int64_t *size = w->medium.grid.size;
     spk_wave_info now;
     spk_status status = spk_wave_get_info(w, &now);
     if (status == SPK_OK)
@@ -145,11 +145,11 @@ static spk_status offer(const spk_wave *w, spki_region *region)
     if (status == SPK_OK && plan->variant->skewed)
         status = offer_depths(plan, now.steps, region);
     if (status == SPK_OK && plan->variant->tiled)
-        status = offer_sizes(plan, "wave_rows", now.rows, 2, cells[SPKI_Y], region);
+        status = offer_sizes(plan, "wave_rows", now.rows, 2, size[SPKI_Y], region);
     if (status == SPK_OK && plan->variant->skewed)
-        status = offer_sizes(plan, "wave_planes", now.planes, 1, cells[SPKI_Z], region);
+        status = offer_sizes(plan, "wave_planes", now.planes, 1, size[SPKI_Z], region);
     if (status == SPK_OK && plan->variant->tiled)
-        status = offer_sizes(plan, "wave_columns", now.columns, 96, cells[SPKI_X], region);
+        status = offer_sizes(plan, "wave_columns", now.columns, 96, w->medium.columns, region);
     if (status == SPK_OK && is_open(plan, "threads"))
         status = spki_offer_threads(region, now.threads);
     return status;

@@ -94,7 +94,7 @@ static void surround(const spki_wave_spread *s, const float *from, float *to)
     const int64_t row = s->cells[0], plane = row * s->cells[1];
     for (int64_t k = own->begin[2]; k < own->end[2]; k++)
         for (int64_t j = own->begin[1]; j < own->end[1]; j++)
-            memcpy(to + k * plane + j * row + own->begin[0], from + spki_row_start(&s->place, j, k),
+            memcpy(to + k * plane + j * row + own->begin[0], from + spki_row_start(own, j, k),
                    (size_t)(own->end[0] - own->begin[0]) * sizeof *to);
     const int64_t depth = spki_halo_cells(s->place.deepest_halo);
     exchange(s, (spki_halo_array){to, 1, 1, row, plane, depth}, 1);

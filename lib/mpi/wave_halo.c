@@ -11,7 +11,7 @@
 static spki_box border(const spki_wave_spread *s, const spki_halo_array *a, const spki_neighbour *n,
                        bool beyond)
 {
-    spki_box box = spki_own_blocks(&s->place, a->lanes);
+    spki_box box = spki_own_blocks(s->place.own, a->lanes);
     for (int axis = 0; axis < 3; axis++) {
         const int64_t unit = axis == 0 ? a->lanes : 1, depth = (a->depth + unit - 1) / unit;
         const int64_t begin = box.begin[axis], end = box.end[axis];
@@ -52,7 +52,7 @@ int64_t spki_halo_room(const spki_wave_spread *s)
 
 spki_halo_array spki_halo_of_fields(const spki_medium *m, bool stresses, int64_t depth)
 {
-    const spki_strand row = spki_field_row(m, stresses ? SPK_SXX : SPK_VX, 0, 0);
+    const spki_strand row = spki_blocks_row(m, stresses, 0, 0);
     return (spki_halo_array){row.first,
                              row.lanes,
                              row.block,

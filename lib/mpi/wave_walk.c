@@ -39,7 +39,7 @@ static bool is_empty(const spki_box *b)
 static spki_box box_of(const band *b, int face, int64_t level)
 {
     const int64_t lanes = b->w->medium.kernels->lanes;
-    spki_box box = spki_own_blocks(&b->w->medium.place, lanes);
+    spki_box box = spki_own_blocks(b->w->medium.own, lanes);
     for (int axis = 0; axis < 3; axis++) {
         const int64_t begin = box.begin[axis], end = box.end[axis], size = b->stencil->size[axis];
         const int64_t unit = axis == 0 ? lanes : 1, in = (level + 1) * b->stencil->reach[axis];

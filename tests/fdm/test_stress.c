@@ -27,6 +27,8 @@ static const spk_grid GRIDS[] = {
      .row_stride = 37,
      .plane_stride = 222},
     {{0, 0, 0}, {22, 2, 2}, {20, 0, 1}, {22, 1, 2}, .row_stride = 50},
+    {{0, 0, 0}, {65, 4, 4}, {0, 0, 0}, {65, 4, 4}, .row_stride = 0},
+    {{0, 0, 0}, {64, 1, 1}, {0, 0, 0}, {64, 1, 1}, .row_stride = 0},
 };
 
 static void check_stress(pass_arrays *a, spk_shear_form form, int variant)

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "lib/core/memory.h"
+#include "lib/fdm/wave.h"
 #include "spkernels/variants.h"
 #include "tests/fdm/processors.h"
 #include "tests/fdm/waves.h"
@@ -65,15 +66,19 @@ static problem problem_of(const int shape[3], int features, spki_random *random)
     return p;
 }
 
-static spk_wave *set_up(const problem *p, const float *start)
+static spk_wave *equip(spk_wave *w, const problem *p, const float *start)
 {
-    spk_wave *w = wave_in(&p->m);
     set_state(w, &p->m, start);
     for (int i = 0; i < SOURCES; i++)
         CHECK_OK(spk_wave_add_source(w, &p->sources[i]));
     for (int r = 0; r < RECEIVERS; r++)
         CHECK(receiver_at(w, (spk_wave_field)(r % WAVE_FIELDS), p->places[r]) == r);
     return w;
+}
+
+static spk_wave *set_up(const problem *p, const float *start)
+{
+    return equip(wave_in(&p->m), p, start);
 }
 
 static void choose_number(spk_wave *w, const char *parameter, int number)
@@ -170,6 +175,30 @@ static void check_all_bits(void)
 TEST(wave_variants, tiles_and_threads_change_no_bit_of_a_field_or_a_trace)
 {
     with_processors(5, check_all_bits);
+}
+
+/* A medium that is given its place, as a rank's is, keeps its rows along x. */
+static void check_turning(const problem *p, spki_random *random, const char *name)
+{
+    (void)random;
+    const int *n = p->m.size;
+    const spki_place place = {.whole = {n[0], n[1], n[2]}, .own.end = {n[0], n[1], n[2]}};
+    for (int level = 0; use_isa(level); level++) {
+        test_case("%s, %s", name, getenv("SPK_ISA"));
+        spk_wave *usual = set_up(p, p->start), *along_x = NULL;
+        REQUIRE_OK(spki_wave_create(&p->m.model, &place, &along_x));
+        CHECK(!along_x->medium.turned && (usual->medium.turned || 2 * n[0] > n[1]));
+        CHECK_OK(spk_wave_step(usual, STEPS));
+        CHECK_OK(spk_wave_step(equip(along_x, p, p->start), STEPS));
+        check_same_run(p, usual, along_x, 0);
+        spk_wave_destroy(usual);
+        spk_wave_destroy(along_x);
+    }
+}
+
+TEST(wave_variants, rows_along_y_give_the_bits_of_rows_along_x)
+{
+    for_each_problem(check_turning);
 }
 
 static void check_division_and_restart(const problem *p, spki_random *random, const char *name)

@@ -138,11 +138,14 @@ TEST(wave, every_division_gives_the_bits_of_one_process)
                  {{33, 17, 9}, {two, n / two, 1}, "fused", "3"},
                  {{6, 19, 22}, {1, two, n / two}, "skewed", "4"},
                  {{3, 2, 1}, {0, 0, 0}, "auto", "auto"},
-                 {{32, 12, 12}, {two, n > 7 ? 2 : 1, 0}, "fused", "1"}};
+                 {{32, 12, 12}, {two, n > 7 ? 2 : 1, 0}, "fused", "1"},
+                 {{1, 18, 20}, {1, n, 1}, "tiled", "2"},
+                 {{18, 1, 20}, {1, 1, n}, "skewed", "1"},
+                 {{7, 40, 1}, {1, n, 1}, "skewed", "4"}};
     spki_random random = {9};
     for (int i = 0; i < SPKI_COUNT(cases); i++) {
         medium m = random_medium(cases[i].size[0], cases[i].size[1], cases[i].size[2], &random);
-        m.model.free_surface = i != 4;
+        m.model.free_surface = i % 7 != 4;
         m.model.sponge_width = i % 3 * 3;
         m.model.threads = n <= 2 && i % 2 ? 2 : 1;
         if (i % 2 == 0)
