@@ -205,7 +205,7 @@ static spk_status find_winner(comparison *c, int count, int *winner)
         status = spki_offer_number(&region, "build", i);
     char best[SPKI_CHOICES_ROOM] = "";
     if (status == SPK_OK)
-        status = spki_search_parameter(&region, &session, region.parameters, best);
+        status = spki_search_parameter(&region, &session, region.parameters, best, NULL);
     const int leader = build_named(best);
     if (status != SPK_OK || leader == 0 || !loses_nowhere(c, leader))
         return status;

@@ -13,29 +13,47 @@ typedef struct {
     const spki_job *job;
     const spki_session *session;
     spki_record *record;
-    double gain;            /* of the winner there, over the default */
-    double opening_seconds; /* of the problem that was searched */
+    double gain;            /* of the winner over the default, on the problem that was searched */
+    double opening_seconds; /* of that problem */
 } inquiry;
 
-enum { FURTHER_SWEEPS = 2 };
+enum { MOST_SWEEPS = 4, MOST_HEARINGS = 3 };
+
+/* No noise gives this much: it shows that the defaults do not suit the machine. */
 static const double LARGE_GAIN = 1.3;
 
-/* A value may pay only once a later parameter is right, as more threads do with the right split. So
- * each parameter is tried again until all have been tried on the final plan. */
-static spk_status revisit(const spki_region *region, const spki_session *session,
-                          char best[SPKI_CHOICES_ROOM])
+/* The thread counts on offer, but for one. */
+static spki_parameter teams_of(const spki_region *region)
 {
-    const int count = region->parameter_count;
-    char value[SPKI_NAME_ROOM], before[SPKI_CHOICES_ROOM];
-    int stale = 0; /* the first that many were tried on an earlier plan */
-    for (int i = 0; i < count; i++)
-        if (spki_find_choice(best, region->parameters[i].name, value))
-            stale = i;
+    spki_parameter teams = {.name = "threads"};
+    for (int i = 0; i < region->parameter_count; i++) {
+        const spki_parameter *p = &region->parameters[i];
+        for (int v = 0; strcmp(p->name, teams.name) == 0 && v < p->count; v++)
+            if (strcmp(p->values[v], "1") != 0)
+                memcpy(teams.values[teams.count++], p->values[v], SPKI_NAME_ROOM);
+    }
+    return teams;
+}
+
+/* Takes the parameters in turn until all have been tried on the final plan, since a value may pay
+ * only once a later parameter is right; after a large gain, until they have been tried twice.
+ * Each sweep ends with a second try of more threads, which a shared host can deny any gain for a
+ * while with no trace in the kernel's accounts. */
+static spk_status sweep(inquiry *q, spki_region *region, char best[SPKI_CHOICES_ROOM])
+{
+    const int steps = region->parameter_count + (teams_of(region).count > 0);
     spk_status status = SPK_OK;
-    for (int i = 0; status == SPK_OK && stale > 0 && i < FURTHER_SWEEPS * count; i++) {
-        memcpy(before, best, sizeof before);
-        status = spki_search_parameter(region, session, &region->parameters[i % count], best);
-        stale = strcmp(before, best) == 0 ? stale - 1 : count - 1;
+    for (int i = 0, tried = 0; status == SPK_OK && i < MOST_SWEEPS * steps &&
+                               tried < (q->gain > LARGE_GAIN ? 2 : 1) * steps;
+         i++) {
+        const int step = i % steps;
+        spki_parameter teams = teams_of(region);
+        spki_parameter *next = step < region->parameter_count ? &region->parameters[step] : &teams;
+        double gain = 1;
+        if (next->count > 0)
+            status = spki_search_parameter(region, q->session, next, best, &gain);
+        q->gain *= gain;
+        tried = gain > 1 ? 0 : tried + 1;
     }
     return status;
 }
@@ -52,39 +70,43 @@ static spk_status search(inquiry *q, char best[SPKI_CHOICES_ROOM])
         *q->record = spki_record_for(&region.key, SPKI_REACH);
         spki_guard_region(&region);
         spki_log_job(&region.key);
-        status = spki_search_by_parameter(&region, q->session, best);
+        status = sweep(q, &region, best);
     }
     if (status == SPK_OK)
-        status = revisit(&region, q->session, best);
-    if (status == SPK_OK)
         spki_log_best(&region, best);
-    spki_candidate outcome = {0};
-    if (status == SPK_OK && *best)
-        status = spki_compare_with_default(&region, q->session, best, &outcome);
-    q->gain = outcome.ratio > 0 ? 1 / outcome.ratio : 1;
     q->job->family->close(region.data);
     spki_end_turns();
     return status;
 }
 
-/* The sizes that a record is to serve, as multiples of the job's. */
+/* Choices are numerical if their gain depends on more of a problem than its shape tells. */
 typedef struct {
-    double low, high;
-} reach;
+    const char *choices;
+    bool numerical;
+} claim;
 
-static const reach WHOLE = {1.0 / SPKI_REACH, SPKI_REACH}, LOWER = {1.0 / SPKI_REACH, 1},
-                   UPPER = {1, SPKI_REACH};
+/* What some witnesses of one size have found. */
+typedef struct {
+    int heard;
+    double product; /* of their ratios to the default */
+    bool agrees, saw_wrong_answer;
+} panel;
 
-/* Times the choices on a problem that the search never saw. Witnesses take the workloads in turn,
- * and the two ends of the reach. One that turns out to have another shape stays undecided. */
-static spk_status hear_witness(const inquiry *q, int index, reach r, const char *choices,
-                               spki_candidate *outcome)
+static bool is_objection(claim c, spki_verdict verdict)
+{
+    return verdict != SPKI_FASTER && (c.numerical || verdict != SPKI_LEVEL);
+}
+
+/* Races the choices against the default on a problem that the search never saw. One that turns out
+ * to have another shape stays undecided. A burst of the machine's other work should not undo a
+ * large gain, so an objection to that must be repeated. */
+static spk_status hear(const inquiry *q, claim c, int witness, int64_t size,
+                       spki_candidate *outcome)
 {
     const spki_job *job = q->job;
-    const spki_sample problem = {.workload = job->workloads[(index + 1) % job->workload_count],
-                                 .size =
-                                     (int64_t)((double)job->size * (index % 2 ? r.high : r.low)),
-                                 .instance = index + 1};
+    const spki_sample problem = {.workload = job->workloads[(witness + 1) % job->workload_count],
+                                 .size = size,
+                                 .instance = witness + 1};
     /* Generating a problem cannot be interrupted. */
     if (spki_seconds() + 2 * SPKI_REACH * q->opening_seconds > q->session->deadline)
         return SPKI_FAIL(SPK_STOPPED, "no time is left to confirm the winner");
@@ -92,66 +114,68 @@ static spk_status hear_witness(const inquiry *q, int index, reach r, const char 
     spk_status status = job->family->open(&problem, &region);
     if (status == SPK_OK && strcmp(region.key.shape, q->record->shape) == 0) {
         spki_guard_region(&region);
-        status = spki_compare_with_default(&region, q->session, choices, outcome);
+        int hearings = q->gain > LARGE_GAIN ? MOST_HEARINGS : 1;
+        do
+            status = spki_compare_with_default(&region, q->session, c.choices, outcome);
+        while (status == SPK_OK && --hearings > 0 && outcome->verdict != SPKI_WRONG &&
+               is_objection(c, outcome->verdict));
     }
     job->family->close(region.data);
     spki_end_turns();
     return status;
 }
 
-/* Enters the choices in the record if they lose on no witness and win on one. Numerical choices
- * must win on every witness, and on two at least. *dissenter is the witness that they lost on. */
-static spk_status confirm(const inquiry *q, reach r, const char choices[SPKI_CHOICES_ROOM],
-                          bool numerical, int *dissenter)
+/* The one test: a panel agrees if no witness objects, and their mean gain is clear. It has every
+ * other witness, from `first`. */
+static spk_status hear_panel(const inquiry *q, claim c, int first, int64_t size, panel *p)
 {
     /* Small problems differ most among themselves, and are cheap to hear. */
     const int fewest = q->opening_seconds < 0.01 ? 6 : 2;
     const int witnesses = q->job->workload_count > fewest ? q->job->workload_count : fewest;
-    /* A burst of the machine's other work can sway a hearing. It should not undo a large gain. */
-    int appeals = q->gain > LARGE_GAIN ? 4 : 0, heard = 0, wins = 0;
-    double product = 1;
-    for (int i = 0; i < witnesses; i++) {
+    *p = (panel){.product = 1};
+    for (int i = first; i < witnesses; i += 2) {
         spki_candidate outcome = {.verdict = SPKI_UNDECIDED};
-        spk_status status = hear_witness(q, i, r, choices, &outcome);
-        for (; status == SPK_OK && appeals > 0 &&
-               (outcome.verdict == SPKI_LEVEL || outcome.verdict == SPKI_SLOWER);
-             appeals--)
-            status = hear_witness(q, i, r, choices, &outcome);
-        if (status != SPK_OK)
-            return status;
-        if (outcome.verdict == SPKI_UNDECIDED)
+        const spk_status status = hear(q, c, i, size, &outcome);
+        if (status == SPK_OK && outcome.verdict == SPKI_UNDECIDED)
             continue;
-        if (outcome.verdict != SPKI_FASTER && (numerical || outcome.verdict != SPKI_LEVEL)) {
-            *dissenter = i;
-            return SPK_OK;
-        }
-        heard++;
-        wins += outcome.verdict == SPKI_FASTER;
-        product *= outcome.ratio;
+        p->saw_wrong_answer = outcome.verdict == SPKI_WRONG;
+        if (status != SPK_OK || is_objection(c, outcome.verdict))
+            return status;
+        p->heard++;
+        p->product *= outcome.ratio;
     }
-    if (wins >= (numerical ? 2 : 1)) {
-        memcpy(q->record->choices, choices, SPKI_CHOICES_ROOM);
-        q->record->percent = (int)fmax(1, round(100 * pow(product, 1.0 / heard)));
-        q->record->smallest = r.low < 1 ? q->record->smallest : q->record->size;
-        q->record->largest = r.high > 1 ? q->record->largest : q->record->size;
-    }
+    p->agrees = p->heard > 0 && spki_clearly_beats(pow(p->product, 1.0 / p->heard), 1);
     return SPK_OK;
 }
 
-/* Choices that lose at one end of the reach may have a crossover within it, as more threads do. */
-static spk_status confirm_where_possible(const inquiry *q, const char choices[SPKI_CHOICES_ROOM],
-                                         bool numerical)
+/* Enters the choices in the record if a panel at each end of its reach agrees. If only one does,
+ * there may be a crossover, as there is for threads: the other end moves to the job's own size. */
+static spk_status confirm(const inquiry *q, claim c)
 {
-    int dissenter = -1;
-    const spk_status status = confirm(q, WHOLE, choices, numerical, &dissenter);
-    if (status != SPK_OK || dissenter < 0 || (dissenter > 1 && q->gain <= LARGE_GAIN))
-        return status;
-    return confirm(q, dissenter % 2 == 0 ? UPPER : LOWER, choices, numerical, &dissenter);
+    const int64_t size = q->job->size;
+    spki_record record = *q->record;
+    panel ends[2] = {0};
+    spk_status status = hear_panel(q, c, 0, size / SPKI_REACH, &ends[0]);
+    if (status == SPK_OK)
+        status = hear_panel(q, c, 1, size * SPKI_REACH, &ends[1]);
+    const int weak = ends[0].agrees;
+    if (status == SPK_OK && ends[0].agrees != ends[1].agrees && !ends[weak].saw_wrong_answer) {
+        *(weak ? &record.largest : &record.smallest) = record.size;
+        status = hear_panel(q, c, weak, size, &ends[weak]);
+    }
+    if (ends[0].agrees && ends[1].agrees) {
+        const double mean =
+            pow(ends[0].product * ends[1].product, 1.0 / (ends[0].heard + ends[1].heard));
+        memcpy(record.choices, c.choices, SPKI_CHOICES_ROOM);
+        record.percent = (int)fmax(1, round(100 * mean));
+        *q->record = record;
+    }
+    return status;
 }
 
 spk_status spki_run_job(const spki_job *job, const spki_session *session, spki_record *record)
 {
-    inquiry q = {.job = job, .session = session, .record = record};
+    inquiry q = {.job = job, .session = session, .record = record, .gain = 1};
     char best[SPKI_CHOICES_ROOM] = "", safe[SPKI_CHOICES_ROOM];
     spk_status status = search(&q, best);
     memcpy(safe, best, sizeof safe);
@@ -159,8 +183,8 @@ spk_status spki_run_job(const spki_job *job, const spki_session *session, spki_r
         status = spki_set_choice(safe, *name, NULL);
 
     if (status == SPK_OK && strcmp(best, safe) != 0)
-        status = confirm_where_possible(&q, best, true);
+        status = confirm(&q, (claim){best, .numerical = true});
     if (status == SPK_OK && !*record->choices && *safe)
-        status = confirm_where_possible(&q, safe, false);
+        status = confirm(&q, (claim){safe, .numerical = false});
     return status;
 }

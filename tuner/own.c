@@ -54,9 +54,10 @@ static spk_status search(const spki_region *region, spki_session session, double
         const int most = spki_affordable(region, session.deadline, turn_seconds);
         outcome->tried_all &= offer.count <= most;
         offer.count = offer.count < most ? offer.count : most;
-        const spk_status status = offer.count > 0 ? spki_search_parameter(region, &session, &offer,
-                                                                          outcome->record.choices)
-                                                  : SPK_STOPPED;
+        const spk_status status =
+            offer.count > 0
+                ? spki_search_parameter(region, &session, &offer, outcome->record.choices, NULL)
+                : SPK_STOPPED;
         if (status != SPK_OK && status != SPK_STOPPED)
             return status;
         outcome->tried_all &= status == SPK_OK;

@@ -16,7 +16,8 @@
  * rehearsals that spk_region_rehearse() asks for, need the region to themselves.
  *
  * Names of regions, parameters and alternatives are 1 to 31 ASCII letters, digits and underscores.
- * SPK_PIN=region.parameter=value[,...] pins a parameter.
+ * SPK_PIN=region.parameter=value[,...] pins a parameter. A pin that names no region that the
+ * program used is reported on standard error at exit.
  */
 #ifndef SPKERNELS_REGION_H
 #define SPKERNELS_REGION_H

@@ -88,7 +88,7 @@ spk_status spki_tune_for_calls(const spki_region *region, const char *tuned, int
         offer.count = offer.count < most ? offer.count : most;
         if (offer.count == 0)
             continue;
-        status = spki_search_parameter(region, &session, &offer, record->choices);
+        status = spki_search_parameter(region, &session, &offer, record->choices, NULL);
         contested |= status == SPK_OK;
     }
     record->threads = contested ? record->threads : 0;

@@ -1,9 +1,9 @@
-/* The library's only timing loop: it runs a searcher's races on a region. */
+/* The library's only timing loop: it runs a race on a region. */
 #ifndef SPKI_AUTOTUNE_CONTEST_H
 #define SPKI_AUTOTUNE_CONTEST_H
 
+#include "lib/autotune/race.h"
 #include "lib/autotune/region.h"
-#include "lib/autotune/searcher.h"
 
 typedef struct {
     char choices[SPKI_CHOICES_ROOM];
@@ -28,20 +28,6 @@ typedef struct {
 
 /* Prepares a candidate, checks its first run, and adds one sample. A failure sets the verdict. */
 spk_status spki_take_turn(const spki_region *region, spki_candidate *candidate);
-
-/* A space of a region's candidates, in which the origin is the first incumbent. */
-typedef struct {
-    spki_space space;
-    /* NULL if there is one dimension, and the lanes already hold its candidates' choices. */
-    spk_status (*describe)(void *data, const spki_point *point, char choices[SPKI_CHOICES_ROOM]);
-    void *data;
-    spki_candidate *lanes; /* for the race in progress: as many as the longest dimension has */
-} spki_field;
-
-/* Races the field, one dimension at a time. Fails as a contest does, and even then `best` is the
- * winner of the races that were decided. */
-spk_status spki_race_field(const spki_region *region, const spki_session *session,
-                           const spki_field *field, spki_point *best);
 
 /* Times up to SPKI_MAX_LANES candidates in turn, round after round, so that a change in the
  * machine's load meets all alike. The caller sets their choices and zeroes the rest; candidates[0]

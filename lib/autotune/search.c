@@ -5,62 +5,53 @@
 
 #include "lib/core/memory.h"
 
-_Static_assert((int)SPKI_MAX_PARAMETERS <= (int)SPKI_MAX_DIMENSIONS &&
-                   (int)SPKI_MAX_VALUES < (int)SPKI_MAX_LANES,
-               "a region fits a space, and a parameter's values fit one race");
+_Static_assert((int)SPKI_MAX_VALUES < (int)SPKI_MAX_LANES, "a parameter's values fit one race");
 
-/* Index 0 of each dimension leaves the parameter as the start has it. */
-typedef struct {
-    int count;
-    const spki_parameter *parameters;
-    char start[SPKI_CHOICES_ROOM];
-} offers;
-
-static spk_status describe(void *data, const spki_point *point, char choices[SPKI_CHOICES_ROOM])
+/* The value that the list has already gives its lane to the automatic choice. */
+static spk_status enter(const spki_parameter *parameter, const char best[SPKI_CHOICES_ROOM],
+                        spki_candidate field[])
 {
-    const offers *o = data;
+    char present[SPKI_NAME_ROOM] = "";
+    (void)spki_find_choice(best, parameter->name, present);
+    memcpy(field[0].choices, best, SPKI_CHOICES_ROOM);
     spk_status status = SPK_OK;
-    memcpy(choices, o->start, SPKI_CHOICES_ROOM);
-    for (int d = 0; status == SPK_OK && d < o->count; d++)
-        if (point->at[d] > 0)
-            status = spki_set_choice(choices, o->parameters[d].name,
-                                     o->parameters[d].values[point->at[d] - 1]);
+    for (int i = 0; status == SPK_OK && i < parameter->count; i++) {
+        const char *value = parameter->values[i];
+        memcpy(field[1 + i].choices, best, SPKI_CHOICES_ROOM);
+        status = spki_set_choice(field[1 + i].choices, parameter->name,
+                                 strcmp(value, present) == 0 ? NULL : value);
+    }
     return status;
 }
 
-static spk_status improve(const spki_region *region, const spki_session *session, int count,
-                          const spki_parameter parameters[], char best[SPKI_CHOICES_ROOM])
+static void withdraw_wrong(spki_parameter *parameter, const spki_candidate field[])
 {
-    if (count == 0)
-        return SPK_OK;
-    offers o = {.count = count, .parameters = parameters};
-    memcpy(o.start, best, SPKI_CHOICES_ROOM);
-    spki_field field = {.space.dimensions = count,
-                        .describe = describe,
-                        .data = &o,
-                        .lanes = spki_alloc_zeroed(SPKI_MAX_LANES, sizeof *field.lanes)};
-    for (int d = 0; d < count; d++)
-        field.space.count[d] = 1 + parameters[d].count;
-    spki_point winner = {0};
-    spk_status status = spki_agree(region->ranks, field.lanes ? SPK_OK : SPK_OUT_OF_MEMORY);
-    if (status == SPK_OK)
-        status = spki_race_field(region, session, &field, &winner);
-    free(field.lanes);
-    (void)describe(&o, &winner, best); /* it fitted when it ran */
-    return status;
+    int kept = 0;
+    for (int i = 0; i < parameter->count; i++)
+        if (field[1 + i].verdict != SPKI_WRONG)
+            memmove(parameter->values[kept++], parameter->values[i], SPKI_NAME_ROOM);
+    parameter->count = kept;
 }
 
 spk_status spki_search_parameter(const spki_region *region, const spki_session *session,
-                                 const spki_parameter *parameter, char best[SPKI_CHOICES_ROOM])
+                                 spki_parameter *parameter, char best[SPKI_CHOICES_ROOM],
+                                 double *gain)
 {
-    return improve(region, session, 1, parameter, best);
-}
-
-spk_status spki_search_by_parameter(const spki_region *region, const spki_session *session,
-                                    char best[SPKI_CHOICES_ROOM])
-{
-    memset(best, 0, SPKI_CHOICES_ROOM);
-    return improve(region, session, region->parameter_count, region->parameters, best);
+    const int count = 1 + parameter->count;
+    spki_candidate *field = spki_alloc_zeroed(count, sizeof *field);
+    spk_status status =
+        spki_agree(region->ranks, field ? enter(parameter, best, field) : SPK_OUT_OF_MEMORY);
+    int winner = 0;
+    if (status == SPK_OK && field) {
+        status = spki_hold_contest(region, session, count, field, &winner);
+        withdraw_wrong(parameter, field);
+    }
+    if (winner > 0)
+        memcpy(best, field[winner].choices, SPKI_CHOICES_ROOM);
+    if (gain)
+        *gain = winner > 0 ? 1 / field[winner].ratio : 1;
+    free(field);
+    return status;
 }
 
 spk_status spki_compare_with_default(const spki_region *region, const spki_session *session,

@@ -73,7 +73,6 @@ spk_status spki_searcher_create(const spki_space *space, const spki_search *sear
     *s = (spki_searcher){.space = *space,
                          .search = *search,
                          .method = METHODS[search->method],
-                         .race = {.judged = search->judged, .data = search->data},
                          .asked = -1,
                          .champion = -1};
     status = begin(s);
@@ -209,10 +208,17 @@ static int choose(spki_searcher *s)
     return s->race.lanes[s->race.turn].entrant;
 }
 
+static void settle(spki_searcher *s)
+{
+    if (spki_race_cut_short(&s->race))
+        close_race(s);
+    s->stage = SPKI_SETTLED;
+}
+
 bool spki_searcher_ask(spki_searcher *s, spki_point *point)
 {
     if (s->asked < 0 && s->stage != SPKI_SETTLED && (s->asked = choose(s)) < 0)
-        (void)spki_searcher_stop(s);
+        settle(s);
     if (s->asked >= 0)
         *point = s->ledger.trials[s->asked].point;
     return s->asked >= 0;
@@ -232,23 +238,4 @@ void spki_searcher_tell(spki_searcher *s, double cost)
     s->spent++;
     if (!spki_race_is_open(&s->race))
         close_race(s);
-}
-
-int spki_searcher_lane(const spki_searcher *s, int *turns)
-{
-    *turns = s->race.count > 0 ? s->race.lanes[s->race.turn].rounds : 0;
-    return s->race.count > 0 ? s->race.turn : -1;
-}
-
-bool spki_searcher_stop(spki_searcher *s)
-{
-    const bool decided = spki_race_cut_short(&s->race);
-    if (decided)
-        close_race(s);
-    int unraced;
-    const bool finished = decided && !(only_races(s) && s->method->challengers(s, 1, &unraced) > 0);
-    s->race.count = 0;
-    s->asked = -1;
-    s->stage = SPKI_SETTLED;
-    return finished;
 }

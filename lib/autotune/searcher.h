@@ -1,5 +1,5 @@
 /* Searches of a grid of candidates, turned inside out: the caller asks what to measure next and
- * tells what it cost. So one search serves a timing loop, a program's real calls, and a table of
+ * tells what it cost. So one search serves rehearsals, a program's real calls, and a table of
  * recorded times. A searcher reads no clock and is deterministic. */
 #ifndef SPKI_AUTOTUNE_SEARCHER_H
 #define SPKI_AUTOTUNE_SEARCHER_H
@@ -42,10 +42,6 @@ typedef struct {
     int sample_count; /* the values at which least squares samples a dimension that has them */
     const double *samples;
     uint64_t seed; /* of the default search's random draws */
-
-    /* If not NULL, hears the verdict on each challenger in a race, as soon as it falls. */
-    void (*judged)(void *data, int lane, const spki_lane *standing);
-    void *data;
 } spki_search;
 
 typedef struct spki_searcher spki_searcher;
@@ -60,13 +56,6 @@ bool spki_searcher_ask(spki_searcher *s, spki_point *point);
 
 /* The cost of the point last asked for. One that is not finite rejects the point for good. */
 void spki_searcher_tell(spki_searcher *s, double cost);
-
-/* The race lane of the point last asked for, and the turns it has had there. The incumbent's lane
- * is 0. Outside a race, -1. */
-int spki_searcher_lane(const spki_searcher *s, int *turns);
-
-/* Settles now, on the measurements so far. False if they leave a race undecided or unheld. */
-bool spki_searcher_stop(spki_searcher *s);
 
 /* The best measured point so far. False if there is none that was not rejected. */
 bool spki_searcher_best(const spki_searcher *s, spki_point *point, double *cost);

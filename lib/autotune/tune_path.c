@@ -14,6 +14,22 @@ static struct {
     int count;
 } cache;
 
+static void lock_cache(void)
+{
+    (void)pthread_mutex_lock(&cache_lock);
+}
+
+static void unlock_cache(void)
+{
+    (void)pthread_mutex_unlock(&cache_lock);
+}
+
+/* A child would wait for ever on a lock that another of its parent's threads held. */
+__attribute__((constructor)) static void guard_against_forks(void)
+{
+    (void)pthread_atfork(lock_cache, unlock_cache, unlock_cache);
+}
+
 static void empty_cache(void)
 {
     for (int i = 0; i < cache.count; i++)
@@ -57,7 +73,7 @@ spk_status spki_search_tune_path(const char *path, const spki_key *key, bool *fo
                                  spki_record *out)
 {
     const spki_record *record = NULL;
-    (void)pthread_mutex_lock(&cache_lock);
+    lock_cache();
     const bool cached = cache.path && strcmp(cache.path, path) == 0;
     const spk_status status = cached ? SPK_OK : fill_cache(path);
     for (int i = 0; !record && i < cache.count; i++)
@@ -65,7 +81,7 @@ spk_status spki_search_tune_path(const char *path, const spki_key *key, bool *fo
     *found = record != NULL;
     if (record)
         *out = *record;
-    (void)pthread_mutex_unlock(&cache_lock);
+    unlock_cache();
     return status;
 }
 

@@ -67,6 +67,10 @@ static void stop_thread(void *context, spki_thread *thread)
 {
     (void)context;
     spki_end_all(thread);
+    if (thread == spki_this_thread(false)) {
+        spki_counters_close(&thread->counters);
+        thread->counters_edition = 0;
+    }
 }
 
 void spk_profile_stop(void)
@@ -76,11 +80,6 @@ void spk_profile_stop(void)
     spki_cancel_alerts();
     spki_each_thread(stop_thread, NULL);
     spki_unlock(SPKI_LOCK_SWITCH);
-    spki_thread *self = spki_this_thread(false);
-    if (self) {
-        spki_counters_close(&self->counters);
-        self->counters_edition = 0;
-    }
 }
 
 /* The child's copies of the counters still count the parent's threads, so it leaves them alone. */
@@ -90,10 +89,8 @@ static void stop_in_child(void)
     spki_unlock_all();
     spki_abandon_launches();
     spki_thread *self = spki_this_thread(false);
-    if (self) {
+    if (self)
         self->counters = (spki_counters){0};
-        self->counters_edition = 0;
-    }
     spki_each_thread(stop_thread, NULL);
 }
 

@@ -108,11 +108,11 @@ void spki_retire(void *tree)
     spki_thread *thread = tree;
     (void)pthread_mutex_lock(&thread->lock);
     spki_end_all(thread);
-    (void)pthread_mutex_unlock(&thread->lock);
     const bool used_papi = thread->counters.has_set;
     spki_counters_close(&thread->counters);
     if (used_papi)
         spki_counters_forget_thread();
+    (void)pthread_mutex_unlock(&thread->lock);
 }
 
 static spk_status explain_refusal(const spki_thread *t, const char *name)

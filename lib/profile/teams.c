@@ -29,16 +29,16 @@ static void help(spki_thread *t, const watch *w, const spki_team *team)
     spki_reading from, to;
     (void)pthread_mutex_lock(&t->lock);
     const bool was_idle = !t->current;
-    (void)pthread_mutex_unlock(&t->lock);
     if (was_idle)
         spki_start_meters(t);
+    (void)pthread_mutex_unlock(&t->lock);
     spki_read_meters(t, &from);
     w->order.body(w->order.context, team);
     spki_read_meters(t, &to);
-    if (was_idle)
-        spki_counters_pause(&t->counters);
 
     (void)pthread_mutex_lock(&t->lock);
+    if (was_idle)
+        spki_counters_pause(&t->counters);
     spki_node *node = spki_is_profiling() ? twin_of(t, w->region) : NULL;
     if (node)
         node->tally.own += to.time - from.time;

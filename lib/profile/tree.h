@@ -60,7 +60,8 @@ typedef struct spki_thread {
     int unrecorded;     /* open regions inside it that were refused */
     unsigned resets;    /* of its figures; a launch from before the last one no longer counts */
 
-    /* Touched by the thread alone. */
+    /* Touched by the thread alone. It still holds its lock to do more than read the counters, so
+     * that no fork catches it inside one of PAPI's own. */
     int64_t idled; /* while its team gathered or finished */
     spki_counters counters;
     unsigned counters_edition;

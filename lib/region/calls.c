@@ -39,7 +39,10 @@ static spk_status choose_run(spk_region *region, int64_t size, spk_run *run)
         return spki_sweep_begin(region, run);
     spki_pick pick;
     spk_source source;
-    spk_status status = make_ready_for(region, size);
+    /* Even once settled: no rank can know that another's size has not moved on. */
+    spk_status status = spki_check_same(region, "size", &size, sizeof size);
+    if (status == SPK_OK)
+        status = make_ready_for(region, size);
     if (status == SPK_OK && region->moment == SPK_MOMENT_DYNAMIC)
         return spki_dynamic_begin(region, size, run);
     if (status == SPK_OK && (status = choice_in_force(region, size, &pick, &source)) == SPK_OK)
@@ -76,7 +79,7 @@ __attribute__((noinline)) static spk_status begin_unsettled(spk_region *region, 
 
 spk_status spk_region_begin(spk_region *region, int64_t size, spk_run *run)
 {
-    if (region && run && spki_begin_settled(region, size, run))
+    if (region && run && !region->ranks && spki_begin_settled(region, size, run))
         return SPK_OK;
     return begin_unsettled(region, size, run);
 }

@@ -110,11 +110,6 @@ spk_status spki_dynamic_begin(spk_region *region, int64_t size, spk_run *run)
 {
     const int index = spki_class_of(size);
     spki_size_class *c = &region->classes[index];
-    const bool is_over = c->search.region && !c->search.searcher && !is_outdated(region, c, size);
-    if (!is_over && !spki_all_have(region, 1, &size))
-        return SPKI_FAIL(SPK_INVALID_ARGUMENT,
-                         "region %s is shared, so every rank must give the same size",
-                         region->name);
     spk_status status = open_class(region, c, size);
     spki_pick pick;
     if (status == SPK_OK && claim(region, c, size, &pick)) {

@@ -119,7 +119,7 @@ static void ask(spki_exploration *e)
     if (e->has_best)
         e->best = spki_pick_at(&e->region->grid, &point);
     const int64_t state[] = {more, (int64_t)e->asked, e->has_best ? (int64_t)e->best : -1};
-    e->is_split = !spki_all_have(e->region, SPKI_COUNT(state), state);
+    e->is_split = !spki_all_have(e->region, state, sizeof state);
     if (e->is_split) {
         more = e->has_best = false;
         e->best = spki_first_pick(&e->region->grid);

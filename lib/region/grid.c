@@ -3,7 +3,6 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "lib/autotune/lookup.h"
 #include "lib/core/memory.h"
 #include "lib/core/status.h"
 
@@ -215,9 +214,9 @@ bool spki_pick_from_choices(const spki_grid *grid, const char *choices, spki_pic
     return true;
 }
 
-static spk_status pin_axis(spki_grid *grid, const spki_setting *pin, const char *name)
+spk_status spki_grid_pin(spki_grid *grid, const spki_setting *pin)
 {
-    const int a = find_axis(grid, name);
+    const int a = find_axis(grid, pin->parameter + strcspn(pin->parameter, ".") + 1);
     if (a < 0)
         return SPKI_FAIL(SPK_INVALID_ARGUMENT, "SPK_PIN: there is no parameter %s", pin->parameter);
     spki_axis *axis = &grid->axes[a];
@@ -232,17 +231,6 @@ static spk_status pin_axis(spki_grid *grid, const spki_setting *pin, const char 
     axis->count = 1;
     axis->pinned = true;
     return SPK_OK;
-}
-
-spk_status spki_grid_pin(spki_grid *grid, const char *region)
-{
-    const size_t length = strlen(region);
-    const char *pins;
-    spk_status status = spki_pins(&pins);
-    for (spki_setting pin; status == SPK_OK && spki_next_setting(&pins, &pin);)
-        if (strncmp(pin.parameter, region, length) == 0 && pin.parameter[length] == '.')
-            status = pin_axis(grid, &pin, pin.parameter + length + 1);
-    return status;
 }
 
 int spki_pinned_count(const spki_grid *grid)

@@ -58,8 +58,8 @@ void spki_pick_to_choices(const spki_grid *grid, spki_pick pick, char choices[SP
 /* False if the list names a parameter or a value that the grid lacks. Pinned axes ignore it. */
 bool spki_pick_from_choices(const spki_grid *grid, const char *choices, spki_pick *pick);
 
-/* Obeys the settings in SPK_PIN that start with the region's name and a dot. */
-spk_status spki_grid_pin(spki_grid *grid, const char *region);
+/* Leaves the axis of "region.axis=value" with that value alone. */
+spk_status spki_grid_pin(spki_grid *grid, const spki_setting *pin);
 
 int spki_pinned_count(const spki_grid *grid);
 

@@ -11,6 +11,7 @@
 #include "lib/core/memory.h"
 #include "lib/core/status.h"
 #include "lib/core/team.h"
+#include "lib/region/pins.h"
 
 static spk_status check_options(spk_moment moment, const spk_region_options *options)
 {
@@ -181,6 +182,8 @@ spk_status spk_region_set_basic(spk_region *region, const char *name, int64_t va
         return SPKI_FAIL(SPK_INVALID_ARGUMENT, "region is NULL");
     if (spki_check_identifier("a basic parameter", name) != SPK_OK)
         return SPK_INVALID_ARGUMENT;
+    if (spki_check_same(region, name, &value, sizeof value) != SPK_OK)
+        return SPK_INVALID_ARGUMENT;
     int at = 0;
     while (at < region->basic_count && strcmp(region->basics[at].name, name) < 0)
         at++;
@@ -201,7 +204,7 @@ spk_status spki_region_make_ready(spk_region *region)
         return SPK_OK;
     if (region->grid.count == 0)
         return SPKI_FAIL(SPK_INVALID_ARGUMENT, "region %s has no parameter to tune", region->name);
-    spk_status status = region->used ? SPK_OK : spki_grid_pin(&region->grid, region->name);
+    spk_status status = region->used ? SPK_OK : spki_obey_pins(&region->grid, region->name);
     region->used = status == SPK_OK;
     if (status == SPK_OK && region->moment != SPK_MOMENT_DYNAMIC)
         status = spki_stored_load(region);

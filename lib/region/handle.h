@@ -27,6 +27,7 @@ struct spk_region {
     void *allows_data;
     spki_stored stored;
     spki_sweep *sweep; /* NULL unless a tune is under way */
+    spki_ranks *ranks; /* that tune it together, or NULL */
     spki_grid grid;
     _Atomic spki_pick settled[SPKI_SIZE_CLASSES]; /* zero, or a pick with SPKI_SETTLED */
 
@@ -40,7 +41,6 @@ struct spk_region {
     char shape[SPKI_SHAPE_ROOM];         /* the name and those, as records have them */
     spki_protected protected_data;
     double (*clock)(void *data); /* tests replace it */
-    spki_ranks *ranks;           /* that tune it together, or NULL */
 
     pthread_mutex_t lock; /* for all below */
     int64_t measurements, tickets;

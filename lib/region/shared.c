@@ -7,23 +7,19 @@
 #include "lib/core/status.h"
 #include "lib/region/handle.h"
 
-bool spki_all_have(const spk_region *region, int count, const int64_t values[])
+bool spki_all_have(const spk_region *region, const void *data, size_t bytes)
 {
-    if (!region->ranks)
-        return true;
-    /* Halves, which a double holds exactly; and their negatives, whose most is the least. */
-    double most[SPKI_MOST_COMPARED][2][2] = {0};
-    for (int i = 0; i < count; i++)
-        for (int half = 0; half < 2; half++) {
-            most[i][half][0] = (uint32_t)((uint64_t)values[i] >> (32 * half));
-            most[i][half][1] = -most[i][half][0];
-        }
-    spki_fold(region->ranks, SPKI_MOST, (double *)most, sizeof most / sizeof(double));
-    bool same = true;
-    for (int i = 0; i < count; i++)
-        for (int half = 0; half < 2; half++)
-            same &= most[i][half][0] == -most[i][half][1];
-    return same;
+    return !region->ranks || spki_all_concur(region->ranks, SPK_OK, data, bytes);
+}
+
+spk_status spki_check_same(const spk_region *region, const char *what, const void *data,
+                           size_t bytes)
+{
+    if (spki_all_have(region, data, bytes))
+        return SPK_OK;
+    return SPKI_FAIL(SPK_INVALID_ARGUMENT,
+                     "region %s is shared, so every rank must give the same %s", region->name,
+                     what);
 }
 
 void spki_take_worst(const spk_region *region, spki_fault *fault, double *cost)
@@ -80,7 +76,7 @@ static uint64_t hash_grid(uint64_t hash, const spki_grid *grid)
 }
 
 /* Of all that steers a search and can be seen beforehand. */
-static int64_t fingerprint(const spk_region *region)
+static uint64_t fingerprint(const spk_region *region)
 {
     const spk_region_options *o = &region->options;
     uint64_t hash = spki_hash(SPKI_HASH_OF_NOTHING, region->shape, strlen(region->shape));
@@ -89,7 +85,7 @@ static int64_t fingerprint(const spk_region *region)
     hash = spki_hash(hash, &o->search, sizeof o->search);
     hash = spki_hash(hash, &o->order, sizeof o->order);
     hash = spki_hash(hash, &o->budget, sizeof o->budget);
-    return (int64_t)hash_grid(hash_grid(hash, &region->grid), &region->samples);
+    return hash_grid(hash_grid(hash, &region->grid), &region->samples);
 }
 
 static spk_status prepare(spk_region *region)
@@ -112,12 +108,11 @@ spk_status spki_region_share(spk_region *region, spki_ranks *ranks)
     if (status != SPK_OK)
         return status;
     region->ranks = ranks;
-    if (spki_all_have(region, 1, (int64_t[]){fingerprint(region)}))
+    const uint64_t form = fingerprint(region);
+    status =
+        spki_check_same(region, "name, moment, options, parameters and pins", &form, sizeof form);
+    if (status == SPK_OK)
         status = spki_share_stored(region);
-    else
-        status =
-            SPKI_FAIL(SPK_INVALID_ARGUMENT,
-                      "the ranks' regions differ in name, moment, options, parameters or pins");
     if (status != SPK_OK) {
         region->ranks = NULL;
         region->ready = false;

@@ -10,9 +10,10 @@
 /* Collective. The region takes `ranks` over, unless the call fails. */
 spk_status spki_region_share(spk_region *region, spki_ranks *ranks);
 
-/* Whether every rank has these values, of which there are at most SPKI_MOST_COMPARED. */
-enum { SPKI_MOST_COMPARED = 3 };
-bool spki_all_have(const spk_region *region, int count, const int64_t values[]);
+/* Whether every rank has these bytes. The second fails if not, and says `what` they stand for. */
+bool spki_all_have(const spk_region *region, const void *data, size_t bytes);
+spk_status spki_check_same(const spk_region *region, const char *what, const void *data,
+                           size_t bytes);
 
 /* Replaces a run's fault and cost with the worst of any rank. */
 void spki_take_worst(const spk_region *region, spki_fault *fault, double *cost);

@@ -153,10 +153,9 @@ spk_status spk_region_protect(spk_region *region, void *data, int64_t bytes, spk
 
 static spk_status start_sweep(spk_region *region, int64_t first, int64_t last, int64_t step)
 {
-    if (!spki_all_have(region, 3, (int64_t[]){first, last, step}))
-        return SPKI_FAIL(SPK_INVALID_ARGUMENT,
-                         "region %s is shared, so every rank must give the same sizes",
-                         region->name);
+    const int64_t sizes[] = {first, last, step};
+    if (spki_check_same(region, "sizes", sizes, sizeof sizes) != SPK_OK)
+        return SPK_INVALID_ARGUMENT;
     if (first < 0 || last < first || step < 1)
         return SPKI_FAIL(SPK_INVALID_ARGUMENT,
                          "there are no sizes from %" PRId64 " up to %" PRId64

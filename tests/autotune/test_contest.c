@@ -90,6 +90,27 @@ TEST(contest, runs_shorter_than_a_tick_are_batched)
     CU_ASSERT_DOUBLE_EQUAL(o.candidates[1].seconds[0], 2.5e-8, 1e-10);
 }
 
+static int interrupted_run;
+
+static spk_status run_with_interruption(void *data)
+{
+    fake_work *work = data;
+    work->now += work->runs_this_turn == interrupted_run ? 0.1 : 0;
+    return fake_region(work).run(data);
+}
+
+TEST(contest, an_interruption_among_short_runs_does_not_count)
+{
+    for (interrupted_run = 1; interrupted_run < 40; interrupted_run++) {
+        fake_work work = {.seconds = 1e-4};
+        spki_region region = fake_region(&work);
+        spki_candidate candidate = {0};
+        region.run = run_with_interruption;
+        CHECK_OK(spki_take_turn(&region, &candidate));
+        CU_ASSERT_DOUBLE_EQUAL(candidate.seconds[0], 1e-4, 1e-6);
+    }
+}
+
 TEST(contest, long_runs_are_repeated_only_to_warm_the_caches)
 {
     for (int warm_ups = 0; warm_ups <= 4; warm_ups += 4) {
@@ -131,28 +152,45 @@ TEST(contest, a_wrong_incumbent_is_an_error)
     CU_ASSERT_EQUAL(o.winner, 0);
 }
 
-TEST(search, keeps_only_the_parameters_that_gain)
+TEST(search, keeps_a_value_only_if_it_gains)
 {
     static const char *const offers[][2] = {{"a", "0.8"}, {"b", "1"},     {"a", "0.5"},
                                             {"b", "1.1"}, {"c", "wrong"}, {"c", "0.7"}};
+    static const double gains[] = {1 / 0.5, 1, 1 / 0.7};
     fake_work work = {.seconds = 1};
     spki_region region = fake_region(&work);
     for (int i = 0; i < 6; i++)
         CHECK_OK(spki_region_offer(&region, offers[i][0], offers[i][1]));
-    char best[SPKI_CHOICES_ROOM];
-    CHECK_OK(spki_search_by_parameter(&region, &unhurried, best));
+    char best[SPKI_CHOICES_ROOM] = "";
+    for (int i = 0; i < 3; i++) {
+        double gain;
+        CHECK_OK(spki_search_parameter(&region, &unhurried, &region.parameters[i], best, &gain));
+        CU_ASSERT_DOUBLE_EQUAL(gain, gains[i], 1e-3);
+    }
     CU_ASSERT_STRING_EQUAL(best, "a=0.5,c=0.7");
+    CHECK(region.parameters[2].count == 1 && strcmp(region.parameters[2].values[0], "0.7") == 0);
 
     spki_candidate winner;
     CHECK_OK(spki_compare_with_default(&region, &unhurried, best, &winner));
     CU_ASSERT_DOUBLE_EQUAL(winner.ratio, 0.35, 1e-3);
 
-    const spki_session hurried = {.deadline = work.now + 8};
-    CHECK_STATUS(spki_search_by_parameter(&region, &hurried, best), SPK_STOPPED);
-    CU_ASSERT_STRING_EQUAL(best, "a=0.5");
-
+    const spki_session hurried = {.deadline = work.now + 0.5};
+    CHECK_STATUS(spki_search_parameter(&region, &hurried, region.parameters, best, NULL),
+                 SPK_STOPPED);
     test_fail_allocation(1);
-    CHECK_STATUS(spki_search_by_parameter(&region, &unhurried, best), SPK_OUT_OF_MEMORY);
+    CHECK_STATUS(spki_search_parameter(&region, &unhurried, region.parameters, best, NULL),
+                 SPK_OUT_OF_MEMORY);
+    CU_ASSERT_STRING_EQUAL(best, "a=0.5,c=0.7");
+}
+
+TEST(search, a_value_can_lose_its_place_to_the_automatic_choice)
+{
+    fake_work work = {.seconds = 1};
+    spki_region region = fake_region(&work);
+    CHECK_OK(spki_region_offer(&region, "a", "1.2"));
+    char best[SPKI_CHOICES_ROOM] = "a=1.2,b=0.5";
+    CHECK_OK(spki_search_parameter(&region, &unhurried, region.parameters, best, NULL));
+    CU_ASSERT_STRING_EQUAL(best, "b=0.5");
 }
 
 TEST(search, offers_are_names_and_are_limited)

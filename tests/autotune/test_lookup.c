@@ -4,6 +4,7 @@
 
 #include "lib/core/memory.h"
 #include "tests/autotune/fixtures.h"
+#include "tests/forks.h"
 #include "tests/harness.h"
 
 static const char *const parameters[] = {"ordering", "factor", "colors"};
@@ -125,6 +126,23 @@ TEST(lookup, threads_share_the_first_reading_of_a_folder)
     }
     CU_ASSERT_EQUAL(served, 400);
     CU_ASSERT_EQUAL(unsetenv("SPK_TUNE_PATH"), 0);
+    folder_remove(&folder);
+}
+
+static void look_up_a_box(void)
+{
+    const spki_key key = box_key(1000, 2);
+    spki_choice found[3];
+    (void)spki_lookup(&key, 3, parameters, found);
+}
+
+TEST(lookup, a_forked_child_finds_the_folders_unlocked)
+{
+    test_folder folder;
+    folder_create(&folder);
+    CHECK_OK(save_record(folder.path, box_record(1000, 2, "colors=8")));
+    test_setenv("SPK_TUNE_PATH", folder.path);
+    CHECK(children_get_through(look_up_a_box));
     folder_remove(&folder);
 }
 

@@ -173,10 +173,13 @@ has err 'not tuned inside a parallel region'
 has err 'static region Unused was not tuned'
 run
 has out 'chose 1 2 2'
-export SPK_PIN=BySize.select=2,Scatter.b=9
+export SPK_PIN=BySize.select=2,Scatter.b=9,Scater.b=2
 run
 has out 'chose 2 2 2'
 has err '9 is not among the values of Scatter.b'
+has err 'Scater.b=2 had no effect: the program used no region named Scater'
+lacks err 'named Scatter'
+lacks err 'named BySize'
 unset SPK_PIN
 sed 's/estimated 60/estimated 61/' user.c >edited.c
 build "$CC" edited.c

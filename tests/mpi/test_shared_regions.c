@@ -72,7 +72,7 @@ static void check_settled(spk_region *region, spk_source source)
     CHECK(info.rejections == (source == SPK_SOURCE_MEASURED ? 2 : 0));
     CHECK(call(region, NULL) == WINNER);
     const spki_traffic after = spki_traffic_so_far();
-    CHECK(after.reductions == before.reductions && after.collectives == before.collectives);
+    CHECK(after.reductions <= before.reductions + 1 && after.collectives == before.collectives);
     spk_region_destroy(region);
 }
 
@@ -149,6 +149,27 @@ TEST(shared_regions, ranks_that_differ_all_hear_of_it)
     run.wrong = 1;
     CHECK_STATUS(spk_region_end(region, &run), SPK_UNSUPPORTED);
     spk_region_destroy(region);
+}
+
+TEST(shared_regions, a_size_or_a_basic_that_moves_on_one_rank_is_refused_on_all)
+{
+    const place me = my_place();
+    const spk_status differs = me.size > 1 ? SPK_INVALID_ARGUMENT : SPK_OK;
+    for (spk_moment moment = SPK_MOMENT_STATIC; moment <= SPK_MOMENT_DYNAMIC; moment++) {
+        spk_region *region = shared(moment, SPK_COST_REPORTED);
+        CHECK_OK(spk_region_set_basic(region, "order", 2));
+        for (int i = 0; i < 10; i++)
+            (void)call(region, NULL);
+        spk_run run;
+        CHECK_STATUS(spk_region_begin(region, me.is_last ? 4 * SIZE : SIZE, &run), differs);
+        if (me.size > 1)
+            CHECK_MESSAGE("every rank must give the same size");
+        CHECK(run.value[0] == 1);
+        CHECK_STATUS(spk_region_begin(region, me.is_last ? -1 : SIZE, &run), SPK_INVALID_ARGUMENT);
+        CHECK_STATUS(spk_region_set_basic(region, "order", 2 + me.is_last), differs);
+        (void)call(region, NULL);
+        spk_region_destroy(region);
+    }
 }
 
 TEST(shared_regions, a_rank_without_memory_hangs_nobody)

@@ -7,6 +7,7 @@
 
 #include "lib/core/team.h"
 #include "lib/profile/counters.h"
+#include "tests/forks.h"
 #include "tests/harness.h"
 #include "tests/profile/profiles.h"
 
@@ -113,6 +114,18 @@ TEST(profile_counters, one_added_later_is_absent_from_calls_that_it_missed)
     double value;
     CHECK_STATUS(spk_profile_get("early", FAULTS, &value), SPK_UNSUPPORTED);
     CHECK(figure("late", FAULTS) >= PAGES);
+}
+
+static void open_and_close_counters(void)
+{
+    (void)spk_profile_start(FAULTS);
+    (void)spend("counted", 0);
+    spk_profile_stop();
+}
+
+TEST(profile_counters, a_forked_child_inherits_no_lock_of_papis)
+{
+    CHECK(children_get_through(open_and_close_counters));
 }
 
 #ifdef SPKI_HAVE_PAPI

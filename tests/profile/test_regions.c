@@ -2,13 +2,13 @@
 #include <math.h>
 #include <omp.h>
 #include <pthread.h>
-#include <stdatomic.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "tests/forks.h"
 #include "tests/harness.h"
 #include "tests/profile/profiles.h"
 
@@ -214,30 +214,9 @@ static void take_every_lock(void)
     (void)spend("busy", 0);
 }
 
-static void *keep_locks_busy(void *stop)
-{
-    while (!*(atomic_bool *)stop)
-        take_every_lock();
-    return NULL;
-}
-
 TEST(profile, a_forked_child_inherits_no_held_lock)
 {
-    atomic_bool stop = false;
-    pthread_t other;
-    take_every_lock();
-    REQUIRE(pthread_create(&other, NULL, keep_locks_busy, &stop) == 0);
-    for (int i = 0, ending = 0; i < 20 && ending == 0; i++) {
-        const pid_t child = fork();
-        if (child == 0) {
-            alarm(20);
-            take_every_lock();
-            _exit(0);
-        }
-        CHECK(child > 0 && waitpid(child, &ending, 0) == child && ending == 0);
-    }
-    stop = true;
-    (void)pthread_join(other, NULL);
+    CHECK(children_get_through(take_every_lock));
     spk_profile_stop();
 }
 

@@ -172,6 +172,35 @@ TEST(tuning, a_choice_that_pays_only_after_a_later_one_is_found)
     CHECK(record.percent == 40);
 }
 
+/* Two threads would halve the time, but not in the searched problem's first few turns. */
+static spk_status prepare_with_a_late_core(void *data, const char *choices)
+{
+    fake_problem *p = data;
+    const spk_status status = fake_region(&p->work).prepare(data, "");
+    if (*choices && !(p->odd && p->work.turns <= 6))
+        p->work.cost /= 2;
+    return status;
+}
+
+static spk_status open_with_a_late_core(const spki_sample *problem, spki_region *region)
+{
+    const spk_status status = open_fake(problem, region);
+    region->prepare = prepare_with_a_late_core;
+    region->parameter_count = region->parameters[0].count = 0;
+    return status == SPK_OK ? spki_region_offer(region, "threads", "2") : status;
+}
+
+TEST(tuning, more_threads_get_a_second_try)
+{
+    spki_family late = family;
+    late.open = open_with_a_late_core;
+    set_world(-1, 100, 1, 1);
+    const spki_job job = {.family = &late, .size = 100, .workload_count = 1};
+    spki_record record;
+    REQUIRE_OK(spki_run_job(&job, &(spki_session){.deadline = INFINITY}, &record));
+    CU_ASSERT_STRING_EQUAL(record.choices, "threads=2");
+}
+
 /* Tunes on four threads, and returns what was printed. The caller frees it. */
 static char *tune_both(const spki_family *first, const spki_family *second, double seconds,
                        spki_progress *progress, spki_results *results)
@@ -211,7 +240,7 @@ TEST(tuning, covers_each_shape_size_and_thread_count_until_a_job_fails)
         CU_ASSERT_EQUAL(results.records[i].threads, i % 4 < 2 ? 4 : 1);
         CU_ASSERT_EQUAL(results.records[i].size, i % 2 ? 400 : 100);
     }
-    CU_ASSERT(progress.failed == 4 && progress.wrong == 16);
+    CU_ASSERT(progress.failed == 4 && progress.wrong == 8);
     CU_ASSERT(strstr(text, "WRONG ANSWER, rejected: off by one") &&
               strstr(text, "too large a box"));
     CU_ASSERT(strstr(text, "2.50x  kernel=0.8,factor=0.5") != NULL);
