@@ -24,6 +24,29 @@ lacks() {
     ! grep -qF -e "$2" "$1" || fail "$1 has: $2"
 }
 
+# Indices that are declared ahead of their loops have no value when a candidate is called.
+cat >strict.c <<'END'
+static double a[9][9];
+static int fill(int n) {
+    int i, j;
+#pragma OAT dynamic unroll (i, j) region start
+#pragma OAT varied (i, j) from 1 to 2
+    for (i = 0; i < n; i++)
+        for (j = 0; j < n; j++)
+            a[i][j] += i + j;
+#pragma OAT dynamic unroll (i, j) region end
+    return i;
+}
+int main(int count, char **arguments) {
+    int sum = 0;
+    for (int call = 0; arguments && call < 50; call++)
+        sum += fill(8 + count);
+    return sum != 450 || a[8][7] != 750;
+}
+END
+build "$CC" strict.c -O3 -Wshadow -pedantic
+run
+
 cat >user.c <<'END'
 #include <stdio.h>
 #include <stdlib.h>

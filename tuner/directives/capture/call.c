@@ -3,33 +3,6 @@
 
 #include "tuner/directives/capture/kernel.h"
 
-static bool starts_with(const spki_token *at, const spki_token *end, spki_span text)
-{
-    for (const spki_token *t = text.begin; t < text.end; t++, at++)
-        if (at >= end || strcmp(at->text, t->text) != 0)
-            return false;
-    return true;
-}
-
-static int length_of(spki_span span)
-{
-    return (int)(span.end - span.begin);
-}
-
-spki_item *spki_item_at(const spki_kernel *k, const spki_token *at, const spki_token *end)
-{
-    spki_item *best = NULL;
-    for (int i = 0; i < k->count; i++) {
-        spki_item *item = &k->items[i];
-        if (item->is_value && (at == item->in_call || at == item->text.begin))
-            return item;
-        if (!item->is_value && !spki_is_among(at - 1, ". ->") && starts_with(at, end, item->text) &&
-            (!best || length_of(item->text) > length_of(best->text)))
-            best = item;
-    }
-    return best;
-}
-
 static const spki_token *function_of(const spki_kernel *k)
 {
     for (const spki_token *t = k->kernel.begin; t < k->kernel.end; t++)
@@ -142,8 +115,9 @@ static void warn_of_unchecked(const spki_kernel *k)
 static void warn_of_other_name(const spki_kernel *k, spki_span actual, spki_span described)
 {
     actual.begin += spki_is_among(actual.begin, "&");
-    if (length_of(actual) == 1 && actual.begin->kind == TOKEN_NAME &&
-        described.begin->kind == TOKEN_NAME && !starts_with(actual.begin, actual.end, described))
+    if (spki_length_of(actual) == 1 && actual.begin->kind == TOKEN_NAME &&
+        described.begin->kind == TOKEN_NAME &&
+        !spki_starts_with(actual.begin, actual.end, described))
         spki_warning_at(k->source, actual.begin,
                         "the driver will pass %s here, as the args directive on line %d says",
                         spki_span_text(k->source, described), described.begin->line);
@@ -163,7 +137,7 @@ static void match_arguments(spki_kernel *k)
     }
     for (int i = 0; count == k->passed_count - 1 && i < k->passed_count; i++) {
         if (k->assignment.begin &&
-            starts_with(k->assignment.begin, k->assignment.end, k->passed[i])) {
+            spki_starts_with(k->assignment.begin, k->assignment.end, k->passed[i])) {
             k->passed_count--;
             memmove(&k->passed[i], &k->passed[i + 1], (size_t)(count - i) * sizeof *k->passed);
         }
@@ -184,8 +158,8 @@ static void place_values(spki_kernel *k)
     for (int i = 0; i < k->count; i++) {
         spki_item *item = &k->items[i];
         for (const spki_token *at = t + 1; item->is_value && !item->in_call && at < end; at++)
-            if (spki_is_among(at - 1, "( ,") && starts_with(at, end, item->text) &&
-                spki_is_among(at + length_of(item->text), ", )"))
+            if (spki_is_among(at - 1, "( ,") && spki_starts_with(at, end, item->text) &&
+                spki_is_among(at + spki_length_of(item->text), ", )"))
                 t = item->in_call = at;
         if (!item->is_value || item->in_call)
             k->items[kept++] = *item;
@@ -223,7 +197,7 @@ static void supply_names(spki_kernel *k, spki_span span, bool in_length)
     for (const spki_token *t = span.begin; t < span.end;) {
         const spki_item *item = spki_item_at(k, t, span.end);
         if (item)
-            t += length_of(item->text);
+            t += spki_length_of(item->text);
         else if (t->kind == TOKEN_NAME && !spki_is_among(t - 1, ". ->"))
             t = supply_name(k, t, in_length);
         else
@@ -245,7 +219,7 @@ static void name_items(spki_kernel *k)
 
 static void find_plain_call(spki_kernel *k, spki_span region)
 {
-    k->is_bare = length_of(k->kernel) == 1;
+    k->is_bare = spki_length_of(k->kernel) == 1;
     const spki_token *name = function_of(k);
     k->function = only_call(k, region, name);
     find_statement(k, region);
@@ -276,45 +250,4 @@ void spki_find_call(spki_kernel *k)
     if (k->count == 0)
         spki_error_at(k->source, k->begin, "the capture \"%s\" has no arguments", k->name);
     warn_of_unchecked(k);
-}
-
-const char *spki_driver_text(const spki_kernel *k, spki_span span, bool used[])
-{
-    char *text = NULL;
-    int length = 0;
-    for (const spki_token *t = span.begin; t < span.end;) {
-        const spki_item *item = used ? spki_item_at(k, t, span.end) : NULL;
-        const bool is_spaced = t > span.begin && t->begin > t[-1].end;
-        const char *word =
-            spki_printed(k->source, "%s%s", is_spaced ? " " : "", item ? item->local : t->text);
-        for (; *word; word++) {
-            text = spki_extend(k->source, text, length, 1);
-            text[length++] = *word;
-        }
-        if (item)
-            used[item - k->items] = true;
-        t += item ? length_of(item->text) : 1;
-    }
-    return spki_printed(k->source, "%.*s", length, text ? text : "");
-}
-
-const char *spki_call_text(const spki_kernel *k, bool used[])
-{
-    spki_source *source = k->source;
-    const char *text = spki_driver_text(k, k->kernel, used);
-    if (k->assignment.begin)
-        text = spki_printed(source, "%s %s", spki_driver_text(k, k->assignment, used), text);
-    if (k->is_launch)
-        text = spki_printed(source, "%s%s", spki_launch_head(k, used != NULL), text);
-    if (!k->is_bare)
-        return text;
-    text = spki_printed(source, "%s(", text);
-    for (int i = 0; i < k->passed_count; i++) {
-        const spki_item *item = spki_item_at(k, k->passed[i].begin, k->passed[i].end);
-        text =
-            spki_printed(source, "%s%s%s%s", text, i > 0 ? ", " : "",
-                         spki_is_among(k->actual[i].begin, "&") && item && !item->length ? "&" : "",
-                         spki_driver_text(k, k->passed[i], used));
-    }
-    return spki_printed(source, "%s)", text);
 }

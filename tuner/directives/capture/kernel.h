@@ -49,6 +49,13 @@ void spki_read_kernel_part(spki_kernel *k, spki_cursor *cursor);
 /* Adds an item, unless there is one of that name. Returns the one that stays. */
 spki_item *spki_add_item(spki_kernel *k, spki_item item);
 
+static inline int spki_length_of(spki_span span)
+{
+    return (int)(span.end - span.begin);
+}
+
+bool spki_starts_with(const spki_token *at, const spki_token *end, spki_span text);
+
 /* The item whose text starts at this token and is the longest, or NULL. */
 spki_item *spki_item_at(const spki_kernel *k, const spki_token *at, const spki_token *end);
 

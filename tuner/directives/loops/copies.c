@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "tuner/directives/loops/dependence.h"
+#include "tuner/directives/loops/range.h"
 
 const char *spki_draw_name(spki_source *source, spki_name_pool *pool, const char *like)
 {
@@ -84,4 +85,82 @@ bool spki_declares(const spki_source *source, spki_body body, const char *name)
     search s = {source, name, false};
     spki_visit_stmts(body, note_declaration, &s);
     return s.found;
+}
+
+spki_copy_plan spki_plan_copies(const spki_nest *nest, const spki_scope *loop,
+                                spki_name_pool *pools)
+{
+    bool *is_own = spki_new(nest->source, (size_t)nest->variable_count, sizeof(bool));
+    for (int v = 0; v < nest->variable_count; v++) {
+        const spki_variable *scalar = nest->variables[v];
+        is_own[v] = spki_declares(nest->source, loop->loop->body, scalar->name)
+                        ? !scalar->is_array && !scalar->is_index
+                        : spki_needs_copies(nest, scalar, loop);
+    }
+    return (spki_copy_plan){nest, loop, pools, is_own};
+}
+
+static const spki_binding *bound(spki_source *source, spki_binding binding)
+{
+    spki_binding *kept = spki_new(source, 1, sizeof *kept);
+    *kept = binding;
+    return kept;
+}
+
+static const spki_binding *with_own_scalars(const spki_copy_plan *plan, const spki_binding *copy,
+                                            spki_body *declarations)
+{
+    spki_source *source = plan->nest->source;
+    const spki_token *at = plan->loop->loop->span.begin;
+    for (int v = 0; v < plan->nest->variable_count; v++) {
+        const spki_variable *scalar = plan->nest->variables[v];
+        if (!plan->is_own[v])
+            continue;
+        const char *name = spki_draw_name(source, &plan->pools[v], scalar->name);
+        const char *type = spki_type_like(source, scalar, spki_name_expr(source, at, scalar->name));
+        if (!spki_declares(source, plan->loop->loop->body, scalar->name))
+            spki_append(source, declarations, spki_declare_stmt(source, at, type, name, NULL));
+        copy = bound(source, (spki_binding){.name = scalar->name,
+                                            .value = spki_name_expr(source, at, name),
+                                            .next = copy});
+    }
+    return copy;
+}
+
+spki_copies spki_multiply_copies(const spki_copy_plan *plan, spki_copies outer, int depth,
+                                 spki_body *declarations)
+{
+    spki_source *source = plan->nest->source;
+    const spki_stmt *stmt = plan->loop->loop;
+    const spki_expr *index = spki_name_expr(source, stmt->span.begin, stmt->name);
+    spki_copies copies = {
+        .copy = spki_new(source, (size_t)outer.count * (size_t)depth, sizeof(spki_binding *))};
+    for (int i = 0; i < outer.count; i++)
+        for (int steps = 0; steps < depth; steps++) {
+            const spki_binding *copy = outer.copy[i];
+            const spki_expr *value =
+                spki_advanced(source, stmt, index, spki_integer_expr(source, index->at, steps));
+            copy = bound(source, (spki_binding){stmt->name, spki_copy_expr(source, copy, value),
+                                                plan->loop, steps, copy});
+            copies.copy[copies.count++] =
+                steps < depth - 1 ? with_own_scalars(plan, copy, declarations) : copy;
+        }
+    return copies;
+}
+
+const char *spki_list_copies(const spki_nest *nest, spki_copies copies, const char *name)
+{
+    spki_source *source = nest->source;
+    const char *list = name, *last = name;
+    bool is_kept = false;
+    for (int i = 0; i < copies.count; i++) {
+        const spki_expr *value = spki_bound_value(source, copies.copy[i], name);
+        const spki_variable *scalar = spki_find_variable(nest, name, false);
+        is_kept |= !value || !scalar || scalar->is_index;
+        if (!value || !scalar || scalar->is_index || strcmp(value->text, last) == 0)
+            continue;
+        last = value->text;
+        list = list == name ? last : spki_printed(source, "%s, %s", list, last);
+    }
+    return is_kept && list != name ? spki_printed(source, "%s, %s", list, name) : list;
 }

@@ -42,4 +42,22 @@ const char *spki_type_like(spki_source *source, const spki_variable *variable,
 
 bool spki_declares(const spki_source *source, spki_body body, const char *name);
 
+typedef struct {
+    const spki_nest *nest;
+    const spki_scope *loop;
+    spki_name_pool *pools; /* by variable number */
+    const bool *is_own;    /* likewise: each copy of the loop's body has its own */
+} spki_copy_plan;
+
+spki_copy_plan spki_plan_copies(const spki_nest *nest, const spki_scope *loop,
+                                spki_name_pool *pools);
+
+/* Makes `depth` of each, and declares their scalars. The last keeps the old ones, and so their last
+ * values. */
+spki_copies spki_multiply_copies(const spki_copy_plan *plan, spki_copies outer, int depth,
+                                 spki_body *declarations);
+
+/* For an OpenMP clause that lists a scalar: each copy's, with commas between. */
+const char *spki_list_copies(const spki_nest *nest, spki_copies copies, const char *name);
+
 #endif

@@ -9,8 +9,6 @@
  * so no index passes the value at which the original stops, and the last leaves it there. */
 #include "tuner/directives/loops/jam.h"
 
-#include <string.h>
-
 #include "tuner/directives/loops/clauses.h"
 #include "tuner/directives/loops/range.h"
 #include "tuner/directives/loops/registers.h"
@@ -22,16 +20,16 @@
 typedef struct {
     const spki_expr *end;
     spki_register_plan registers;
-    bool *needs_copies; /* by variable number */
+    spki_copy_plan copying;
 } loop_plan;
 
-typedef struct {
+struct spki_jammer {
     const spki_nest *nest;
     spki_source *source;
     loop_plan *plans;      /* by loop number */
     spki_name_pool *pools; /* by variable number */
     const spki_depth_choice *choices;
-} spki_jammer;
+};
 
 /* Where statements are being written. */
 typedef struct {
@@ -41,7 +39,7 @@ typedef struct {
     spki_registers *registers; /* or NULL */
 } site;
 
-static spki_jammer *new_jammer(const spki_nest *nest, bool is_apart)
+spki_jammer *spki_new_jammer(const spki_nest *nest, bool is_apart)
 {
     spki_source *source = nest->source;
     spki_jammer *jammer = spki_new(source, 1, sizeof *jammer);
@@ -59,67 +57,9 @@ static spki_jammer *new_jammer(const spki_nest *nest, bool is_apart)
         if (is_apart && loop->is_innermost && !spki_openmp_reach(source, loop->loop) &&
             !spki_bounds_obstacle(nest, loop, loop).why && !spki_shape_obstacle(nest, loop).why)
             plan->registers = spki_plan_registers(nest, loop);
-        plan->needs_copies = spki_new(source, (size_t)nest->variable_count, sizeof(bool));
-        for (int v = 0; v < nest->variable_count; v++) {
-            const spki_variable *scalar = nest->variables[v];
-            plan->needs_copies[v] = spki_declares(source, loop->loop->body, scalar->name)
-                                        ? !scalar->is_array && !scalar->is_index
-                                        : spki_needs_copies(nest, scalar, loop);
-        }
+        plan->copying = spki_plan_copies(nest, loop, jammer->pools);
     }
     return jammer;
-}
-
-static const spki_binding *bound(spki_source *source, spki_binding binding)
-{
-    spki_binding *kept = spki_new(source, 1, sizeof *kept);
-    *kept = binding;
-    return kept;
-}
-
-/* Gives a copy scalars of its own. The last copy keeps the old ones, and so their last values. */
-static const spki_binding *with_own_scalars(spki_jammer *j, const spki_scope *loop,
-                                            const spki_binding *copy, spki_body *declarations)
-{
-    const spki_token *at = loop->loop->span.begin;
-    for (int v = 0; v < j->nest->variable_count; v++) {
-        const spki_variable *scalar = j->nest->variables[v];
-        if (!j->plans[loop->number].needs_copies[v])
-            continue;
-        const char *name = spki_draw_name(j->source, &j->pools[v], scalar->name);
-        if (!spki_declares(j->source, loop->loop->body, scalar->name))
-            spki_append(
-                j->source, declarations,
-                spki_declare_stmt(
-                    j->source, at,
-                    spki_type_like(j->source, scalar, spki_name_expr(j->source, at, scalar->name)),
-                    name, NULL));
-        copy = bound(j->source, (spki_binding){.name = scalar->name,
-                                               .value = spki_name_expr(j->source, at, name),
-                                               .next = copy});
-    }
-    return copy;
-}
-
-static spki_copies multiplied(const site *c, const spki_scope *loop, int depth,
-                              spki_body *declarations)
-{
-    spki_source *source = c->jammer->source;
-    const spki_stmt *stmt = loop->loop;
-    const spki_expr *index = spki_name_expr(source, stmt->span.begin, stmt->name);
-    spki_copies copies = {
-        .copy = spki_new(source, (size_t)c->copies.count * (size_t)depth, sizeof(spki_binding *))};
-    for (int i = 0; i < c->copies.count; i++)
-        for (int steps = 0; steps < depth; steps++) {
-            const spki_binding *copy = c->copies.copy[i];
-            const spki_expr *value =
-                spki_advanced(source, stmt, index, spki_integer_expr(source, index->at, steps));
-            copy = bound(source, (spki_binding){stmt->name, spki_copy_expr(source, copy, value),
-                                                loop, steps, copy});
-            copies.copy[copies.count++] =
-                steps < depth - 1 ? with_own_scalars(c->jammer, loop, copy, declarations) : copy;
-        }
-    return copies;
 }
 
 static spki_body jam_body(const site *c, spki_body body);
@@ -144,23 +84,10 @@ static spki_stmt *copy_head(const site *c, const spki_stmt *stmt)
     return copy;
 }
 
-/* A clause that lists a scalar lists each copy's. */
 static const char *list_copies(const char *name, const void *context)
 {
     const site *c = context;
-    spki_source *source = c->jammer->source;
-    const char *list = name, *last = name;
-    bool is_kept = false;
-    for (int i = 0; i < c->copies.count; i++) {
-        const spki_expr *value = spki_bound_value(source, c->copies.copy[i], name);
-        const spki_variable *scalar = spki_find_variable(c->jammer->nest, name, false);
-        is_kept |= !value || !scalar || scalar->is_index;
-        if (!value || !scalar || scalar->is_index || strcmp(value->text, last) == 0)
-            continue;
-        last = value->text;
-        list = list == name ? last : spki_printed(source, "%s, %s", list, last);
-    }
-    return is_kept && list != name ? spki_printed(source, "%s, %s", list, name) : list;
+    return spki_list_copies(c->jammer->nest, c->copies, name);
 }
 
 static void pass_in_depths(const spki_jammer *j, const spki_scope *loop, spki_stmt *stmt)
@@ -178,7 +105,8 @@ static spki_stmt *loop_of_copies(const site *c, const spki_scope *loop, const sp
     pass_in_depths(c->jammer, loop, stmt);
     site inner = *c;
     stmt->body = (spki_body){0};
-    inner.copies = multiplied(c, loop, depth, &stmt->body);
+    inner.copies = spki_multiply_copies(&c->jammer->plans[loop->number].copying, c->copies, depth,
+                                        &stmt->body);
     spki_append_body(c->jammer->source, &stmt->body, jam_body(&inner, loop->loop->body));
     if (c->registers)
         stmt->body = spki_finish_body(c->registers, stmt->body);
@@ -186,13 +114,15 @@ static spki_stmt *loop_of_copies(const site *c, const spki_scope *loop, const sp
 }
 
 /* gfortran warns that it ignores the hint on a loop of any other step. */
-static void hint_independence(const spki_source *source, spki_stmt *loop)
+static void hint_independence(spki_source *source, spki_stmt *loop)
 {
     long step = 0;
-    if (spki_is_c(source))
-        loop->directives[loop->directive_count++] = "#pragma GCC ivdep";
-    else if (spki_integer_value(loop->step, &step) && step == 1)
+    if (spki_is_c(source)) {
+        spki_require(source, "#include <spkernels/translated.h>");
+        loop->directives[loop->directive_count++] = "SPKI_INDEPENDENT";
+    } else if (spki_integer_value(loop->step, &step) && step == 1) {
         loop->directives[loop->directive_count++] = "!GCC$ ivdep";
+    }
 }
 
 static spki_body whole_groups(const site *c, const spki_scope *loop, const spki_stmt *head,
@@ -328,9 +258,11 @@ static spki_body jam_body(const site *c, spki_body body)
 
 /* NOLINTEND(misc-no-recursion) */
 
-spki_body spki_jam(const spki_nest *nest, const spki_depth_choice *choices, bool is_apart)
+spki_body spki_jam(spki_jammer *jammer, const spki_depth_choice *choices)
 {
-    spki_jammer *jammer = new_jammer(nest, is_apart);
+    const spki_nest *nest = jammer->nest;
+    for (int v = 0; v < nest->variable_count; v++)
+        jammer->pools[v].drawn = 0;
     jammer->choices = choices;
     const spki_binding *original = NULL;
     return jam_body(&(site){.jammer = jammer, .copies = {1, &original}}, nest->body);

@@ -82,6 +82,7 @@ static void read_attribute(spki_cursor *cursor, spki_symbol *with)
     with->name.may_alias |= spki_among(source, word, "pointer target");
     with->name.is_volatile |= spki_among(source, word, "volatile asynchronous");
     with->name.is_allocatable |= spki_token_is(word, "allocatable");
+    with->name.is_optional |= spki_token_is(word, "optional");
     with->is_saved |= spki_token_is(word, "save");
     with->is_public |= spki_token_is(word, "public");
     with->is_private |= spki_token_is(word, "private");
@@ -118,6 +119,7 @@ static void apply(spki_symbol *symbol, const spki_symbol *with)
         name->kind = with->name.kind;
     name->may_alias |= with->name.may_alias;
     name->is_allocatable |= with->name.is_allocatable;
+    name->is_optional |= with->name.is_optional;
     name->is_derived |= with->name.is_derived;
     name->is_volatile |= with->name.is_volatile;
     name->is_read_only |= with->name.is_read_only;

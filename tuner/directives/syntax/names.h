@@ -22,9 +22,9 @@ typedef struct {
     int rank;          /* subscripts down to an element */
     bool row_pointers; /* some subscript after the first follows a pointer, as in double **a */
     bool assumed_size; /* Fortran's a(*) */
-    bool is_allocatable, is_derived; /* in Fortran; the second is of its type */
-    bool is_local;                   /* automatic or a dummy argument, in the enclosing function */
-    bool is_read_only;               /* const, or intent(in) */
+    bool is_allocatable, is_optional, is_derived; /* in Fortran; the last is of its type */
+    bool is_local;     /* automatic or a dummy argument, in the enclosing function */
+    bool is_read_only; /* const, or intent(in) */
     bool is_volatile;
     /* Another name may reach its storage. In C: a pointer without restrict, a variable that is not
      * local, or one whose address is taken. In Fortran: a pointer, a target, an associate name or

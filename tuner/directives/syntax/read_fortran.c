@@ -1,6 +1,8 @@
-/* Fortran's statements. A construct is read to its end, even if it then becomes opaque. */
+/* Fortran's constructs and labels. A construct is read to its end, even if it then becomes opaque.
+ */
 #include <stdlib.h>
 
+#include "tuner/directives/syntax/fortran_lines.h"
 #include "tuner/directives/syntax/fortran_types.h"
 #include "tuner/directives/syntax/openmp.h"
 
@@ -23,27 +25,10 @@ static long label_of(const spki_token *token, spki_token_kind kind)
     return token->kind == kind ? strtol(token->text, NULL, 10) : 0;
 }
 
-/* A cursor at the keyword of the line, or at its end if it is an assignment. */
-static spki_cursor keyword_of(const spki_reader *r, const spki_token *line)
-{
-    spki_cursor cursor = {r->source, line + (line->kind == TOKEN_LABEL)};
-    spki_take_construct_name(&cursor);
-    if (spki_is_assignment(r->source, cursor.at))
-        cursor.at = spki_after_line(line) - 1;
-    return cursor;
-}
-
 static bool next_is(const spki_reader *r, const char *keywords)
 {
-    spki_cursor cursor = keyword_of(r, r->cursor.at);
+    spki_cursor cursor = spki_keyword_of(r, r->cursor.at);
     return spki_take_keyword(&cursor, keywords);
-}
-
-static void end_line(spki_reader *r)
-{
-    if (r->cursor.at->kind != TOKEN_BREAK)
-        spki_get_stuck(r);
-    r->cursor.at = spki_after_line(r->cursor.at);
 }
 
 /* Reads up to the line that ends or divides a construct, or through a loop's last statement. */
@@ -72,43 +57,6 @@ static void take_end(fortran *f, const char *keyword)
     r->cursor.at = spki_after_line(r->cursor.at);
 }
 
-static const spki_expr *read_condition(spki_reader *r)
-{
-    const spki_token *end = spki_after_group(r->source, r->cursor.at);
-    spki_need(r, "(");
-    const spki_expr *condition = spki_parse(r, BINDS_CHOICE);
-    spki_need(r, ")");
-    r->cursor.at = end;
-    return condition;
-}
-
-static void read_control(spki_reader *r, spki_stmt *stmt)
-{
-    spki_cursor *cursor = &r->cursor;
-    const spki_token *index = cursor->at;
-    if (index->kind != TOKEN_NAME || !spki_is_symbol(index + 1, "=")) {
-        stmt->kind = STMT_WHILE;
-        stmt->name = "while";
-        if (spki_take(cursor, "while dowhile"))
-            stmt->value = read_condition(r);
-        return;
-    }
-    spki_name known = spki_look_up(r->source, index, index->text);
-    if ((known.type && !known.is_integer) || spki_macro_at(r->index, index, index->text))
-        spki_get_stuck(r);
-    cursor->at += 2;
-    stmt->name = index->text;
-    stmt->first = spki_parse(r, BINDS_CHOICE);
-    spki_need(r, ",");
-    stmt->limit = spki_parse(r, BINDS_CHOICE);
-    stmt->step = spki_take_symbol(cursor, ",")
-                     ? spki_parse(r, BINDS_CHOICE)
-                     : spki_integer_expr(r->source, spki_origin(r, index), 1);
-    long step = 0;
-    if (spki_integer_value(stmt->step, &step) && step != 0)
-        stmt->relation = step > 0 ? "<=" : ">=";
-}
-
 static void read_do(fortran *f, const spki_token *name, spki_stmt *stmt)
 {
     spki_reader *r = f->r;
@@ -116,8 +64,8 @@ static void read_do(fortran *f, const spki_token *name, spki_stmt *stmt)
     r->cursor.at += self.label != 0;
     spki_take_symbol(&r->cursor, ",");
     stmt->kind = STMT_LOOP;
-    read_control(r, stmt);
-    end_line(r);
+    spki_read_control(r, stmt);
+    spki_finish_line(r);
     f->nearest = &self;
     stmt->body = read_statements(f);
     f->nearest = outer;
@@ -131,68 +79,21 @@ static void read_do(fortran *f, const spki_token *name, spki_stmt *stmt)
         f->ended = 0;
 }
 
-/* A statement that may follow a one-line `if`. NULL for `continue`. */
-static spki_stmt *read_action(fortran *f)
-{
-    spki_reader *r = f->r;
-    spki_cursor *cursor = &r->cursor;
-    const spki_token *word = cursor->at;
-    spki_stmt *stmt = spki_stmt_of(r->source, spki_origin(r, word), STMT_EXPRESSION);
-    if (spki_is_assignment(r->source, word))
-        stmt->value = spki_parse(r, BINDS_ASSIGN);
-    else if (spki_take(cursor, "continue"))
-        stmt = NULL;
-    else if (spki_take(cursor, "call")) {
-        const spki_expr *call = spki_parse(r, BINDS_POSTFIX);
-        bool has_arguments = call->kind == EXPR_CALL || call->kind == EXPR_ELEMENT;
-        stmt->value =
-            spki_expr_of(r->source, call->at, EXPR_CALL, NULL, has_arguments ? call->count : 1,
-                         has_arguments ? call->operand : &call);
-    } else if (spki_take(cursor, "exit cycle")) {
-        const spki_token *name = f->nearest ? f->nearest->name : NULL;
-        if (name && spki_token_is(cursor->at, name->text))
-            cursor->at++;
-        stmt->kind = STMT_JUMP;
-        stmt->name = spki_token_is(word, "exit") ? "break" : "continue";
-    } else
-        spki_get_stuck(r);
-    end_line(r);
-    return stmt ? spki_spanning(r, word, stmt) : NULL;
-}
-
-/* An action that is opaque, or leaves the procedure, is written again from its text. */
-static void add_action(fortran *f, spki_body *body)
-{
-    spki_reader *r = f->r;
-    const spki_token *first = r->cursor.at, *stuck = r->stuck;
-    spki_cursor keyword = keyword_of(r, first);
-    r->stuck = NULL;
-    spki_stmt *stmt = read_action(f);
-    if (r->stuck) {
-        stmt = spki_opaque(r, first);
-        if (spki_take_keyword(&keyword, "return stop errorstop"))
-            stmt->name = spki_token_is(first, "return") ? "return" : "stop";
-    }
-    if (stmt)
-        spki_append(r->source, body, stmt);
-    r->stuck = stuck;
-}
-
 static void read_if(fortran *f, spki_stmt *stmt)
 {
     spki_reader *r = f->r;
     stmt->kind = STMT_IF;
-    stmt->value = read_condition(r);
+    stmt->value = spki_read_condition(r);
     if (spki_is_assignment(r->source, r->cursor.at) || !spki_take(&r->cursor, "then")) {
         if (r->cursor.at->kind != TOKEN_NAME)
             spki_get_stuck(r);
-        add_action(f, &stmt->body);
+        spki_add_action(r, f->nearest ? f->nearest->name : NULL, &stmt->body);
         return;
     }
     r->cursor.at = spki_after_line(r->cursor.at);
     stmt->body = read_statements(f);
     const spki_token *first = r->cursor.at;
-    spki_cursor keyword = keyword_of(r, first);
+    spki_cursor keyword = spki_keyword_of(r, first);
     if (!f->is_broken && spki_take_keyword(&keyword, "elseif")) {
         spki_stmt *next = spki_stmt_of(r->source, first, STMT_IF);
         spki_check_nesting(r->source, first, ++r->depth);
@@ -209,32 +110,11 @@ static void read_if(fortran *f, spki_stmt *stmt)
     take_end(f, "endif");
 }
 
-/* Attributes and initialisers change what a variable is, so only plain ones are understood. */
 static void read_block(fortran *f, spki_stmt *stmt)
 {
     spki_reader *r = f->r;
-    spki_cursor *cursor = &r->cursor;
-    spki_name type = {0};
     stmt->kind = STMT_BLOCK;
-    for (end_line(r);
-         !spki_is_assignment(r->source, cursor->at) && spki_take_fortran_type(cursor, false, &type);
-         end_line(r)) {
-        spki_take_symbol(cursor, "::");
-        while (type.type && cursor->at->kind == TOKEN_NAME) {
-            const spki_token *name = cursor->at++;
-            spki_stmt *declaration =
-                spki_declare_stmt(r->source, name, type.type, name->text, NULL);
-            if (spki_is_symbol(cursor->at, "(")) {
-                spki_span shape = {cursor->at, spki_after_group(r->source, cursor->at)};
-                if (!spki_is_constant_span(r, shape))
-                    break;
-                declaration->shape = spki_joined(r->source, shape);
-                cursor->at = shape.end;
-            }
-            spki_append(r->source, &stmt->body, spki_spanning(r, name, declaration));
-            spki_take_symbol(cursor, ",");
-        }
-    }
+    spki_read_block_declarations(r, &stmt->body);
     spki_body rest = read_statements(f);
     for (int k = 0; k < rest.count; k++)
         if (rest.stmt[k]->kind == STMT_OPAQUE) /* it may be a further declaration */
@@ -246,7 +126,7 @@ static void read_block(fortran *f, spki_stmt *stmt)
 /* 1 for a line that opens a construct that is always opaque, and -1 for one that ends it. */
 static int opaque_nesting(const spki_reader *r, const spki_token *line)
 {
-    spki_cursor cursor = keyword_of(r, line);
+    spki_cursor cursor = spki_keyword_of(r, line);
     if (spki_take_keyword(&cursor, "where forall"))
         return spki_after_group(r->source, cursor.at)->kind == TOKEN_BREAK;
     if (spki_take_keyword(&cursor, "selectcase selecttype selectrank associate critical"))
@@ -285,7 +165,7 @@ static void read_unlabelled(fortran *f, spki_body *body)
     else if (!is_assignment && spki_take(&r->cursor, "block"))
         read_block(f, stmt);
     else {
-        add_action(f, body);
+        spki_add_action(r, f->nearest ? f->nearest->name : NULL, body);
         return;
     }
     spki_append(r->source, body, spki_spanning(r, first, stmt));

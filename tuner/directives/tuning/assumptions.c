@@ -144,7 +144,7 @@ static void emit_constant_check(spki_code *code, spki_body body, const char *nam
     }
     spki_code indices = {.source = code->source, .origin = code->origin};
     spki_visit_stmts(body, declare_index, &indices);
-    spki_require(code->source, "#include <spkernels/assume.h>");
+    spki_require(code->source, "#include <spkernels/translated.h>");
     spki_open_local(code, NULL);
     spki_emit_code(code, &indices);
     spki_emit(code, "SPKI_ASSUME_CONSTANT(%s, %s);", name, why);

@@ -3,23 +3,20 @@
 #include <stdint.h>
 #include <string.h>
 
+#include "tuner/directives/syntax/words.h"
 #include "tuner/directives/tuning/plan.h"
 
 enum { MOST_EXHAUSTED = 512, MOST_NUMBERS = 1 << 24 };
 
 typedef struct {
     spki_source *source;
-    char *text;
-    int length;
+    spki_buffer text;
     double combinations;
 } words;
 
 static void put(words *w, const char *text)
 {
-    for (; *text; text++) {
-        w->text = spki_extend(w->source, w->text, w->length, 1);
-        w->text[w->length++] = *text;
-    }
+    spki_put(&w->text, text);
 }
 
 static void put_parameter(words *w, const spki_token *name)
@@ -153,7 +150,7 @@ static int code_of(const spki_source *source, const spki_plan *plan)
 const char *spki_describe(spki_source *source, spki_plan *plan)
 {
     const spki_marked *region = plan->region;
-    words w = {.source = source, .combinations = 1};
+    words w = {.source = source, .text.source = source, .combinations = 1};
     put(&w, spki_printed(source, "name=%s moment=%s code=%d", region->name,
                          spki_moment_name(region->moment), code_of(source, plan)));
     put_parameters(&w, plan);
@@ -173,5 +170,5 @@ const char *spki_describe(spki_source *source, spki_plan *plan)
         calls |= plan->assigned[i];
     put(&w, calls ? " calls=1" : "");
     put(&w, region->trace ? " trace=1" : "");
-    return spki_printed(source, "%.*s", w.length, w.text);
+    return spki_buffer_text(&w.text);
 }

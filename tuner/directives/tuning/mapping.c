@@ -45,21 +45,28 @@ static extent slowest_extent(spki_source *source, const spki_datum *datum, int r
     return (extent){NULL, product};
 }
 
-static piece c_piece(spki_source *source, const char *name, const spki_datum *datum, int rank)
+/* A pointer that the nest uses only under a condition may be null. */
+static piece c_piece(spki_source *source, const spki_variable *array, const spki_datum *datum,
+                     int rank)
 {
+    const char *name = array->name;
     if (!datum)
         return (piece){name, NULL, name, name};
     const extent e = slowest_extent(source, datum, rank);
     const char *lower = e.lower ? e.lower : "0";
     return (piece){spki_printed(source, "%s[%s:%s]", name, lower, e.rest),
-                   spki_printed(source, "(%s) > 0", e.rest),
+                   array->declared.kind == NAME_POINTER
+                       ? spki_printed(source, "%s && (%s) > 0", name, e.rest)
+                       : spki_printed(source, "(%s) > 0", e.rest),
                    spki_printed(source, "%s[%s]", name, lower),
                    spki_printed(source, "%s[(%s) + (%s) - 1]", name, lower, e.rest)};
 }
 
-/* `datum` is NULL unless the array is of assumed size. */
-static piece fortran_piece(spki_source *source, const char *name, const spki_datum *datum, int rank)
+/* `datum` is NULL unless the array is of assumed size, or unknown. */
+static piece fortran_piece(spki_source *source, const spki_variable *array, const spki_datum *datum,
+                           int rank)
 {
+    const char *name = array->name;
     const char *colons = "", *first = "", *last = "";
     for (int d = 1; d < rank; d++) {
         colons = spki_printed(source, "%s:, ", colons);
@@ -72,11 +79,13 @@ static piece fortran_piece(spki_source *source, const char *name, const spki_dat
         e.lower = spki_printed(source, "lbound(%s, %d)", name, rank);
     const char *section =
         datum ? spki_printed(source, "%s(%s%s:%s)", name, colons, e.lower, e.rest) : name;
-    return (piece){section,
-                   datum ? spki_printed(source, "size(%s) > 0", section)
-                         : spki_printed(source, "size(%s) > 0 .and. is_contiguous(%s)", name, name),
-                   spki_printed(source, "%s(%s%s)", name, first, e.lower),
-                   spki_printed(source, "%s(%s%s)", name, last, e.rest)};
+    return (piece){
+        section,
+        array->declared.assumed_size
+            ? spki_printed(source, "size(%s) > 0", section)
+            : spki_printed(source, "size(%s) > 0 .and. is_contiguous(%s)", section, name),
+        spki_printed(source, "%s(%s%s)", name, first, e.lower),
+        spki_printed(source, "%s(%s%s)", name, last, e.rest)};
 }
 
 /* As if written, since even arrays that are only read may not overlap in part on a device. */
@@ -108,6 +117,16 @@ static void add_piece(const spki_nest *nest, spki_mapping *m, const spki_variabl
         add_end(nest, m, array->number, p.last);
 }
 
+/* Whether a Fortran array may be absent or unallocated, so that even its size cannot be asked. */
+static bool may_not_exist(const spki_nest *nest, const spki_variable *array)
+{
+    for (const spki_event *e = nest->events; e < nest->events + nest->event_count; e++)
+        if (e->variable == array && !spki_is_conditional(e->scope, NULL))
+            return false;
+    const spki_name *declared = &array->declared;
+    return declared->is_optional || declared->is_allocatable || declared->may_alias;
+}
+
 static spki_obstacle map_array(const spki_marked *region, const spki_nest *nest, spki_mapping *m,
                                const spki_event *use)
 {
@@ -120,6 +139,15 @@ static spki_obstacle map_array(const spki_marked *region, const spki_nest *nest,
         return (spki_obstacle){
             use->at,
             spki_printed(source, "the rows of '%s' may lie apart; make it one array", array->name)};
+    if (!is_c && may_not_exist(nest, array))
+        return (spki_obstacle){
+            use->at,
+            spki_printed(source, "'%s' is used only under a condition, and may have no storage",
+                         array->name)};
+    if (!is_c && !is_declared && datum && use->rank > 1 && datum->rank != use->rank)
+        return (spki_obstacle){
+            datum->name,
+            spki_printed(source, "'%s' needs an extent for each subscript", array->name)};
     if (!datum && !is_declared)
         return (spki_obstacle){
             use->at,
@@ -128,8 +156,8 @@ static spki_obstacle map_array(const spki_marked *region, const spki_nest *nest,
                          array->name, array->is_written ? "inout" : "in", array->name,
                          is_c ? "[n]" : "(n)")};
     add_piece(nest, m, array,
-              is_c ? c_piece(source, array->name, datum, use->rank)
-                   : fortran_piece(source, array->name, is_declared ? NULL : datum, use->rank));
+              is_c ? c_piece(source, array, datum, use->rank)
+                   : fortran_piece(source, array, is_declared ? NULL : datum, use->rank));
     return (spki_obstacle){0};
 }
 
