@@ -25,7 +25,8 @@ extern "C" {
 
 /* A square matrix, of which each rank gives a block of `rows` consecutive rows, perhaps none, in
  * order of rank. row_ptr starts at 0 or 1. Columns are global; the flags are SPK_ONE_BASED and
- * SPK_SYMMETRIC. Vectors are divided as the rows are. */
+ * SPK_SYMMETRIC. Vectors are divided as the rows are. If the blocks are scattered through the
+ * graph, solvers work on a regrouped copy, which the matrix keeps up to date. */
 spk_status spk_mpi_matrix_from_crs(MPI_Comm comm, int rows, const int64_t *row_ptr,
                                    const int64_t *col, const double *val, int flags,
                                    spk_matrix **out);

@@ -56,6 +56,7 @@ double *spki_import_rows(const spki_problem *problem, const double *callers, dou
     copying job = {problem, callers, local, spki_own_range(problem).begin, 0};
     if (callers != local)
         spki_for_parts(problem->parts, copy_share, &job);
+    spki_from_callers_rows(problem->partition, local + job.from_first);
     return local;
 }
 
@@ -65,6 +66,7 @@ void spki_export_rows(const spki_problem *problem, const double *local, double *
     job.to = callers;
     if (callers != local)
         spki_for_parts(problem->parts, copy_share, &job);
+    spki_to_callers_rows(problem->partition, callers);
 }
 
 void spki_iterate_finish(const spki_iterate *it, const spki_problem *problem, double *x)
@@ -149,7 +151,7 @@ static void locate_not_finite(const spki_problem *problem, const double *b, cons
         const bool in_guess = guess && isfinite(b[i]);
         out->not_finite.found = true;
         out->not_finite.in_guess = in_guess;
-        out->not_finite.row = spki_global_row(problem->partition, i);
+        out->not_finite.row = spki_callers_row(problem->partition, i);
         out->not_finite.value = in_guess ? guess[i] : b[i];
     }
     if (ranks)

@@ -188,10 +188,10 @@ static spk_status check_given(const spki_null_space *space, const double *vector
     const int64_t length = space->own.end - space->own.begin;
     for (int64_t i = 0; i < length; i++)
         if (!isfinite(vector[i]))
-            return SPKI_FAIL(SPK_NOT_FINITE,
-                             "null vector %d is not finite: element %" PRId64
-                             " is %g (counting from 0)",
-                             k, spki_global_row(space->partition, space->own.begin + i), vector[i]);
+            return SPKI_FAIL(
+                SPK_NOT_FINITE,
+                "null vector %d is not finite: element %" PRId64 " is %g (counting from 0)", k,
+                spki_callers_row(space->partition, space->own.begin + i), vector[i]);
     return SPK_OK;
 }
 
@@ -217,8 +217,11 @@ spk_status spki_null_space_declare(spki_null_space *space, int32_t n,
     const double *given = spki_take_array(&status, &copies, options->null_space, "null_space",
                                           count * length, sizeof *given);
     status = spki_agree(ranks_of(space), status);
-    for (int k = 0; k < count && status == SPK_OK; k++) {
-        const double *vector = length > 0 ? given + k * length : NULL;
+    double *vector = space->rest.vectors; /* which is not yet in use */
+    for (int k = 0; k < count && status == SPK_OK && vector; k++) {
+        for (int64_t i = 0; i < length; i++)
+            vector[i] = given[k * length + i];
+        spki_from_callers_rows(partition, vector);
         status = spki_agree(ranks_of(space), check_given(space, vector, k));
         if (status != SPK_OK)
             break;
@@ -247,7 +250,7 @@ static spk_status check_declared(const spki_null_space *space, const spki_crs *a
                              " (counting from 0), A v is "
                              "%.2g of the row's size; if a boundary condition holds the system, "
                              "declare no null space",
-                             spki_global_row(space->partition, i), fabs(sum) / (magnitude * size));
+                             spki_callers_row(space->partition, i), fabs(sum) / (magnitude * size));
     }
     return SPK_OK;
 }

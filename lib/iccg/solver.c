@@ -61,12 +61,13 @@ static spk_status build_preconditioner(iccg_solver *s)
     const spki_factor_method *method =
         spki_factor_of(s->plan.is_triangle_free ? ICCG_FACTOR_DIC : plan->factor);
     /* A modified factor wants each row to have later neighbours, which a search provides on a
-     * mesh. */
+     * mesh. Rows that were regrouped are in the order of one already. */
+    const bool regrouped = s->problem.partition && s->problem.partition->origin;
     const spki_ordering_request request = {.graph = s->problem.a,
                                            .parts = plan->threads,
                                            .colors = plan->colors,
                                            .renumber = plan->factor == ICCG_FACTOR_RMIC &&
-                                                       !s->problem.survey.is_stencil};
+                                                       !s->problem.survey.is_stencil && !regrouped};
     drop_preconditioner(s);
     s->factor_is_old = false;
     if (status == SPK_OK)
@@ -124,6 +125,8 @@ spk_status spki_solver_create(spk_matrix *a, const iccg_options *options, bool o
     s->lanczos = spki_alloc(SPKI_SPECTRUM_STEPS, sizeof *s->lanczos);
     s->lanczos_columns = 1;
     spk_status status = spki_agree(ranks, s->lanczos ? SPK_OK : SPK_OUT_OF_MEMORY);
+    if (status == SPK_OK && a->spread)
+        status = a->spread->for_solver(a, &a);
     if (status == SPK_OK)
         status = spki_solver_task(s, analyse, &(opening){s, a, one_off});
     if (status != SPK_OK) {

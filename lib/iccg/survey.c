@@ -25,7 +25,7 @@ typedef struct {
 /* The caller's number for a row. */
 static int64_t name_of(const surveying *job, int64_t i)
 {
-    return spki_global_row(job->partition, i) + job->base;
+    return spki_callers_row(job->partition, i) + job->base;
 }
 
 static void survey_rows(void *context, int part)

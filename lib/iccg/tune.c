@@ -10,6 +10,7 @@
 #include "lib/autotune/tune_path.h"
 #include "lib/core/memory.h"
 #include "lib/core/status.h"
+#include "lib/iccg/iterate.h"
 #include "lib/iccg/solver.h"
 #include "lib/iccg/tables.h"
 #include "lib/profile/phase.h"
@@ -65,7 +66,8 @@ typedef struct {
     iccg_solver *solver;
     iccg_options options; /* of each solve */
     const double *b;
-    double *x, *own_b; /* x has room for the ghosts too */
+    double *own_b;
+    double *x, *local_x, *local_b, *made_up_b; /* one allocation */
     const char *choices;
     spki_plan plan; /* to move to */
     iccg_result result;
@@ -105,8 +107,7 @@ static spk_status prepare(void *data, const char *choices)
 static spk_status run(void *data)
 {
     trial *t = data;
-    double *own_x = t->x + spki_own_range(&t->solver->problem).begin;
-    const spk_status status = iccg_run(t->solver, t->b, own_x, &t->options, &t->result);
+    const spk_status status = iccg_run(t->solver, t->b, t->x, &t->options, &t->result);
     if (t->iteration_limit > 0)
         return status == SPK_NOT_CONVERGED ? SPK_STOPPED : status;
     t->iteration_limit = spki_hopeless_after(t->result.iterations);
@@ -137,13 +138,15 @@ static spk_status confirm_residual(void *data)
     const spki_crs *a = t->solver->problem.a;
     const spki_ranks *ranks = spki_solver_ranks(t->solver);
     const spki_range own = spki_own_range(&t->solver->problem);
-    spki_update_ghosts(t->solver->problem.partition, t->x, sizeof *t->x);
+    double *x = spki_import_rows(&t->solver->problem, t->x, t->local_x);
+    const double *b = spki_import_rows(&t->solver->problem, t->b, t->local_b);
+    spki_update_ghosts(t->solver->problem.partition, x, sizeof *x);
     long double residual = 0, rounding = 0, norm = 0;
     for (int64_t i = own.begin; i < own.end; i++) {
-        long double r = t->b[i - own.begin], magnitude = 0;
+        long double r = b[i], magnitude = 0;
         norm += r * r;
         for (int64_t e = a->ptr[i]; e < a->ptr[i + 1]; e++) {
-            const long double term = (long double)a->val[e] * t->x[a->col[e]];
+            const long double term = (long double)a->val[e] * x[a->col[e]];
             r -= term;
             magnitude += fabsl(term);
         }
@@ -174,8 +177,9 @@ static spk_status make_up_b(void *context)
         t->x[i] = 1 + sin(row * row);
     }
     for (int64_t i = own.begin; i < own.end; i++)
-        t->own_b[i - own.begin] = spki_row_product(a->ptr[i + 1] - a->ptr[i], a->col + a->ptr[i],
-                                                   a->val + a->ptr[i], t->x);
+        t->made_up_b[i - own.begin] = spki_row_product(
+            a->ptr[i + 1] - a->ptr[i], a->col + a->ptr[i], a->val + a->ptr[i], t->x);
+    spki_to_callers_rows(t->solver->problem.partition, t->made_up_b);
     return SPK_OK;
 }
 
@@ -199,14 +203,17 @@ static spk_status open_trial(trial *t, spki_region *region)
     spk_status status = spki_solver_task(s, catch_up, s);
     if (status == SPK_OK && t->b)
         status = spki_solver_fetch(s, t->b, n, &t->own_b);
+    const int64_t rows = s->problem.a->rows;
+    t->x = spki_alloc(4 * rows, sizeof *t->x);
+    status = spki_agree(region->ranks, status == SPK_OK && !t->x ? SPK_OUT_OF_MEMORY : status);
     if (status != SPK_OK)
         return status;
-    t->x = spki_alloc(s->problem.a->rows, sizeof *t->x);
-    if (!t->x || (!t->b && !(t->own_b = spki_alloc(n, sizeof *t->own_b))))
-        return SPK_OUT_OF_MEMORY;
-    if (!t->b)
-        (void)spki_with_team(1, make_up_b, t);
+    t->local_x = t->x + rows;
+    t->local_b = t->x + 2 * rows;
+    t->made_up_b = t->x + 3 * rows;
+    (void)spki_with_team(1, make_up_b, t); /* on all ranks, though only some may want it */
     t->b = t->own_b ? t->own_b : t->b;
+    t->b = t->b ? t->b : t->made_up_b;
     return spki_offer_plans(s, &s->plan.wanted, region);
 }
 

@@ -2,7 +2,7 @@
 #include <limits.h>
 #include <stdio.h>
 
-#include "lib/mpi/ranks.h"
+#include "lib/mpi/runtime.h"
 #include "spkernels/mpi.h"
 
 /* Only the module calls these, so no header declares them. */

@@ -2,213 +2,200 @@
 
 #include <inttypes.h>
 #include <math.h>
+#include <string.h>
 
 #include "lib/core/memory.h"
 #include "lib/core/status.h"
-#include "lib/mpi/ranks.h"
 #include "spkernels/matrix.h"
 
 spk_status spki_halo_count_rows(spki_halo *halo, int rows)
 {
     spki_partition *p = &halo->partition;
-    const spki_ranks *ranks = p->ranks;
-    int64_t *first = halo->first_row = spki_alloc((int64_t)ranks->size + 1, sizeof *first);
-    const spk_status status = spki_agree(ranks, first ? SPK_OK : SPK_OUT_OF_MEMORY);
-    if (status != SPK_OK)
-        return status;
-    const int64_t mine = rows;
-    ranks->ops->gather(ranks, &mine, sizeof mine, first + 1);
-    first[0] = 0;
-    for (int r = 0; r < ranks->size; r++)
-        first[r + 1] += first[r];
-    p->first_row = first[ranks->rank];
-    p->total_rows = first[ranks->size];
-    return SPK_OK;
-}
-
-/* How many of the ascending numbers are less than `bound`. */
-static int64_t count_below(const int64_t *numbers, int64_t count, int64_t bound)
-{
-    int64_t low = 0;
-    while (low < count) {
-        const int64_t middle = low + (count - low) / 2;
-        if (numbers[middle] < bound)
-            low = middle + 1;
-        else
-            count = middle;
-    }
-    return low;
-}
-
-static int64_t owner_of(const spki_halo *halo, int64_t row)
-{
-    return count_below(halo->first_row, halo->partition.ranks->size, row + 1) - 1;
-}
-
-int32_t spki_local_row(const spki_partition *p, int64_t global)
-{
-    const int64_t rows = p->own.end - p->own.begin, offset = global - p->first_row;
-    if (offset >= 0 && offset < rows)
-        return (int32_t)(p->own.begin + offset);
-    return (int32_t)(count_below(p->ghost_row, spki_ghosts(p), global) + (offset < 0 ? 0 : rows));
-}
-
-/* `count` comes with the number of entries for each rank, and leaves with where they start. */
-static bool make_room(spki_crossings *list, const spki_partition *p, int64_t *count)
-{
-    list->start = spki_alloc((int64_t)p->neighbors + 1, sizeof *list->start);
-    if (!list->start)
-        return false;
-    list->start[0] = 0;
-    for (int k = 0; k < p->neighbors; k++) {
-        list->start[k + 1] = list->count += count[p->neighbor[k].rank];
-        count[p->neighbor[k].rank] = list->start[k];
-    }
-    list->entry = spki_alloc(list->count, sizeof *list->entry);
-    return list->entry != NULL;
-}
-
-static spk_status list_neighbors(spki_halo *halo, int64_t *to, int64_t *from)
-{
-    spki_partition *p = &halo->partition;
-    for (int r = 0; r < p->ranks->size; r++)
-        p->neighbors += to[r] + from[r] > 0;
-    p->neighbor = spki_alloc(p->neighbors, sizeof *p->neighbor);
-    p->messages = spki_alloc(2 * (int64_t)p->neighbors, sizeof *p->messages);
-    if (!p->neighbor || !p->messages)
-        return SPK_OUT_OF_MEMORY;
-    for (int r = 0, k = 0; r < p->ranks->size; r++)
-        if (to[r] + from[r] > 0)
-            p->neighbor[k++] = (spki_neighbor){.rank = r};
-    return make_room(&halo->sent, p, to) && make_room(&halo->received, p, from) ? SPK_OK
-                                                                                : SPK_OUT_OF_MEMORY;
-}
-
-static spk_status send_to_owners(spki_halo *halo, const spki_crossing crossing[], int64_t crossings)
-{
-    const spki_ranks *ranks = halo->partition.ranks;
-    int64_t *to = spki_alloc_zeroed(2 * (int64_t)ranks->size, sizeof *to);
-    spk_status status = spki_agree(ranks, to ? SPK_OK : SPK_OUT_OF_MEMORY);
+    const spk_status status = spki_list_starts(p->ranks, rows, &halo->first_row);
     if (status == SPK_OK) {
-        int64_t *from = to + ranks->size;
-        for (int64_t k = 0; k < crossings; k++)
-            to[owner_of(halo, crossing[k].col)]++;
-        const int code =
-            MPI_Alltoall(to, 1, MPI_INT64_T, from, 1, MPI_INT64_T, spki_comm_of(ranks));
-        status = code == MPI_SUCCESS
-                     ? list_neighbors(halo, to, from)
-                     : SPKI_FAIL(SPK_IO_ERROR, "MPI_Alltoall failed with code %d", code);
-        status = spki_agree(ranks, status);
+        p->first_row = halo->first_row[p->ranks->rank];
+        p->total_rows = halo->first_row[p->ranks->size];
     }
-    if (status == SPK_OK) {
-        for (int64_t k = 0; k < crossings; k++)
-            halo->sent.entry[to[owner_of(halo, crossing[k].col)]++] = crossing[k];
-        spki_halo_swap(halo, halo->sent.entry, halo->received.entry, sizeof *crossing);
-        status = spki_agree(ranks, SPK_OK); /* that MPI has delivered them */
-    }
-    free(to);
     return status;
 }
 
-/* Writes, ascending and once each, the rows of one list and the columns of the other that concern a
- * neighbour. Returns how many there are. */
-static int64_t unite(const spki_crossings *rows_of, const spki_crossings *cols_of, int neighbor,
-                     uint64_t *scratch, int64_t *out)
+/* Advances next[r] past each entry in rank r's columns, and lists it if there is room. */
+static void deal(const spki_halo *halo, const spki_segment *given, const spki_inspection *found,
+                 int64_t next[])
 {
-    const spki_crossing *next = rows_of->entry + rows_of->start[neighbor];
-    const spki_crossing *end = rows_of->entry + rows_of->start[neighbor + 1];
-    int64_t cols = 0, count = 0;
-    for (int64_t k = cols_of->start[neighbor]; k < cols_of->start[neighbor + 1]; k++)
-        scratch[cols++] = (uint64_t)cols_of->entry[k].col;
-    spki_sort_keys(scratch, cols);
-    for (int64_t k = 0; k < cols || next < end;) {
-        const bool row_first = k == cols || (next < end && next->row < (int64_t)scratch[k]);
-        const int64_t number = row_first ? next++->row : (int64_t)scratch[k++];
-        if (count == 0 || out[count - 1] != number)
-            out[count++] = number;
+    const int64_t *ptr = given->ptr.data, *col = given->col.data, *first = halo->first_row;
+    const int me = halo->partition.ranks->rank, size = halo->partition.ranks->size;
+    for (const int32_t *i = found->border; i < found->border + found->borders; i++)
+        for (int64_t e = ptr[*i] - ptr[0], end = ptr[*i + 1] - ptr[0]; e < end; e++) {
+            const int64_t j = col[e] - given->base;
+            if (j >= first[me] && j < first[me + 1])
+                continue;
+            const int owner = spki_owner_of(first, size, j);
+            const int64_t k = next[owner]++;
+            if (halo->sent) {
+                halo->sent[k] = (spki_crossing){*i, (int32_t)(j - first[owner])};
+                halo->slot[k] = e;
+            }
+        }
+}
+
+static spk_status send_to_owners(spki_halo *halo, const spki_segment *given,
+                                 const spki_inspection *found)
+{
+    const spki_ranks *ranks = halo->partition.ranks;
+    spki_routes *routes = &halo->routes;
+    spk_status status = spki_routes_open(ranks, routes);
+    if (status == SPK_OK)
+        deal(halo, given, found, routes->leaving + 1);
+    status = spki_routes_settle(ranks, status, routes);
+    if (status != SPK_OK)
+        return status;
+    halo->sends = routes->leaving[ranks->size];
+    halo->receives = routes->coming[ranks->size];
+    halo->sent = spki_alloc(halo->sends, sizeof *halo->sent);
+    halo->slot = spki_alloc(halo->sends, sizeof *halo->slot);
+    halo->received = spki_alloc(halo->receives, sizeof *halo->received);
+    int64_t *next = spki_alloc(ranks->size, sizeof *next);
+    status = spki_agree(
+        ranks, halo->sent && halo->slot && halo->received && next ? SPK_OK : SPK_OUT_OF_MEMORY);
+    if (status == SPK_OK) {
+        deal(halo, given, found, memcpy(next, routes->leaving, (size_t)ranks->size * sizeof *next));
+        spki_routes_carry(ranks, routes, halo->sent, halo->received, sizeof *halo->sent);
+        status = spki_agree(ranks, SPK_OK); /* that MPI has delivered them */
+    }
+    free(next);
+    return status;
+}
+
+/* The crossings that go one way between this rank and another. */
+typedef struct {
+    spki_crossing *entry;
+    int64_t count;
+} bundle;
+
+static bundle bundle_of(spki_crossing *entries, const int64_t starts[], int rank)
+{
+    return (bundle){entries + starts[rank], starts[rank + 1] - starts[rank]};
+}
+
+enum { PLACE_BITS = 34, DIGIT_BITS = 10, DIGITS = 1 << DIGIT_BITS };
+
+/* Returns a key for each crossing, with its column above its place, in ascending order. `room`
+ * holds twice as many. By radix, since a scattered numbering makes most entries crossings. */
+static const uint64_t *sort_by_column(bundle b, uint64_t *room)
+{
+    uint64_t *keys = room, *spare = room + b.count, any = 0;
+    for (int64_t k = 0; k < b.count; k++)
+        any |= keys[k] = (uint64_t)b.entry[k].col << PLACE_BITS | (uint64_t)k;
+    for (int shift = PLACE_BITS; shift < 64 && any >> shift; shift += DIGIT_BITS) {
+        int64_t next[DIGITS + 1] = {0};
+        for (int64_t k = 0; k < b.count; k++)
+            next[(keys[k] >> shift) % DIGITS + 1]++;
+        for (int digit = 0; digit < DIGITS; digit++)
+            next[digit + 1] += next[digit];
+        for (int64_t k = 0; k < b.count; k++)
+            spare[next[(keys[k] >> shift) % DIGITS]++] = keys[k];
+        uint64_t *sorted = spare;
+        spare = keys;
+        keys = sorted;
+    }
+    return keys;
+}
+
+/* Writes the rows of one bundle and the columns of the other, ascending and once each, and returns
+ * how many there are. Unless `first` is negative, the bundles then number them from it. */
+static int64_t unite(bundle rows, bundle cols, int64_t first, uint64_t *room, int32_t *out)
+{
+    const uint64_t *key = sort_by_column(cols, room), place = (UINT64_C(1) << PLACE_BITS) - 1;
+    int64_t count = 0;
+    for (int64_t r = 0, c = 0; r < rows.count || c < cols.count; count++) {
+        const int32_t row = r < rows.count ? rows.entry[r].row : INT32_MAX;
+        const int32_t col = c < cols.count ? (int32_t)(key[c] >> PLACE_BITS) : INT32_MAX;
+        const int32_t number = out[count] = row < col ? row : col;
+        const int32_t renumbered = first < 0 ? number : (int32_t)(first + count);
+        while (r < rows.count && rows.entry[r].row == number)
+            rows.entry[r++].row = renumbered;
+        while (c < cols.count && (int32_t)(key[c] >> PLACE_BITS) == number)
+            cols.entry[key[c++] & place].col = renumbered;
     }
     return count;
 }
 
-static spk_status list_ghosts(spki_halo *halo, uint64_t *scratch, int64_t *united)
+/* `united` is scratch for a number for each crossing. */
+static void list_neighbors(spki_halo *halo, uint64_t *room, int32_t *united)
 {
     spki_partition *p = &halo->partition;
-    const int64_t rows = halo->first_row[p->ranks->rank + 1] - p->first_row;
-    int64_t ghosts = 0;
-    for (int k = 0; k < p->neighbors; k++) {
-        spki_neighbor *n = &p->neighbor[k];
-        const int64_t begin = ghosts + (n->rank < p->ranks->rank ? 0 : rows);
-        const int64_t count = unite(&halo->received, &halo->sent, k, scratch, united + ghosts);
-        n->ghosts = (spki_range){begin, begin + count};
-        ghosts += count;
+    const int me = p->ranks->rank;
+    int64_t local = 0, ghosts = 0, shared = 0;
+    for (int r = 0; r < p->ranks->size; r++) {
+        const bundle out = bundle_of(halo->sent, halo->routes.leaving, r);
+        const bundle in = bundle_of(halo->received, halo->routes.coming, r);
+        if (r == me) {
+            p->own = (spki_range){local, local + halo->first_row[r + 1] - p->first_row};
+            local = p->own.end;
+        } else if (out.count + in.count > 0) {
+            const int64_t mine = unite(out, in, -1, room, p->shared + shared);
+            const int64_t theirs = unite(in, out, local, room, united);
+            for (int64_t k = 0; k < theirs; k++)
+                p->ghost_row[ghosts++] = halo->first_row[r] + united[k];
+            p->neighbor[p->neighbors++] =
+                (spki_neighbor){r, {local, local + theirs}, {shared, shared + mine}};
+            local += theirs;
+            shared += mine;
+        }
     }
+    for (int64_t s = 0; s < shared; s++)
+        p->shared[s] += (int32_t)p->own.begin;
+}
+
+static spk_status count_local_rows(spki_partition *p)
+{
+    const int64_t rows = p->own.end - p->own.begin;
+    int64_t ghosts = 0;
+    for (const spki_neighbor *n = p->neighbor; n < p->neighbor + p->neighbors; n++)
+        ghosts += n->ghosts.end - n->ghosts.begin;
     if (rows == 0)
-        united[ghosts++] = p->total_rows;
+        p->ghost_row[ghosts++] = p->total_rows;
     if (rows + ghosts > SPK_MAX_ROWS)
         return SPKI_FAIL(SPK_TOO_LARGE,
                          "%" PRId64 " rows touch %" PRId64
                          " of other ranks, and the limit is %d together; use more ranks",
                          rows, ghosts, SPK_MAX_ROWS);
     p->rows = (int32_t)(rows + ghosts);
-    p->own.begin = count_below(united, ghosts, p->first_row);
-    p->own.end = p->own.begin + rows;
-    p->ghost_row = spki_alloc(ghosts, sizeof *p->ghost_row);
-    for (int64_t g = 0; p->ghost_row && g < ghosts; g++)
-        p->ghost_row[g] = united[g];
-    return p->ghost_row ? SPK_OK : SPK_OUT_OF_MEMORY;
-}
-
-static spk_status list_shared(spki_halo *halo, uint64_t *scratch, int64_t *united)
-{
-    spki_partition *p = &halo->partition;
-    int64_t shared = 0;
-    for (int k = 0; k < p->neighbors; k++) {
-        const int64_t begin = shared;
-        shared += unite(&halo->sent, &halo->received, k, scratch, united + begin);
-        p->neighbor[k].shared = (spki_range){begin, shared};
-    }
-    p->shared = spki_alloc(shared, sizeof *p->shared);
-    p->outbox = spki_alloc_zeroed(shared, SPKI_MOST_SHARED_BYTES);
-    if (!p->shared || !p->outbox)
-        return SPK_OUT_OF_MEMORY;
-    for (int64_t s = 0; s < shared; s++)
-        p->shared[s] = spki_local_row(p, united[s]);
     return SPK_OK;
 }
 
-spk_status spki_halo_plan(spki_halo *halo, const spki_crossing crossing[], int64_t crossings)
+/* The lists have room for the most there could be. What is not used is never touched. */
+static spk_status find_ghosts(spki_halo *halo)
 {
-    spk_status status = send_to_owners(halo, crossing, crossings);
-    if (status != SPK_OK)
-        return status;
-    const int64_t room = halo->sent.count + halo->received.count + 1;
-    uint64_t *scratch = spki_alloc(room, sizeof *scratch);
-    int64_t *united = spki_alloc(room, sizeof *united);
-    status = scratch && united ? list_ghosts(halo, scratch, united) : SPK_OUT_OF_MEMORY;
-    if (status == SPK_OK)
-        status = list_shared(halo, scratch, united);
-    free(scratch);
+    spki_partition *p = &halo->partition;
+    const int64_t most = halo->sends + halo->receives + 1;
+    p->neighbor = spki_alloc(p->ranks->size, sizeof *p->neighbor);
+    p->ghost_row = spki_alloc(most, sizeof *p->ghost_row);
+    p->shared = spki_alloc(most, sizeof *p->shared);
+    uint64_t *room = spki_alloc(2 * most, sizeof *room);
+    int32_t *united = spki_alloc(most, sizeof *united);
+    const bool ready = p->neighbor && p->ghost_row && p->shared && room && united;
+    if (ready)
+        list_neighbors(halo, room, united);
+    free(room);
     free(united);
-    return spki_agree(halo->partition.ranks, status);
+    if (!ready)
+        return SPK_OUT_OF_MEMORY;
+    p->messages = spki_alloc(2 * (int64_t)p->neighbors, sizeof *p->messages);
+    p->outbox = spki_alloc_zeroed(spki_shared_count(p), SPKI_MOST_SHARED_BYTES);
+    return p->messages && p->outbox ? count_local_rows(p) : SPK_OUT_OF_MEMORY;
 }
 
-static spki_message message_of(int rank, void *array, int64_t begin, int64_t end, size_t size)
+spk_status spki_halo_plan(spki_halo *halo, const spki_segment *given, const spki_inspection *found)
 {
-    return (spki_message){rank, (char *)array + begin * (int64_t)size,
-                          (end - begin) * (int64_t)size};
+    const spk_status status = send_to_owners(halo, given, found);
+    return status == SPK_OK ? spki_agree(halo->partition.ranks, find_ghosts(halo)) : status;
 }
 
-void spki_halo_swap(const spki_halo *halo, void *out, void *in, size_t element_bytes)
+static spki_message message_of(int rank, double *array, int64_t begin, int64_t end)
 {
-    const spki_partition *p = &halo->partition;
-    const int64_t *sent = halo->sent.start, *received = halo->received.start;
-    spki_message *sends = p->messages, *receives = sends + p->neighbors;
-    for (int k = 0; k < p->neighbors; k++) {
-        const int rank = p->neighbor[k].rank;
-        sends[k] = message_of(rank, out, sent[k], sent[k + 1], element_bytes);
-        receives[k] = message_of(rank, in, received[k], received[k + 1], element_bytes);
-    }
-    spki_exchange(p->ranks, sends, p->neighbors, receives, p->neighbors);
+    return (spki_message){rank, array + begin, (end - begin) * (int64_t)sizeof *array};
 }
 
 void spki_halo_start(const spki_partition *p, double *ghost_values)
@@ -217,9 +204,9 @@ void spki_halo_start(const spki_partition *p, double *ghost_values)
     for (int k = 0; k < p->neighbors; k++) {
         const spki_neighbor n = p->neighbor[k];
         const int64_t first = spki_ghost_index(p, n.ghosts.begin);
-        sends[k] = message_of(n.rank, p->outbox, n.shared.begin, n.shared.end, sizeof(double));
-        receives[k] = message_of(n.rank, ghost_values, first,
-                                 first + (n.ghosts.end - n.ghosts.begin), sizeof(double));
+        sends[k] = message_of(n.rank, p->outbox, n.shared.begin, n.shared.end);
+        receives[k] =
+            message_of(n.rank, ghost_values, first, first + (n.ghosts.end - n.ghosts.begin));
     }
     p->ranks->ops->receive(p->ranks, receives, p->neighbors);
     p->ranks->ops->send(p->ranks, sends, p->neighbors);
@@ -233,6 +220,15 @@ void spki_halo_finish(const spki_partition *p, double *ghost_values)
         ghost_values[g] = NAN;
 }
 
+void spki_halo_drop_crossings(spki_halo *halo)
+{
+    free(halo->sent);
+    free(halo->received);
+    free(halo->slot);
+    halo->sent = halo->received = NULL;
+    halo->slot = NULL;
+}
+
 void spki_halo_free(spki_halo *halo)
 {
     const spki_partition *p = &halo->partition;
@@ -242,8 +238,6 @@ void spki_halo_free(spki_halo *halo)
     free(p->messages);
     free(p->outbox);
     free(halo->first_row);
-    free(halo->sent.start);
-    free(halo->sent.entry);
-    free(halo->received.start);
-    free(halo->received.entry);
+    spki_halo_drop_crossings(halo);
+    spki_routes_free(&halo->routes);
 }

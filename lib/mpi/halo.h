@@ -3,19 +3,22 @@
 #ifndef SPKI_MPI_HALO_H
 #define SPKI_MPI_HALO_H
 
+#include "lib/mpi/routes.h"
 #include "lib/mpi/share.h"
 
-/* The entries that go one way between this rank and its neighbours. */
+/* An entry that joins two ranks. It travels with its row and column counted from their ranks' first
+ * rows. In a finished plan the one that is a ghost has its local number. */
 typedef struct {
-    int64_t count;
-    int64_t *start;       /* of each neighbour's, and the end */
-    spki_crossing *entry; /* each neighbour's in the order given, and so by ascending row */
-} spki_crossings;
+    int32_t row, col;
+} spki_crossing;
 
 typedef struct {
     spki_partition partition;
     int64_t *first_row; /* of each rank, and the total */
-    spki_crossings sent, received;
+    spki_routes routes;
+    int64_t sends, receives;
+    spki_crossing *sent, *received; /* by rank, and then by ascending row */
+    int64_t *slot;                  /* of each that is sent, in the caller's arrays */
 } spki_halo;
 
 /* These two are collective, and agree on failures. */
@@ -24,10 +27,7 @@ typedef struct {
 spk_status spki_halo_count_rows(spki_halo *halo, int rows);
 
 /* Completes the partition, but for what it says of the entries. */
-spk_status spki_halo_plan(spki_halo *halo, const spki_crossing crossing[], int64_t crossings);
-
-/* The local number of an own row or a ghost. */
-int32_t spki_local_row(const spki_partition *p, int64_t global);
+spk_status spki_halo_plan(spki_halo *halo, const spki_segment *given, const spki_inspection *found);
 
 static inline int32_t spki_ghosts(const spki_partition *p)
 {
@@ -45,15 +45,15 @@ static inline int64_t spki_shared_count(const spki_partition *p)
     return p->neighbors > 0 ? p->neighbor[p->neighbors - 1].shared.end : 0;
 }
 
-/* Sends an element for each of `sent`, and receives one for each of `received`. */
-void spki_halo_swap(const spki_halo *halo, void *out, void *in, size_t element_bytes);
-
 /* Starts to send the partition's outbox, with a double for each of `shared`, and to receive one for
  * each ghost. */
 void spki_halo_start(const spki_partition *p, double *ghost_values);
 
 /* If MPI has failed, the values become NaN. */
 void spki_halo_finish(const spki_partition *p, double *ghost_values);
+
+/* Frees the lists of crossings, and keeps their counts. */
+void spki_halo_drop_crossings(spki_halo *halo);
 
 /* The partition's ranks remain the caller's. */
 void spki_halo_free(spki_halo *halo);

@@ -32,24 +32,20 @@ static void renumber_rows(void *context, int part)
         local_col[e] = (int32_t)(col[e] + shift);
 }
 
-/* Lays out the rows of a range of ghosts from slot `e`, and returns the slot after them. Their
- * places in `ghost_entries` are `skipped` less. */
-static int64_t lay_out_ghosts(spki_spread *s, spki_range ghosts, int64_t e, int64_t skipped,
+/* Lays out the rows of a range of ghosts from slot `e`, and returns the slot after them. `skipped`
+ * of the slots before are the own rows'. */
+static int64_t lay_out_ghosts(const spki_halo *halo, spki_range ghosts, int64_t e, int64_t skipped,
                               spki_crs *a)
 {
-    const spki_partition *p = &s->halo.partition;
-    const spki_crossings *received = &s->halo.received;
+    const spki_partition *p = &halo->partition;
     /* Each earlier slot of a ghost holds a received entry or its diagonal. */
     int64_t k = e - skipped - spki_ghost_index(p, ghosts.begin);
     for (int32_t g = (int32_t)ghosts.begin; g < ghosts.end; g++) {
-        const int64_t row = spki_global_row(p, g);
         a->ptr[g] = e;
         if (g < p->own.begin)
             a->col[e++] = g;
-        for (; k < received->count && received->entry[k].row == row; k++) {
-            received->entry[k].slot = e - skipped;
-            a->col[e++] = spki_local_row(p, received->entry[k].col);
-        }
+        for (; k < halo->receives && halo->received[k].row == g; k++)
+            a->col[e++] = (int32_t)p->own.begin + halo->received[k].col;
         if (g >= p->own.begin)
             a->col[e++] = g;
     }
@@ -59,7 +55,7 @@ static int64_t lay_out_ghosts(spki_spread *s, spki_range ghosts, int64_t e, int6
 static spk_status renumber(spki_spread *s, const spki_segment *given, int parts, spki_crs *a)
 {
     const spki_partition *p = &s->halo.partition;
-    const int64_t ghost_slots = s->halo.received.count + spki_ghosts(p);
+    const int64_t ghost_slots = s->halo.receives + spki_ghosts(p);
     if (given->slots + ghost_slots > SPK_MAX_ENTRIES)
         return SPKI_FAIL(SPK_TOO_LARGE,
                          "with the entries that other ranks have in its columns, a rank would hold "
@@ -70,12 +66,12 @@ static spk_status renumber(spki_spread *s, const spki_segment *given, int parts,
     a->col = spki_alloc(given->slots + ghost_slots, sizeof *a->col);
     if (!a->ptr || !a->col)
         return SPK_OUT_OF_MEMORY;
-    const int64_t lower = lay_out_ghosts(s, (spki_range){0, p->own.begin}, 0, 0, a);
+    const int64_t lower = lay_out_ghosts(&s->halo, (spki_range){0, p->own.begin}, 0, 0, a);
     spki_for_parts(parts, renumber_rows, &(renumbering){given, p, parts, lower, a});
-    for (int64_t k = 0; k < s->halo.sent.count; k++)
-        a->col[lower + s->halo.sent.entry[k].slot] = spki_local_row(p, s->halo.sent.entry[k].col);
-    a->ptr[a->rows] =
-        lay_out_ghosts(s, (spki_range){p->own.end, p->rows}, lower + given->slots, given->slots, a);
+    for (int64_t k = 0; k < s->halo.sends; k++)
+        a->col[lower + s->halo.slot[k]] = s->halo.sent[k].col;
+    a->ptr[a->rows] = lay_out_ghosts(&s->halo, (spki_range){p->own.end, p->rows},
+                                     lower + given->slots, given->slots, a);
     s->matrix.map = (spki_value_map){.segments = SPKI_SPREAD_SEGMENTS,
                                      .slots = {lower, given->slots, ghost_slots - lower}};
     return SPK_OK;
@@ -83,8 +79,8 @@ static spk_status renumber(spki_spread *s, const spki_segment *given, int parts,
 
 static spk_status make_buffers(spki_spread *s)
 {
-    const int64_t ghosts = spki_ghosts(&s->halo.partition), received = s->halo.received.count;
-    s->sent_values = spki_alloc(s->halo.sent.count, sizeof(double));
+    const int64_t ghosts = spki_ghosts(&s->halo.partition), received = s->halo.receives;
+    s->sent_values = spki_alloc(s->halo.sends, sizeof(double));
     s->received_values = spki_alloc(received, sizeof(double));
     s->ghost_entries = spki_alloc_zeroed(received + ghosts, sizeof(double));
     s->ghost_values = spki_alloc(ghosts, sizeof(double));
@@ -132,11 +128,15 @@ static void fetch_diagonals(const spki_spread *s)
 void spki_spread_fill(spki_spread *s, const double *val)
 {
     const spki_halo *halo = &s->halo;
-    for (int64_t k = 0; k < halo->sent.count; k++)
-        s->sent_values[k] = val[halo->sent.entry[k].slot];
-    spki_halo_swap(halo, s->sent_values, s->received_values, sizeof(double));
-    for (int64_t k = 0; k < halo->received.count; k++)
-        s->ghost_entries[halo->received.entry[k].slot] = s->received_values[k];
+    const spki_partition *p = &halo->partition;
+    for (int64_t k = 0; k < halo->sends; k++)
+        s->sent_values[k] = val[halo->slot[k]];
+    spki_routes_carry(p->ranks, &halo->routes, s->sent_values, s->received_values, sizeof(double));
+    for (int64_t k = 0; k < halo->receives; k++) {
+        const int32_t ghost = halo->received[k].row;
+        const int64_t diagonals_before = spki_ghost_index(p, ghost) + (ghost < p->own.begin);
+        s->ghost_entries[k + diagonals_before] = s->received_values[k];
+    }
     const double *higher = s->ghost_entries + s->matrix.map.slots[SPKI_LOWER_GHOSTS];
     spki_matrix_take_values(&s->matrix, (const double *[]){s->ghost_entries, val, higher});
     fetch_diagonals(s);

@@ -3,8 +3,8 @@
 #ifndef SPKI_MPI_MARKET_H
 #define SPKI_MPI_MARKET_H
 
-#include "lib/core/ranks.h"
 #include "lib/io/market.h"
+#include "lib/mpi/routes.h"
 
 /* Consecutive entries of a file, in order of rank. */
 typedef struct {
@@ -17,13 +17,10 @@ typedef struct {
 spk_status spki_read_part(const spki_ranks *ranks, const char *path, bool dense,
                           spki_market_part *part);
 
-/* Where each rank's `count` items start among those of all, and then their total. The caller frees
- * *starts, after a failure too. */
-spk_status spki_list_starts(const spki_ranks *ranks, int64_t count, int64_t **starts);
-
 /* Replaces each rank's entries by those in its rows, which then count from its first. Entries from
  * lower ranks come first, and none overtakes another. */
-spk_status spki_route(const spki_ranks *ranks, const int64_t starts[], spki_triplets *entries);
+spk_status spki_route_entries(const spki_ranks *ranks, const int64_t starts[],
+                              spki_triplets *entries);
 
 /* One rank's rows of a square matrix, with global columns. Free it after a failure too. */
 typedef struct {

@@ -55,7 +55,7 @@ static spk_status collect_rows(const spki_ranks *ranks, const int64_t starts[],
 {
     *a = (spki_crs){.rows = (int)(starts[ranks->rank + 1] - starts[ranks->rank]),
                     .cols = (int)starts[ranks->size]};
-    spk_status status = spki_route(ranks, starts, entries);
+    spk_status status = spki_route_entries(ranks, starts, entries);
     if (status == SPK_OK)
         status = spki_agree(ranks, spki_triplets_compress(entries, false, a));
     spki_triplets_free(entries);

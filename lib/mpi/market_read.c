@@ -121,7 +121,7 @@ static spk_status read_array(const spki_ranks *ranks, const char *path, int rows
         e->col = ones;
     }
     if (status == SPK_OK)
-        status = spki_route(ranks, starts, e);
+        status = spki_route_entries(ranks, starts, e);
     if (status == SPK_OK)
         status = spki_agree(ranks, fill_array(&part, rows, *cols, values));
     if (status != SPK_OK) {

@@ -18,17 +18,30 @@ static spk_status set_values(spk_matrix *a, const double *val)
         spki_spread_fill(spki_spread_of(a), val);
     if (status == SPK_OK && a->own_block)
         spki_spread_refill_own_block(a);
+    if (status == SPK_OK && spki_spread_of(a)->regrouped)
+        status = spki_spread_refill_regrouped(a);
     spki_free_copies(&copies);
     return status;
+}
+
+/* Frees what only new values need. */
+static void drop_intake(spki_spread *s)
+{
+    spki_value_map_free(&s->matrix.map);
+    spki_halo_drop_crossings(&s->halo);
+    free(s->sent_values);
+    free(s->received_values);
+    free(s->ghost_entries);
+    s->sent_values = s->received_values = s->ghost_entries = NULL;
 }
 
 static void release(spk_matrix *a)
 {
     spki_spread *s = spki_spread_of(a);
     spk_matrix_destroy(a->own_block);
-    free(s->sent_values);
-    free(s->received_values);
-    free(s->ghost_entries);
+    spk_matrix_destroy(s->regrouped);
+    spki_regrouping_free(&s->regrouping);
+    drop_intake(s);
     free(s->ghost_values);
     spki_crs_free(&s->border);
     free(s->border_row);
@@ -39,6 +52,7 @@ static void release(spk_matrix *a)
 static const spki_spread_ops spread_ops = {.multiply = spki_spread_multiply,
                                            .set_values = set_values,
                                            .own_block = spki_spread_own_block,
+                                           .for_solver = spki_spread_for_solver,
                                            .release = release};
 
 /* Whether a triangle is alone, and whether it is mirrored, are facts of the whole matrix. */
@@ -71,8 +85,8 @@ static spk_status build(spki_spread *s, spki_source *given)
     if (status == SPK_OK)
         status = compare_shares(p, &found, given, &assembles);
     if (status == SPK_OK)
-        status = spki_halo_plan(&s->halo, found.crossing, found.crossings);
-    free(found.crossing);
+        status = spki_halo_plan(&s->halo, rows, &found);
+    free(found.border);
     if (status == SPK_OK)
         status = spki_agree(p->ranks, spki_spread_lay_out(s, given, assembles, parts));
     if (status != SPK_OK)
@@ -113,7 +127,8 @@ static spk_status create(MPI_Comm comm, spk_status status, const arguments *give
                                   .references = 1,
                                   .partition = &s->halo.partition,
                                   .spread = &spread_ops},
-                       .halo.partition.ranks = ranks};
+                       .halo.partition.ranks = ranks,
+                       .transient = given->use.transient};
     spki_source source = {0};
     status = spki_halo_count_rows(&s->halo, given->rows);
     if (status == SPK_OK)
@@ -123,12 +138,27 @@ static spk_status create(MPI_Comm comm, spk_status status, const arguments *give
         status = build(s, &source);
     spki_free_copies(&source.copies);
     if (given->use.transient)
-        spki_value_map_free(&s->matrix.map);
+        drop_intake(s);
     if (status == SPK_OK && out)
         *out = &s->matrix;
     else
         spk_matrix_destroy(&s->matrix);
     return status;
+}
+
+spk_status spki_spread_create_like(const spk_matrix *model, const int64_t *row_ptr,
+                                   const int64_t *col, const double *val, spk_matrix **out)
+{
+    const spki_partition *p = model->partition;
+    const arguments given = {(int)(p->own.end - p->own.begin), row_ptr, col, val,
+                             .use = {model->threads, spki_spread_of(model)->transient}};
+    const spk_status status =
+        create(spki_comm_of(p->ranks), spki_agree(p->ranks, SPK_OK), &given, out);
+    if (status != SPK_OK)
+        return status;
+    (*out)->base = model->base;
+    spki_spread_of(*out)->halo.partition.has_both_triangles = p->has_both_triangles;
+    return SPK_OK;
 }
 
 spk_status spk_mpi_matrix_from_crs(MPI_Comm comm, int rows, const int64_t *row_ptr,
@@ -150,7 +180,12 @@ spk_status iccg_mpi_solve(MPI_Comm comm, int rows, const int64_t *row_ptr, const
                              SPK_SYMMETRIC,
                              .finds_base = true,
                              .use = {.threads = options ? options->threads : 0, .transient = true}};
-    spk_matrix *a;
-    const spk_status status = create(comm, spki_check_options(options), &given, &a);
-    return spki_solve_once(status, a, began, b, x, options, result);
+    spk_matrix *as_given, *a = NULL;
+    spk_status status = create(comm, spki_check_options(options), &given, &as_given);
+    if (status == SPK_OK)
+        status = spki_spread_for_solver(as_given, &a);
+    if (status == SPK_OK)
+        spki_matrix_retain(a);
+    spk_matrix_destroy(as_given); /* so that it is gone if the solver has a copy */
+    return spki_solve_once(status, status == SPK_OK ? a : NULL, began, b, x, options, result);
 }

@@ -3,15 +3,12 @@
  * later sum into NaN, and fails every later spki_agree(). */
 #include "lib/mpi/ranks.h"
 
-#include <limits.h>
 #include <math.h>
 #include <string.h>
 
-#include "lib/core/machine.h"
 #include "lib/core/memory.h"
 #include "lib/core/status.h"
-#include "lib/core/team.h"
-#include "lib/mpi/node.h"
+#include "lib/mpi/runtime.h"
 #include "lib/profile/phase.h"
 
 enum { TAG = 0, PIECE = 1 << 27 /* items that are safe to count in an int, even as bytes */ };
@@ -208,14 +205,6 @@ static void poll_messages(const spki_ranks *ranks)
     advance(t, &t->sends);
 }
 
-bool spki_mpi_is_running(void)
-{
-    int began = 0, ended = 0;
-    MPI_Initialized(&began);
-    MPI_Finalized(&ended);
-    return began && !ended;
-}
-
 static void destroy(spki_ranks *ranks)
 {
     transport *t = transport_of(ranks);
@@ -234,37 +223,12 @@ static const spki_ranks_ops ops = {.fold = fold,
                                    .poll = poll_messages,
                                    .destroy = destroy};
 
-static spk_status check_communicator(MPI_Comm comm)
-{
-    if (!spki_mpi_is_running())
-        return SPKI_FAIL(SPK_INVALID_ARGUMENT,
-                         "MPI is not running: call between MPI_Init_thread() and MPI_Finalize()");
-    int level, is_main, is_inter = 0;
-    MPI_Query_thread(&level);
-    MPI_Is_thread_main(&is_main);
-    if (!is_main && level < MPI_THREAD_SERIALIZED)
-        return SPKI_FAIL(SPK_INVALID_ARGUMENT, "only the thread that started MPI may call it, "
-                                               "below the level MPI_THREAD_SERIALIZED");
-    if (comm == MPI_COMM_NULL)
-        return SPKI_FAIL(SPK_INVALID_ARGUMENT, "the communicator is MPI_COMM_NULL");
-    if (MPI_Comm_test_inter(comm, &is_inter) != MPI_SUCCESS)
-        return SPKI_FAIL(SPK_INVALID_ARGUMENT, "the communicator is not valid");
-    if (is_inter)
-        return SPKI_FAIL(SPK_INVALID_ARGUMENT, "the communicator is an intercommunicator");
-    return SPK_OK;
-}
-
 /* Ranks wait for the slowest, so all take the least share, and then one tuned choice suits all. */
 static void choose_threads(transport *t)
 {
-    int level, sharers, threads = spki_threads_on_offer(0);
-    MPI_Query_thread(&level);
-    note(t, spki_count_sharers(t->comm, &sharers));
-    if (threads > 1 && !getenv("OMP_NUM_THREADS")) {
-        const int share = spki_get_topology()->cores / sharers;
-        threads = share < threads ? share : threads;
-    }
-    double limits[] = {threads > 1 ? threads : 1, level >= MPI_THREAD_FUNNELED ? INT_MAX : 1};
+    int usual, most;
+    note(t, spki_find_rank_threads(t->comm, &usual, &most));
+    double limits[] = {usual, most};
     fold(&t->ranks, SPKI_LEAST, limits, SPKI_COUNT(limits));
     t->ranks.default_threads = (int)limits[0];
     t->ranks.most_threads = (int)limits[1];
@@ -273,7 +237,7 @@ static void choose_threads(transport *t)
 spk_status spki_ranks_create(MPI_Comm comm, spki_ranks **out)
 {
     *out = NULL;
-    spk_status status = check_communicator(comm);
+    spk_status status = spki_check_communicator(comm);
     if (status != SPK_OK)
         return status;
 

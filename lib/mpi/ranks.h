@@ -3,11 +3,8 @@
 #define SPKI_MPI_RANKS_H
 
 #include <mpi.h>
-#include <stdbool.h>
 
 #include "lib/core/ranks.h"
-
-bool spki_mpi_is_running(void);
 
 /* Collective, and all get the same status, except when MPI cannot be used at all: it is not
  * running, the communicator is null or an intercommunicator, or this thread may not call it.

@@ -21,6 +21,10 @@ typedef struct {
      * when first wanted, on this rank alone, and holds the variant and the tuning of products. */
     spk_status (*own_block)(const spk_matrix *a, spk_matrix **out);
 
+    /* The matrix for a solver to work on: `a`, or a copy with its rows regrouped among the ranks,
+     * which `a` keeps and gives its new values. Collective. */
+    spk_status (*for_solver)(spk_matrix *a, spk_matrix **out);
+
     void (*release)(spk_matrix *a);
 } spki_spread_ops;
 

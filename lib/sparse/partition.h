@@ -15,8 +15,17 @@ typedef struct {
     spki_range shared; /* the elements of the partition's `shared` that are ghosts there */
 } spki_neighbor;
 
-/* Being neighbours is mutual, and both ends list the rows that they exchange in ascending order. */
+typedef struct spki_partition spki_partition;
+
+/* Where the caller has rows that were regrouped among the ranks. Each rank has as many as before.
+ */
 typedef struct {
+    int64_t *row; /* the caller's global number of each local row */
+    void (*carry)(const spki_partition *p, bool back, double *own);
+} spki_provenance;
+
+/* Being neighbours is mutual, and both ends list the rows that they exchange in ascending order. */
+struct spki_partition {
     spki_ranks *ranks;
     int64_t total_rows, total_entries;
     bool has_both_triangles;
@@ -25,11 +34,12 @@ typedef struct {
     spki_range own;
     int64_t *ghost_row; /* the global number of each ghost, in order */
     int neighbors;
-    spki_neighbor *neighbor; /* by ascending rank */
-    int32_t *shared;         /* local numbers of own rows */
-    spki_message *messages;  /* room for two a neighbour */
-    void *outbox;            /* room for SPKI_MOST_SHARED_BYTES for each of `shared` */
-} spki_partition;
+    spki_neighbor *neighbor;       /* by ascending rank */
+    int32_t *shared;               /* local numbers of own rows */
+    spki_message *messages;        /* room for two a neighbour */
+    void *outbox;                  /* room for SPKI_MOST_SHARED_BYTES for each of `shared` */
+    const spki_provenance *origin; /* NULL if the rows are where the caller gave them */
+};
 
 enum { SPKI_MOST_SHARED_BYTES = 16 };
 
@@ -77,8 +87,29 @@ static inline int64_t spki_mean_share(const spki_partition *p, int64_t total)
     return p ? total / p->ranks->size : total;
 }
 
-/* From 0. For messages. */
+/* From 0. */
 int64_t spki_global_row(const spki_partition *p, int64_t local);
+
+/* The same in the caller's numbering, for messages. */
+static inline int64_t spki_callers_row(const spki_partition *p, int64_t local)
+{
+    return p && p->origin ? p->origin->row[local] : spki_global_row(p, local);
+}
+
+/* These turn a vector of the caller's rows into one of the own rows, in place, and back.
+ * Collective. */
+
+static inline void spki_from_callers_rows(const spki_partition *p, double *vector)
+{
+    if (p && p->origin)
+        p->origin->carry(p, false, vector);
+}
+
+static inline void spki_to_callers_rows(const spki_partition *p, double *vector)
+{
+    if (p && p->origin)
+        p->origin->carry(p, true, vector);
+}
 
 /* Brings each ghost's element of an array in the local numbering from its owner. Collective. */
 void spki_update_ghosts(const spki_partition *p, void *array, size_t element_bytes);

@@ -18,6 +18,11 @@ int rank_count(void)
     return size;
 }
 
+bool is_last_rank(void)
+{
+    return this_rank() == rank_count() - 1;
+}
+
 static int weight_of(int rank, cut how)
 {
     const int size = rank_count();
@@ -30,17 +35,23 @@ static int weight_of(int rank, cut how)
     return size > 1 ? weight[how] : 1;
 }
 
+int first_row_of(int n, cut how, int rank)
+{
+    int64_t total = 0, before = 0;
+    for (int other = 0; other < rank_count(); other++) {
+        total += weight_of(other, how);
+        before += other < rank ? weight_of(other, how) : 0;
+    }
+    REQUIRE(total > 0);
+    return (int)(n * before / total);
+}
+
 row_block row_block_of(const spki_system *s, cut how)
 {
     const int size = rank_count();
     row_block block = {.firsts = TEST_ARRAY(int, size + 1), .counts = TEST_ARRAY(int, size)};
-    int64_t total = 0, so_far = 0;
-    for (int rank = 0; rank < size; rank++)
-        total += weight_of(rank, how);
-    REQUIRE(total > 0);
     for (int rank = 0; rank < size; rank++) {
-        so_far += weight_of(rank, how);
-        block.firsts[rank + 1] = (int)(s->n * so_far / total);
+        block.firsts[rank + 1] = first_row_of(s->n, how, rank + 1);
         block.counts[rank] = block.firsts[rank + 1] - block.firsts[rank];
     }
     block.first = block.firsts[this_rank()];

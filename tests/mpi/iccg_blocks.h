@@ -20,6 +20,10 @@ typedef struct {
 
 int this_rank(void);
 int rank_count(void);
+bool is_last_rank(void);
+
+/* Of n rows. The rank may be one past the last. */
+int first_row_of(int n, cut how, int rank);
 
 row_block row_block_of(const spki_system *s, cut how);
 

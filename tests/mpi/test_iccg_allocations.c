@@ -1,4 +1,5 @@
 /* Each allocation fails in turn on one rank. All must hear of it, and none may wait for ever. */
+#include "lib/sparse/matrix.h"
 #include "tests/mpi/iccg_blocks.h"
 
 typedef struct {
@@ -39,6 +40,25 @@ TEST(iccg_allocations, a_solve_fails_on_all_ranks)
     const iccg_options declared = {
         .null_space = filled(floats.n, 1), .null_vectors = 1, .factor = ICCG_FACTOR_DEFLATED};
     fail_each((trial){&floats, EVEN, declared}, solve_once);
+}
+
+static spk_status regroup(const trial *t)
+{
+    const row_block block = row_block_of(t->s, t->how);
+    spk_matrix *a, *copy = NULL;
+    spk_status status = spk_mpi_matrix_from_crs(MPI_COMM_WORLD, block.rows, block.row_ptr,
+                                                block.col, block.val, 0, &a);
+    if (status == SPK_OK)
+        status = a->spread->for_solver(a, &copy);
+    CHECK(status != SPK_OK || (copy != a) == (rank_count() > 1));
+    spk_matrix_destroy(a);
+    return agreed(status);
+}
+
+TEST(iccg_allocations, regrouping_fails_on_all_ranks)
+{
+    const spki_system grid = held_grid(50), s = renumbered(&grid, random_permutation(grid.n, 1));
+    fail_each((trial){.s = &s, .how = EVEN}, regroup);
 }
 
 /* A step that ran out of memory succeeds when tried again, and the handle is none the worse. */

@@ -8,11 +8,6 @@ enum { SIDE = 10, ROWS = SIDE * SIDE };
 
 static const iccg_options defaults = {0};
 
-static bool is_last_rank(void)
-{
-    return this_rank() == rank_count() - 1;
-}
-
 static iccg_solver *solver_of_block(const row_block *block, iccg_options options)
 {
     return solver_taking(matrix_of_block(block), options);
@@ -44,10 +39,8 @@ TEST(iccg_handle, ranks_must_all_keep_the_factor_or_none)
     const spki_system s = held_grid(SIDE);
     const row_block block = row_block_of(&s, UNEVEN);
     iccg_solver *solver = solver_of_block(&block, defaults);
-    int ranks;
-    MPI_Comm_size(MPI_COMM_WORLD, &ranks);
     CHECK_STATUS(is_last_rank() ? iccg_keep_factor(solver) : iccg_refactor(solver),
-                 ranks > 1 ? SPK_INVALID_ARGUMENT : SPK_OK);
+                 rank_count() > 1 ? SPK_INVALID_ARGUMENT : SPK_OK);
     (void)check_run_across(solver, &s, &block);
     iccg_destroy(solver);
 }
