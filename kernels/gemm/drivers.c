@@ -1,9 +1,14 @@
-/* The loops around the tile: over a small product as it lies, and over cache blocks with neither,
- * one or both of the operands packed. */
-#include "kernels/gemm/pack.h"
-#include "kernels/gemm/sweep.h"
+/* The ways through a product. A small one takes the shortest, and packs on the stack. */
+#include "kernels/gemm/blocks.h"
+#include "kernels/gemm/costs.h"
 
-enum { MAX_STRAY_K = 256 };
+enum { STACK_ROOM = 4096 };
+
+/* Each takes the first `m` rows of a product whose C lies by columns. */
+#define SMALL_KERNEL(name)                                                           \
+    static __attribute__((noinline)) void name(const spki_product *p, const void *a, \
+                                               const void *b, void *c, int64_t m,    \
+                                               __attribute__((unused)) tile_walk *walk)
 
 static const spki_gemm_variant *tile_for(int64_t m, int64_t n)
 {
@@ -17,169 +22,148 @@ static const spki_gemm_variant *tile_for(int64_t m, int64_t n)
     return &SHAPES.usual;
 }
 
-/* The last few rows would take a whole vector at every step of k. As inner products they take one
- * for each vector of steps, and then a sum across its lanes. */
-INLINE int64_t stray_rows(const spki_product *p)
+/* `m` rows of a product. Its members are copied singly: it has just been written that way, and a
+ * wider load would wait until the stores reach the cache. */
+INLINE spki_product rows_of(const volatile spki_product *p, int64_t m)
 {
-    enum { SUM_ACROSS = 16 };
-    const int64_t rows = (int64_t)((uint64_t)p->m % LANES);
-    const bool pays = rows * (2 * p->k / LANES + SUM_ACROSS) + SUM_ACROSS / 2 < p->k;
-    return pays && p->m > LANES && rows <= DOTS_HEIGHT && p->b_row == 1 && p->n >= 4 * DOTS_WIDTH &&
-                   p->k <= MAX_STRAY_K
-               ? rows
-               : 0;
+    return (spki_product){m,        p->n,     p->k,     p->a_row, p->a_col, p->b_row,
+                          p->b_col, p->c_row, p->c_col, p->alpha, p->beta};
 }
 
-/* Rows from `first` on, as inner products. */
-static void add_rows(const spki_product *p, const real *a, const real *b, real *c, int64_t first)
+SMALL_KERNEL(small_along_k)
 {
-    alignas(64) real packed[SPKI_GEMM_SMALL_A];
-    spki_product q = *p;
-    q.m -= first;
-    q.a_row = q.k;
-    q.a_col = 1;
-    gather_runs((runs){a + first * p->a_row, q.m, p->a_row, q.k}, p->a_col, packed, q.k);
-    sweep_dots(&q, packed, b, c + first * p->c_row);
+    alignas(64) real room[STACK_ROOM];
+    spki_product q = rows_of(p, m);
+    const int64_t a_runs = q.a_col != 1 ? m : 0, b_runs = q.b_row != 1 ? q.n : 0;
+    if ((a_runs + b_runs) * padded(q.k) > STACK_ROOM) {
+        enum { RUNS = 8, DEPTH = STACK_ROOM / (2 * RUNS) - 4 * LINE };
+        const spki_gemm_blocking how = {&SHAPES.all_dots, .mc = a_runs > 0 ? RUNS : m,
+                                        .nc = b_runs > 0 ? RUNS : q.n, .kc = DEPTH};
+        sweep_blocks(&q, &how, a, b, c, room);
+        return;
+    }
+    real *const for_b = room + a_runs * padded(q.k);
+    if (a_runs > 0)
+        q.a_row = pack_along_k(m, q.k, a, q.a_row, q.a_col, room);
+    if (b_runs > 0)
+        q.b_col = pack_along_k(q.n, q.k, b, q.b_col, q.b_row, for_b);
+    q.a_col = q.b_row = 1;
+    sweep_dots(&q, a_runs > 0 ? room : a, b_runs > 0 ? for_b : b, c);
 }
 
-static void small_dots(const spki_product *p, const void *a, const void *b, void *c, int64_t m)
+/* It needs b_col = 1. */
+SMALL_KERNEL(small_along_n)
 {
-    if (p->a_col == 1)
-        sweep_dots(p, a, b, c);
-    else
-        add_rows(p, a, b, c, p->m - m);
+    const spki_product q = rows_of(p, m);
+    sweep_tiles(&(block){spki_gemm_flip(&q), tile_for(q.n, m), .a = b, .b = a}, c);
 }
 
-static void small_tiles(const spki_product *p, const void *a, const void *b, void *c, int64_t m)
+SMALL_KERNEL(small_tiles)
 {
-    const int64_t strays = p->k >= 24 ? stray_rows(p) : 0;
-    sweep_in_place(p, tile_for(m - strays, p->n), m - strays, a, b, c);
-    if (strays > 0)
-        add_rows(p, a, b, c, m - strays);
+    const spki_gemm_variant *v = tile_for(m, p->n);
+    sweep_plainly(p, (tiling){false, v->rows, v->cols, 0}, m, a, b, c);
 }
 
-INLINE spki_gemm_kernel *untransposed(const spki_product *p)
+SMALL_KERNEL(small_strip)
 {
-    spki_gemm_kernel *whole =
-        p->m <= MAX_HEIGHT * LANES && p->n <= MAX_WIDTH ? tile_of(p->m, p->n) : NULL;
-    return whole ? whole : small_tiles;
+    const spki_gemm_variant *v = &SHAPES.widest[in_whole_vectors(m) / LANES];
+    walk_across(p, (tiling){false, v->rows, v->cols, 0}, m, p->n, a, b, c);
 }
 
-static void small_transposed(const spki_product *p, const void *a, const void *b, void *c,
-                             int64_t m)
+/* The one tile that covers `m` rows, if there is any. */
+INLINE spki_gemm_kernel *whole_tile(const spki_product *p, int64_t m)
 {
-    alignas(64) real packed[SPKI_GEMM_SMALL_A];
-    spki_product q = *p;
+    return m <= MAX_HEIGHT * LANES && p->n <= MAX_WIDTH ? tile_of(m, p->n) : NULL;
+}
+
+INLINE spki_gemm_kernel *untransposed(const spki_product *p, int64_t m)
+{
+    spki_gemm_kernel *whole = whole_tile(p, m);
+    return whole ? whole : m <= LOW_HEIGHT * LANES ? small_strip : small_tiles;
+}
+
+SMALL_KERNEL(small_transposed)
+{
+    alignas(64) real room[STACK_ROOM];
+    spki_product q = rows_of(p, m);
+    if (in_whole_vectors(m) * q.k > STACK_ROOM) {
+        const spki_gemm_variant *v = &SHAPES.widest[least(in_whole_vectors(m) / LANES, 3)];
+        const int64_t kc = least(q.k, (STACK_ROOM - 3 * LINE) / v->rows);
+        const int64_t mc = STACK_ROOM / piece_room(v->rows, kc) * v->rows;
+        sweep_blocks(&q, &(spki_gemm_blocking){v, .mc = mc, .nc = q.n, .kc = kc}, a, b, c, room);
+        return;
+    }
     q.a_row = 1;
     q.a_col = in_whole_vectors(m);
-    transpose(m, p->k, a, p->a_row, packed, q.a_col);
-    untransposed(p)(&q, packed, b, c, m);
+    transpose(m, q.k, a, p->a_row, room, q.a_col);
+    untransposed(p, m)(&q, room, b, c, m, NULL);
+}
+
+INLINE spki_gemm_kernel *along_m(const spki_product *p, int64_t m)
+{
+    return p->a_row == 1 ? untransposed(p, m) : small_transposed;
+}
+
+INLINE void add_strays(const spki_product *p, const real *a, const real *b, real *c, int64_t first)
+{
+    (p->b_row == 1 ? small_along_k : small_along_n)(p, a + first * p->a_row, b, c + first,
+                                                    p->m - first, NULL);
+}
+
+SMALL_KERNEL(small_with_strays)
+{
+    const int64_t whole = m & -(int64_t)LANES;
+    along_m(p, whole)(p, a, b, c, whole, NULL);
+    add_strays(p, a, b, c, whole);
+}
+
+INLINE spki_gemm_kernel *along_k(const spki_product *p)
+{
+    const bool in_place = p->a_col == 1 && p->b_row == 1;
+    spki_gemm_kernel *whole =
+        in_place && p->m <= MAX_HEIGHT && p->n <= DOTS_WIDTH ? SHAPES.dots[p->m][p->n] : NULL;
+    return whole ? whole : small_along_k;
 }
 
 INLINE spki_gemm_kernel *shortcut(const spki_product *p)
 {
-    if (spki_gemm_small_suits_dots(p, LANES))
-        return small_dots;
-    return p->a_row == 1 ? untransposed(p) : small_transposed;
+    const spki_gemm_axis axis = axis_for(p);
+    if (axis != SPKI_ALONG_M)
+        return axis == SPKI_ALONG_K ? along_k(p) : small_along_n;
+    return stray_rows(p, p->m) > 0 ? small_with_strays : along_m(p, p->m);
 }
 
-static void small(const spki_product *p, const void *a, const void *b, void *c, int64_t m)
+SMALL_KERNEL(small_weighed)
 {
-    shortcut(p)(p, a, b, c, m);
+    shortcut(p)(p, a, b, c, m, NULL);
 }
 
-static bool packs_a(const spki_product *p, const spki_gemm_blocking *how)
+/* The weighing is kept apart, so that the briefest products do not save its registers. */
+SMALL_KERNEL(small)
 {
-    return how->pack_a || (how->variant->form == SPKI_GEMM_TILE && p->a_row != 1) ||
-           (how->variant->form == SPKI_GEMM_DOTS && p->a_col != 1);
+    (is_brief(p) ? along_m(p, m) : small_weighed)(p, a, b, c, m, walk);
 }
 
-static bool packs_b(const spki_product *p, const spki_gemm_blocking *how)
-{
-    return how->pack_b || (how->variant->form == SPKI_GEMM_DOTS && p->b_row != 1);
-}
-
-static int64_t room_for_a(const spki_product *p, const spki_gemm_blocking *how)
-{
-    return packs_a(p, how)
-               ? packed_room(least(p->m, how->mc), how->variant->rows, least(p->k, how->kc))
-               : 0;
-}
-
-static int64_t workspace_bytes(const spki_product *p, const spki_gemm_blocking *how)
-{
-    const int64_t for_b = packs_b(p, how) ? packed_room(least(p->n, how->nc), how->variant->cols,
-                                                        least(p->k, how->kc))
-                                          : 0;
-    return (room_for_a(p, how) + for_b) * (int64_t)sizeof(real);
-}
-
-static runs block_of_a(const spki_product *p, const real *a, int64_t rows)
-{
-    return p->a_row == 1 ? (runs){a, rows > 0 ? p->k : 0, p->a_col, rows}
-                         : (runs){a, rows, p->a_row, p->k};
-}
-
-/* Every block of rows against one block of B. */
-static void sweep_rows(const block *panel, const spki_gemm_blocking *how, real *c, real *room)
-{
-    const spki_product *p = &panel->p;
-    for (int64_t i = 0, rows; i < p->m; i += rows) {
-        block x = *panel;
-        x.p.m = rows = next_piece(p->m - i, how->mc, least(how->mc, how->variant->rows));
-        x.a += i * p->a_row;
-        x.next_a = block_of_a(p, x.a + rows * p->a_row, least(p->m - i - rows, how->mc));
-        if (packs_a(p, how))
-            pack_a(&x, room);
-        real *target = c + i * p->c_row;
-        if (x.variant->form == SPKI_GEMM_TILE)
-            sweep_tiles(&x, target);
-        else if (x.variant->form == SPKI_GEMM_DOTS)
-            sweep_dots(&x.p, x.a, x.b, target);
-        else
-            x.variant->kernel(&x.p, x.a, x.b, target, rows);
-    }
-}
-
-static void sweep_blocks(const spki_product *p, const spki_gemm_blocking *how, const void *a,
-                         const void *b, void *c, void *workspace)
-{
-    for (int64_t j = 0, cols; j < p->n; j += cols) {
-        cols = next_piece(p->n - j, how->nc, 1);
-        for (int64_t at = 0, depth; at < p->k; at += depth) {
-            block panel = {.p = *p,
-                           .variant = how->variant,
-                           .c_is_far = how->c_is_far,
-                           .a = (const real *)a + at * p->a_col,
-                           .b = (const real *)b + at * p->b_row + j * p->b_col};
-            panel.p.n = cols;
-            panel.p.k = depth = next_piece(p->k - at, how->kc, 1);
-            panel.p.beta = at == 0 ? p->beta : 1;
-            if (packs_b(p, how))
-                pack_b(&panel, (real *)workspace + room_for_a(p, how));
-            sweep_rows(&panel, how, (real *)c + j * p->c_col, workspace);
-        }
-    }
-}
-
+/* Stray rows take another pass over B, which pays while B is near and the other rows are few. */
 static void blocked(const spki_product *p, const spki_gemm_blocking *how, const void *a,
                     const void *b, void *c, void *workspace)
 {
-    const bool near = how->variant->form == SPKI_GEMM_TILE && p->m <= least(how->mc, 16 * LANES);
-    const int64_t strays = near ? stray_rows(p) : 0;
-    spki_product rest = *p;
-    rest.m -= strays;
+    const bool near = how->variant->form == SPKI_GEMM_TILE && p->c_row == 1 && p->m <= 32 * LANES &&
+                      p->n * p->k <= (512 << 10) / (int64_t)sizeof(real);
+    const spki_product rest = rows_of(p, p->m - (near ? stray_rows(p, p->m) : 0));
     sweep_blocks(&rest, how, a, b, c, workspace);
-    if (strays > 0)
-        add_rows(p, a, b, c, rest.m);
+    if (rest.m < p->m)
+        add_strays(p, a, b, c, rest.m);
 }
 
 const spki_gemm_kernels SPKI_KERNELS(spki_gemm) = {
     .bytes = sizeof(real),
     .lanes = LANES,
     .variant = VARIANT,
+    .axis_for = axis_for,
     .tile_for = tile_for,
     .dots = &SHAPES.all_dots,
+    .usual = &SHAPES.usual,
     .shallow = &SHAPES.widest[3],
     .small = small,
     .shortcut = shortcut,

@@ -20,9 +20,18 @@ typedef struct {
     double alpha, beta;
 } spki_product;
 
-/* Updates `rows` rows of C, and as many columns as the kernel is wide. */
+/* The product of the transposes, B' A' = C'. */
+static inline spki_product spki_gemm_flip(const spki_product *p)
+{
+    return (spki_product){p->n,     p->m,     p->k,     p->b_col, p->b_row, p->a_col,
+                          p->a_row, p->c_col, p->c_row, p->alpha, p->beta};
+}
+
+/* Updates `rows` rows of C, and as many columns as the kernel is wide. If there is a `walk`, it
+ * goes on to the like tiles that follow. */
+struct spki_gemm_walk;
 typedef void spki_gemm_kernel(const spki_product *p, const void *a, const void *b, void *c,
-                              int64_t rows);
+                              int64_t rows, struct spki_gemm_walk *walk);
 
 typedef enum {
     SPKI_GEMM_TILE, /* vectors run down the columns of A */
@@ -45,44 +54,32 @@ typedef struct {
     int64_t mc, nc, kc;
 } spki_gemm_blocking;
 
-/* A small product needs no blocks or threads, and packs A on the stack. */
-enum { SPKI_GEMM_SMALL = 56, SPKI_GEMM_SMALL_A = 4096, SPKI_GEMM_MOST_LANES = 16 };
+/* A small product is no more work than a cube of this side. It needs no threads, and packs on the
+ * stack. */
+enum { SPKI_GEMM_SMALL = 56 };
+
+/* Moving an element from a far cache costs as much as several multiplications. */
+#define SPKI_GEMM_WORK(m, n, k) ((m) * (n) * (k) + 4 * ((m) * (k) + (k) * (n) + (m) * (n)))
 
 /* No size may be negative. */
 static inline bool spki_gemm_is_small(const spki_product *p)
 {
-    if (__builtin_expect((p->m | p->n | p->k) < 32, 1))
+    const int64_t side = SPKI_GEMM_SMALL, any = p->m | p->n | p->k;
+    if (__builtin_expect(any < 32, 1))
         return true;
-    return (p->m + SPKI_GEMM_MOST_LANES) * p->k <= SPKI_GEMM_SMALL_A &&
-           (p->m + p->k) * p->n <= 4 * SPKI_GEMM_SMALL_A &&
-           p->m * p->n * p->k <= SPKI_GEMM_SMALL * SPKI_GEMM_SMALL * SPKI_GEMM_SMALL;
+    return any < 1 << 16 && SPKI_GEMM_WORK(p->m, p->n, p->k) <= SPKI_GEMM_WORK(side, side, side);
 }
 
-/* Whether inner products beat the tile. Counted in vector operations for each row of C: they pay
- * for a sum across the lanes, and the tile for idle lanes and for transposing A. */
-static inline bool spki_gemm_suits_dots(const spki_product *p, int64_t lanes)
-{
-    enum { SUM_ACROSS = 12, TRANSPOSE = 8 };
-    if (p->k < lanes || (2 * p->m > lanes && p->a_col != 1))
-        return false;
-    const double m = (double)p->m, n = (double)p->n, k = (double)p->k, per_lane = 1 / (double)lanes;
-    const double vectors = (double)((p->m + lanes - 1) & -lanes) * per_lane;
-    const double gather_a = p->a_col != 1 ? 2 * m * k : 0, gather_b = p->b_row != 1 ? 2 * n * k : 0;
-    const double dots = m * n * (1.25 * k * per_lane + SUM_ACROSS) + gather_a + gather_b;
-    return dots < vectors * k * ((n > 3 ? n : 3) + (p->a_row != 1 ? TRANSPOSE : 0));
-}
-
-/* A small product has no room to pack B, and with a short k no time to weigh the costs. */
-static inline bool spki_gemm_small_suits_dots(const spki_product *p, int64_t lanes)
-{
-    return p->k >= 2 * lanes && p->b_row == 1 && spki_gemm_suits_dots(p, lanes);
-}
+/* The side along which the vectors run: in the tile, in the tile of the flipped product, or in
+ * inner products. */
+typedef enum { SPKI_ALONG_M, SPKI_ALONG_N, SPKI_ALONG_K } spki_gemm_axis;
 
 typedef struct {
     int bytes, lanes;
     const spki_gemm_variant *(*variant)(int index); /* NULL past the last */
+    spki_gemm_axis (*axis_for)(const spki_product *p);
     const spki_gemm_variant *(*tile_for)(int64_t m, int64_t n);
-    const spki_gemm_variant *dots, *shallow; /* the latter prefetches nothing */
+    const spki_gemm_variant *dots, *usual, *shallow; /* the last prefetches nothing */
 
     /* Any small product with c_row = 1, and the shortest way to one such product. */
     spki_gemm_kernel *small;

@@ -3,6 +3,7 @@
 #define SPKI_KERNELS_GEMM_PACK_H
 
 #include "kernels/gemm/block.h"
+#include "kernels/gemm/shuffles.h"
 
 INLINE int64_t in_whole_vectors(int64_t count)
 {
@@ -22,61 +23,46 @@ INLINE void copy_run(int64_t length, const real *from, real *to)
         vec_store(to + at, vec_load_first(from + at, (int)(length - at)));
 }
 
-/* Shuffles are cheapest within a group of 16 bytes, or of whole groups. */
-enum { GROUP = 16 / sizeof(real) };
-
-/* Interleaves the lanes of each group. Done log2(GROUP) times, it transposes every small square. */
-INLINE void zip_lanes(const vec from[LANES], vec to[LANES])
+/* `most` is a constant bound on the length. */
+INLINE vec load_run(const real *from, int length, int most)
 {
-    vec_index lower = {0};
-    UNROLLED
-    for (int lane = 0; lane < LANES; lane++)
-        lower[lane] = lane / GROUP * GROUP + lane % GROUP / 2 + lane % 2 * LANES;
-    UNROLLED
-    for (int i = 0; i < LANES; i++) {
-        const int first = i / GROUP * GROUP + i % GROUP / 2;
-        to[i] = vec_shuffle(from[first], from[first + GROUP / 2], lower + i % 2 * (GROUP / 2));
-    }
-}
-
-/* Parts the even groups from the odd. Done for the remaining levels, it puts the squares in place.
- */
-INLINE void unzip_groups(const vec from[LANES], vec to[LANES])
-{
-    vec_index even = {0};
-    UNROLLED
-    for (int lane = 0; lane < LANES; lane++)
-        even[lane] = lane / GROUP * 2 * GROUP + lane % GROUP;
-    UNROLLED
-    for (int i = 0; i < LANES; i++) {
-        const int first = i / GROUP * 2 * GROUP % LANES + i % GROUP;
-        to[i] =
-            vec_shuffle(from[first], from[(first + GROUP) % LANES], even + 2 * i / LANES * GROUP);
-    }
+    if (most == LANES)
+        return vec_load(from);
+    return most <= LANES / 2 ? load_from_half(from, length) : vec_load_first(from, length);
 }
 
 /* Writes `length` whole vectors from `count` runs; the lanes past those repeat the last run. */
-INLINE void transpose_square(int count, int length, const real *from, int64_t from_step, real *to,
-                             int64_t to_step)
+INLINE void transpose_square(int count, int length, int most, const real *from, int64_t from_step,
+                             real *to, int64_t to_step)
 {
-    const int levels = __builtin_ctz(LANES);
-    vec square[2][LANES];
+    vec square[LANES];
     UNROLLED
     for (int i = 0; i < LANES; i++) {
-        square[0][i] = vec_held(length == LANES ? vec_load(from) : vec_load_first(from, length));
+        square[i] = vec_held(load_run(from, length, most));
         from += i + 1 < count ? from_step : 0;
+        OPAQUE(from);
     }
+    transpose_vectors(square);
     UNROLLED
-    for (int level = 0; level < levels; level++) {
-        if (1 << level < GROUP)
-            zip_lanes(square[level % 2], square[1 - level % 2]);
-        else
-            unzip_groups(square[level % 2], square[1 - level % 2]);
-    }
-    UNROLLED
-    for (int i = 0; i < LANES; i++)
+    for (int i = 0; i < most; i++) {
         if (i < length)
-            vec_store(to + i * to_step, square[levels % 2][i]);
+            vec_store(to, square[i]);
+        to += to_step;
+        OPAQUE(to);
+    }
+}
+
+INLINE void transpose_band(int count, int64_t length, const real *from, int64_t from_step, real *to,
+                           int64_t to_step)
+{
+    for (; length >= LANES; length -= LANES, from += LANES, to += LANES * to_step)
+        transpose_square(count, LANES, LANES, from, from_step, to, to_step);
+    if (length > LANES / 2)
+        transpose_square(count, (int)length, LANES - 1, from, from_step, to, to_step);
+    else if (length > LANES / 4)
+        transpose_square(count, (int)length, LANES / 2, from, from_step, to, to_step);
+    else if (length > 0)
+        transpose_square(count, (int)length, LANES / 4, from, from_step, to, to_step);
 }
 
 /* to[i + p to_step] = from[i from_step + p], for i < count and p < length. The step of `to` must
@@ -84,24 +70,10 @@ INLINE void transpose_square(int count, int length, const real *from, int64_t fr
 static void transpose(int64_t count, int64_t length, const real *from, int64_t from_step, real *to,
                       int64_t to_step)
 {
-    for (int64_t i = 0; i < count; i += LANES)
-        for (int64_t p = 0; p < length; p += LANES) {
-            const real *source = from + i * from_step + p;
-            real *target = to + i + p * to_step;
-            if (i + LANES <= count && p + LANES <= length)
-                transpose_square(LANES, LANES, source, from_step, target, to_step);
-            else
-                transpose_square((int)least(count - i, LANES), (int)least(length - p, LANES),
-                                 source, from_step, target, to_step);
-        }
-}
-
-/* One element at a time, for too few runs to fill a square. */
-INLINE void gather_runs(runs r, int64_t element_step, real *to, int64_t to_step)
-{
-    for (int64_t run = 0; run < r.count; run++)
-        for (int64_t at = 0; at < r.length; at++)
-            to[run * to_step + at] = r.from[run * r.step + at * element_step];
+    for (; count >= LANES; count -= LANES, from += LANES * from_step, to += LANES)
+        transpose_band(LANES, length, from, from_step, to, to_step);
+    if (count > 0)
+        transpose_band((int)count, length, from, from_step, to, to_step);
 }
 
 /* An odd number of cache lines, so that neighbouring runs fall in different sets. */
@@ -115,9 +87,7 @@ static int64_t pack_along_k(int64_t count, int64_t k, const real *from, int64_t 
                             int64_t k_step, real *to)
 {
     const int64_t step = padded(k);
-    if (k_step != 1 && count <= LANES / 4)
-        gather_runs((runs){from, count, run_step, k}, k_step, to, step);
-    else if (k_step != 1)
+    if (k_step != 1)
         transpose(k, count, from, k_step, to, step);
     for (int64_t run = 0; k_step == 1 && run < count; run++)
         copy_run(k, from + run * run_step, to + run * step);

@@ -20,12 +20,13 @@
 #define UP_TO_8(X, h) UP_TO_6(X, h) X(h, 7) X(h, 8)
 #define UP_TO_14(X, h) UP_TO_8(X, h) X(h, 9) X(h, 10) X(h, 11) X(h, 12) X(h, 13) X(h, 14)
 #define UP_TO_16(X, h) UP_TO_14(X, h) X(h, 15) X(h, 16)
+#define TALL_DOTS(X) X(5, 1) X(6, 1) X(7, 1) X(8, 1)
 
 #if defined(SIMD_AVX512) || defined(SIMD_NEON) /* 32 registers */
 #define EACH_PART(X) UP_TO_16(X, 0)
 #define EACH_TILE(X) UP_TO_16(X, 1) UP_TO_14(X, 2) UP_TO_8(X, 3) UP_TO_6(X, 4) \
                      UP_TO_5(X, 5) UP_TO_4(X, 6) UP_TO_3(X, 7) UP_TO_3(X, 8)
-#define EACH_DOTS(X) UP_TO_4(X, 1) UP_TO_4(X, 2) UP_TO_4(X, 3) UP_TO_4(X, 4)
+#define EACH_DOTS(X) UP_TO_4(X, 1) UP_TO_4(X, 2) UP_TO_4(X, 3) UP_TO_4(X, 4) TALL_DOTS(X)
 #define EACH_WIDEST(X) X(1, 16) X(2, 14) X(3, 8) X(4, 6) X(5, 5) X(6, 4) X(7, 3) X(8, 3)
 #define USUAL_TILE(X, depth) X(4, 6, depth)
 enum { LOW_HEIGHT = 5, DOTS_HEIGHT = 4, DOTS_WIDTH = 4 };
@@ -33,7 +34,7 @@ enum { LOW_HEIGHT = 5, DOTS_HEIGHT = 4, DOTS_WIDTH = 4 };
 #define EACH_PART(X) UP_TO_8(X, 0)
 #define EACH_TILE(X) UP_TO_8(X, 1) UP_TO_6(X, 2) UP_TO_4(X, 3) UP_TO_3(X, 4) \
                      UP_TO_2(X, 5) UP_TO_2(X, 6) UP_TO_1(X, 7) UP_TO_1(X, 8)
-#define EACH_DOTS(X) UP_TO_4(X, 1) UP_TO_4(X, 2) UP_TO_4(X, 3)
+#define EACH_DOTS(X) UP_TO_4(X, 1) UP_TO_4(X, 2) UP_TO_4(X, 3) X(4, 1) TALL_DOTS(X)
 #define EACH_WIDEST(X) X(1, 8) X(2, 6) X(3, 4) X(4, 3) X(5, 2) X(6, 2) X(7, 1) X(8, 1)
 #define USUAL_TILE(X, depth) X(2, 6, depth)
 enum { LOW_HEIGHT = 3, DOTS_HEIGHT = 3, DOTS_WIDTH = 4 };
@@ -46,7 +47,7 @@ enum { LOW_HEIGHT = 3, DOTS_HEIGHT = 3, DOTS_WIDTH = 4 };
 typedef struct {
     /* By vectors and columns. Height 0 is part of a vector. */
     spki_gemm_kernel *tile[MAX_HEIGHT + 1][MAX_WIDTH + 1];
-    spki_gemm_kernel *dots[DOTS_HEIGHT + 1][DOTS_WIDTH + 1];
+    spki_gemm_kernel *dots[MAX_HEIGHT + 1][DOTS_WIDTH + 1];
     spki_gemm_variant widest[MAX_HEIGHT + 1], usual, all_dots;
 } spki_gemm_shapes;
 

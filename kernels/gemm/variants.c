@@ -3,19 +3,26 @@
 #include "kernels/gemm/shapes.h"
 #include "kernels/gemm/tile.h"
 
-#define KERNEL(name, call)                                                                       \
-    static void name(const spki_product *p, const void *a, const void *b, void *c, int64_t rows) \
-    {                                                                                            \
-        (void)rows;                                                                              \
-        call;                                                                                    \
+#define KERNEL(name, call, walks)                                                     \
+    static void name(const spki_product *p, const void *first_a, const void *first_b, \
+                     void *first_c, int64_t rows, tile_walk *walk)                    \
+    {                                                                                 \
+        const real *a = first_a, *b = first_b;                                        \
+        real *c = first_c;                                                            \
+        (void)rows;                                                                   \
+        do                                                                            \
+            (call);                                                                   \
+        while ((walks) && walks_on(walk, &p, &a, &b, &c));                            \
     }
 
-#define DEFINE_DEEP(h, w, d) \
-    KERNEL(tile_##h##_##w##_##d, tile((tile_shape){h, w, false, rows}, d, p, a, b, c))
+#define DEFINE_DEEP(h, w, d)                                                                  \
+    KERNEL(tile_##h##_##w##_##d, tile((tile_shape){h, w, .rows = rows}, d, p, a, b, c, walk), \
+           (d) == 1)
 #define DEFINE_TILE(h, w) DEFINE_DEEP(h, w, 1)
-#define DEFINE_PART(h, w) KERNEL(part_##w, tile((tile_shape){1, w, true, rows}, 1, p, a, b, c))
-#define DEFINE_DOTS(h, w) KERNEL(dots_##h##_##w, dots(h, w, p, a, b, c))
-#define DEFINE_LOOP(h, d) KERNEL(loop_##d, plain_loops(d, p, a, b, c))
+#define DEFINE_PART(h, w) \
+    KERNEL(part_##w, tile((tile_shape){1, w, true, .rows = rows}, 1, p, a, b, c, walk), true)
+#define DEFINE_DOTS(h, w) KERNEL(dots_##h##_##w, dots(h, w, p, a, b, c), true)
+#define DEFINE_LOOP(h, d) KERNEL(loop_##d, plain_loops(d, p, a, b, c), false)
 
 EACH_TILE(DEFINE_TILE)
 EACH_DEEPER_TILE(DEFINE_DEEP)

@@ -59,7 +59,7 @@ static void run_share(void *context, int part)
         const char *b = reads ? x->b + i * x->stride_b * x->bytes : NULL;
         char *c = x->c + i * x->stride_c * x->bytes;
         if (x->shortcut)
-            x->shortcut(&x->product, a, b, c, x->product.m);
+            x->shortcut(&x->product, a, b, c, x->product.m, NULL);
         else
             spki_gemm_execute(&x->recipe, a, b, c);
     }

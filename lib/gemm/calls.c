@@ -21,7 +21,7 @@ static spk_status multiply(spki_precision precision, const spki_product *p, cons
     if (spki_is_small(p) && spki_leaves_small_alone(&choices)) {
         atomic_store_explicit(&small_kernel[precision], choices.kernels->small,
                               memory_order_relaxed);
-        choices.kernels->small(p, a, b, c, p->m);
+        choices.kernels->small(p, a, b, c, p->m, NULL);
     } else {
         SPKI_PHASE("spk_gemm");
         spki_gemm_recipe recipe;
@@ -38,9 +38,11 @@ SPKI_ALWAYS_INLINE spk_status gemm(spki_precision precision, spki_blas_arguments
     if (spki_describe(x, &p) != SPK_OK)
         return SPK_INVALID_ARGUMENT;
     spki_gemm_kernel *small = atomic_load_explicit(&small_kernel[precision], memory_order_relaxed);
-    if (__builtin_expect(!small || !spki_is_small(&p) || !spki_are_usable(a, b, c), 0))
+    const bool tiny = ((x.m - 1U) | (x.n - 1U) | (x.k - 1U)) < 32 && x.alpha != 0;
+    const bool is_small = __builtin_expect(tiny, 1) || spki_is_small(&p);
+    if (__builtin_expect(!small || !is_small || !spki_are_usable(a, b, c), 0))
         return multiply(precision, &p, a, b, c);
-    small(&p, a, b, c, p.m);
+    small(&p, a, b, c, x.m, NULL);
     return SPK_OK;
 }
 

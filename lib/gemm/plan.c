@@ -76,7 +76,7 @@ SPKI_ALWAYS_INLINE spk_status run(const spk_gemm *plan, const void *a, const voi
 {
     if (__builtin_expect(!plan || !plan->shortcut[precision] || !spki_are_usable(a, b, c), 0))
         return run_recipe(plan, a, b, c, precision);
-    plan->shortcut[precision](&plan->product, a, b, c, plan->product.m);
+    plan->shortcut[precision](&plan->product, a, b, c, plan->product.m, NULL);
     return SPK_OK;
 }
 

@@ -18,37 +18,25 @@ static int64_t most(int64_t x, int64_t y)
     return x > y ? x : y;
 }
 
-/* In vector operations. Moving a vector from a far cache costs as much as several of them. */
 int spki_gemm_threads(const spki_gemm_kernels *kernels, const spki_product *p, int count,
                       int threads)
 {
     const double m = (double)p->m, n = (double)p->n, k = (double)p->k;
-    const double work = count * (m * n * k + 4 * (m * k + k * n + m * n)) / kernels->lanes;
+    const double work = count * SPKI_GEMM_WORK(m, n, k) / kernels->lanes;
     return spki_parts_for(work < 1e18 ? (int64_t)work : INT64_MAX, GRAIN, threads);
 }
 
-/* The tile's vectors should run along a side that is long and lies together in memory. */
-static bool should_flip(const spki_product *p, int lanes)
-{
-    const bool c_is_a_vector = p->m == 1 && p->c_col == 1;
-    return p->b_col == 1 && p->n > 2 * p->m && p->m <= lanes / 2 && (p->k >= 16 || c_is_a_vector);
-}
-
-static spki_product flip(const spki_product *p)
-{
-    return (spki_product){p->n,     p->m,     p->k,     p->b_col, p->b_row, p->a_col,
-                          p->a_row, p->c_col, p->c_row, p->alpha, p->beta};
-}
-
-static const spki_gemm_variant *usual_variant(const spki_product *p,
+/* The usual tile prefetches, which only costs time where the operands are near already. */
+static const spki_gemm_variant *usual_variant(const spki_product *p, spki_gemm_axis axis,
                                               const spki_gemm_kernels *kernels, bool c_is_far)
 {
-    if (spki_is_small(p) ? spki_gemm_small_suits_dots(p, kernels->lanes)
-                         : spki_gemm_suits_dots(p, kernels->lanes))
+    enum { SHORT_K = 16, NEAR_BYTES = 1 << 20 };
+    if (axis == SPKI_ALONG_K)
         return kernels->dots;
     const spki_gemm_variant *tile = kernels->tile_for(p->m, p->n);
-    const bool many_tiles = p->m > 2 * tile->rows && p->n > tile->cols;
-    return many_tiles && !spki_is_small(p) && p->k <= 16 && !c_is_far ? kernels->shallow : tile;
+    const int64_t elements = p->m * p->k + p->k * p->n + p->m * p->n;
+    const bool near = p->k <= SHORT_K ? !c_is_far : elements <= NEAR_BYTES / kernels->bytes;
+    return tile == kernels->usual && near && !spki_is_small(p) ? kernels->shallow : tile;
 }
 
 static bool outgrows_l2(int64_t elements, int bytes, int share)
@@ -137,15 +125,17 @@ void spki_gemm_decide(const spki_product *product, const spki_gemm_choices *choi
     *r = (spki_gemm_recipe){.kernels = kernels, .product = *product};
     if (!spki_multiplies(product))
         return;
-    r->flipped = !spki_is_small(product) && should_flip(product, kernels->lanes);
+    const spki_gemm_axis axis = kernels->axis_for(product);
+    r->flipped = axis == SPKI_ALONG_N;
     if (r->flipped)
-        r->product = flip(product);
+        r->product = spki_gemm_flip(product);
     const spki_product *p = &r->product;
 
     spki_gemm_blocking *how = &r->blocking;
     how->c_is_far = p->m * p->n > SURELY_NEAR &&
                     p->m * p->n > spki_get_topology()->l3_bytes / 3 / kernels->bytes;
-    how->variant = choices->variant ? choices->variant : usual_variant(p, kernels, how->c_is_far);
+    how->variant =
+        choices->variant ? choices->variant : usual_variant(p, axis, kernels, how->c_is_far);
     const int driver =
         choices->driver ? choices->driver : (int)usual_driver(p, how->variant, kernels->bytes);
     how->pack_a = driver >= SPKI_PACK_A;

@@ -117,8 +117,9 @@ TEST(gemm_callers, an_infinite_operand_raises_no_exception)
     enum { M = 13, N = 9, K = 35 };
     double *a = filled(M * K, INFINITY), *b = filled(K * N, INFINITY), *c = filled(M * N, 0);
     for (int level = 0; use_isa(level); level++) {
-        for (int i = 0; i < 4; i++) {
-            dense_product p = transposed((dense_product){.m = M, .n = N, .k = K, .alpha = 2}, i);
+        for (int i = 0; i < 4 * M; i++) {
+            const int m = 1 + i / 4;
+            dense_product p = transposed((dense_product){.m = m, .n = N, .k = K, .alpha = 2}, i);
             pose(&p);
             spk_gemm *plan = plan_with(&p, "");
             const char *variant = NULL;
@@ -129,7 +130,7 @@ TEST(gemm_callers, an_infinite_operand_raises_no_exception)
                 (void)feclearexcept(FE_ALL_EXCEPT);
                 CHECK_OK(spk_dgemm_run(plan, a, b, c));
                 CHECK(!fetestexcept(TRAPS));
-                CHECK(c[M * N - 1] == INFINITY);
+                CHECK(c[m * N - 1] == INFINITY);
             }
             spk_gemm_destroy(plan);
         }

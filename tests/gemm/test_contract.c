@@ -191,6 +191,8 @@ TEST(gemm_contract, random_shapes_are_right)
         p.padding = spki_random_below(&random, 2) * 5;
         pose(&p);
         check_product(&p, NULL);
+        for (int level = 0; use_isa(level); level++)
+            check_choices(&p, "");
     }
 }
 

@@ -92,7 +92,7 @@ TEST(own, the_records_serve_a_program_with_the_same_problems)
     spk_matrix_destroy(a);
     tune_and_save(&folder, &spki_stress_family, &(spki_sample){.sides = {9, 5, 3}});
     tune_and_save(&folder, &spki_sgemm_family,
-                  &(spki_sample){.sides = {8, 4, 1000}, .transposes = 1});
+                  &(spki_sample){.sides = {8, 4, 4000}, .transposes = 1});
     test_setenv("SPK_TUNE_PATH", folder.path);
 
     spk_spmv_plan product;
@@ -107,7 +107,7 @@ TEST(own, the_records_serve_a_program_with_the_same_problems)
 
     spk_gemm *plan;
     spk_gemm_info dense;
-    REQUIRE_OK(spk_sgemm_plan('T', 'N', 8, 4, 1000, 2, 1000, 1000, 0, 8, &plan));
+    REQUIRE_OK(spk_sgemm_plan('T', 'N', 8, 4, 4000, 2, 4000, 4000, 0, 8, &plan));
     CHECK(spk_gemm_get_info(plan, &dense) == SPK_OK && dense.tuned);
     spk_gemm_destroy(plan);
     folder_remove(&folder);
