@@ -1,5 +1,6 @@
 /* Many products of one shape. Threads take whole products, unless there are too few to go round. */
 #include "lib/core/fpmode.h"
+#include "lib/core/machine.h"
 #include "lib/core/status.h"
 #include "lib/core/team.h"
 #include "lib/gemm/recipe.h"
@@ -15,6 +16,7 @@ typedef struct {
     spki_gemm_kernel *shortcut; /* or NULL, and then the recipe */
     spki_gemm_recipe recipe;
     int64_t bytes;
+    int64_t ahead;       /* how many products ahead to prefetch, or 0 */
     spki_fp_mode caller; /* whose rounding every thread takes */
 } batch;
 
@@ -47,17 +49,42 @@ static spk_status check_batch(const batch *x)
     return x->count > 0 ? spki_check_operands(&x->product, x->a, x->b, x->c) : SPK_OK;
 }
 
+/* Tiny products do not reach far enough ahead to keep memory busy. For larger ones, and in cache,
+ * prefetching only costs time. */
+static int64_t products_ahead(const batch *x)
+{
+    enum { TINY = 1024, DISTANCE = 12 << 10, SURELY_CACHED = 8 << 20 };
+    if (x->count < SURELY_CACHED / TINY || !spki_multiplies(&x->product))
+        return 0;
+    const int64_t step = (x->stride_a + x->stride_b + x->stride_c) * x->bytes;
+    if (step > TINY || step * x->count <= SURELY_CACHED)
+        return 0;
+    return step * x->count > spki_get_topology()->l3_bytes ? DISTANCE / step : 0;
+}
+
+static inline void prefetch_operand(const char *first, int64_t step, int64_t i)
+{
+    for (int64_t at = 0; at < step; at += 64)
+        __builtin_prefetch(first + i * step + at);
+}
+
 static void run_share(void *context, int part)
 {
     const batch *x = context;
     const spki_range share = spki_share(x->count, part, x->parts);
     const bool reads = spki_multiplies(&x->product);
+    const int64_t ahead = x->ahead;
     if (x->parts > 1)
         spki_fp_round_like(x->caller);
     for (int64_t i = share.begin; i < share.end; i++) {
         const char *a = reads ? x->a + i * x->stride_a * x->bytes : NULL;
         const char *b = reads ? x->b + i * x->stride_b * x->bytes : NULL;
         char *c = x->c + i * x->stride_c * x->bytes;
+        if (ahead > 0 && i + ahead < share.end) {
+            prefetch_operand(x->a, x->stride_a * x->bytes, i + ahead);
+            prefetch_operand(x->b, x->stride_b * x->bytes, i + ahead);
+            prefetch_operand(x->c, x->stride_c * x->bytes, i + ahead);
+        }
         if (x->shortcut)
             x->shortcut(&x->product, a, b, c, x->product.m, NULL);
         else
@@ -89,6 +116,7 @@ static spk_status run_batch(spki_precision precision, spki_blas_arguments argume
 
     x.caller = spki_fp_get();
     x.bytes = choices.kernels->bytes;
+    x.ahead = products_ahead(&x);
     x.parts = shared_out ? spki_gemm_threads(choices.kernels, p, x.count, 0) : 1;
     if (spki_is_small(p) && spki_leaves_small_alone(&choices)) {
         x.shortcut = choices.kernels->shortcut(p);
