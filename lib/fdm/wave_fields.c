@@ -3,6 +3,7 @@
 #include <stdatomic.h>
 #include <string.h>
 
+#include "lib/core/inline.h"
 #include "lib/core/memory.h"
 #include "lib/core/status.h"
 #include "lib/core/team.h"
@@ -49,8 +50,8 @@ static void check_row(void *context, int part, int64_t j, int64_t k)
 
 /* Copies the cells from `i` on in whole pieces of `width`, which lie together in the grid, and
  * returns where it stopped. The blocks are too far apart for the hardware to see them coming. */
-static inline __attribute__((always_inline)) int64_t
-copy_pieces(int64_t width, int64_t stride, transfer t, spki_strand row, int64_t i, int64_t nx)
+SPKI_ALWAYS_INLINE int64_t copy_pieces(int64_t width, int64_t stride, transfer t, spki_strand row,
+                                       int64_t i, int64_t nx)
 {
     enum { BLOCKS_AHEAD = 24 };
     for (; i + width <= nx; i += width) {

@@ -62,7 +62,7 @@ static int64_t products_ahead(const batch *x)
     return step * x->count > spki_get_topology()->l3_bytes ? DISTANCE / step : 0;
 }
 
-static inline void prefetch_operand(const char *first, int64_t step, int64_t i)
+SPKI_ALWAYS_INLINE void prefetch_operand(const char *first, int64_t step, int64_t i)
 {
     for (int64_t at = 0; at < step; at += 64)
         __builtin_prefetch(first + i * step + at);

@@ -5,6 +5,7 @@
 #include <stddef.h>
 
 #include "kernels/gemm/gemm.h"
+#include "lib/core/inline.h"
 #include "spkernels/status.h"
 
 typedef enum { SPKI_DOUBLE, SPKI_FLOAT } spki_precision;
@@ -17,8 +18,6 @@ typedef struct {
     double beta;
     int ldc;
 } spki_blas_arguments;
-
-#define SPKI_ALWAYS_INLINE static inline __attribute__((always_inline))
 
 /* Each sets the message, and returns SPK_INVALID_ARGUMENT. */
 __attribute__((cold)) spk_status spki_refuse_letter(const char *name, char letter);

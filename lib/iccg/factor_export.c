@@ -1,8 +1,7 @@
 /* From the tiles of U^T U to the compressed rows of (D + F) D^-1 (D + F^T). */
+#include "lib/core/inline.h"
 #include "lib/core/memory.h"
 #include "lib/iccg/factor_tiles.h"
-
-#define INLINE static inline __attribute__((always_inline))
 
 typedef struct {
     const spki_tiles *u;
@@ -13,7 +12,7 @@ typedef struct {
 
 typedef void row_visitor(const transfer *job, const spki_shelf *own, int32_t diagonal_tile);
 
-INLINE void visit_rows(const transfer *job, int worker, row_visitor *visit)
+SPKI_ALWAYS_INLINE void visit_rows(const transfer *job, int worker, row_visitor *visit)
 {
     const spki_shelf *own = &job->u->shelf[worker];
     for (int32_t t = 0; t < own->count; t = own->end[own->tile[t].row])
@@ -29,8 +28,8 @@ typedef struct {
 
 /* f_ij = u_ij pivot_i root_j for i before j. That one product serves both triangles, so F^T mirrors
  * F to the bit. */
-INLINE void write_tile(const transfer *job, const spki_shelf *shelf, int32_t t, const outlet *to,
-                       int height, int width, int mirrored_lanes)
+SPKI_ALWAYS_INLINE void write_tile(const transfer *job, const spki_shelf *shelf, int32_t t,
+                                   const outlet *to, int height, int width, int mirrored_lanes)
 {
     const spki_tiles *u = job->u;
     const spki_tile tile = shelf->tile[t];
@@ -50,8 +49,8 @@ INLINE void write_tile(const transfer *job, const spki_shelf *shelf, int32_t t, 
 }
 
 /* `where` is -1, 0 or 1 for a tile after, on or before the diagonal. */
-INLINE void pass_tile(const transfer *job, const spki_shelf *shelf, int32_t t, outlet *to,
-                      int where)
+SPKI_ALWAYS_INLINE void pass_tile(const transfer *job, const spki_shelf *shelf, int32_t t,
+                                  outlet *to, int where)
 {
     enum { WIDE = SPKI_WIDE_TILE };
     const spki_tile tile = shelf->tile[t];
@@ -69,8 +68,8 @@ INLINE void pass_tile(const transfer *job, const spki_shelf *shelf, int32_t t, o
 }
 
 /* Returns the length of each of the row's lanes. */
-INLINE int64_t pass_row(const transfer *job, const spki_shelf *own, int32_t diagonal_tile,
-                        const int64_t *start)
+SPKI_ALWAYS_INLINE int64_t pass_row(const transfer *job, const spki_shelf *own,
+                                    int32_t diagonal_tile, const int64_t *start)
 {
     outlet to = {own->tile[diagonal_tile].row, start, 0};
     for (const spki_shelf *shelf = job->u->shelf; shelf < job->u->shelf + job->u->workers; shelf++)

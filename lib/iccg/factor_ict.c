@@ -9,6 +9,7 @@
  * Whatever must not be kept is dropped in the same way: fill that would join two ranges of a stage,
  * and the smallest tiles of a row that is too long or has run out of memory.
  */
+#include "lib/core/inline.h"
 #include "lib/iccg/factor_tiles.h"
 
 enum {
@@ -56,8 +57,7 @@ static int choose_side(const spki_crs *a, const spki_schedule *s)
 }
 
 /* Starts a row from the scaled matrix, made positive, and from what its diagonal is owed. */
-static inline __attribute__((always_inline)) void load_row(int side, const elimination *job,
-                                                           spki_tile_worker *w, int32_t row)
+SPKI_ALWAYS_INLINE void load_row(int side, const elimination *job, spki_tile_worker *w, int32_t row)
 {
     const spki_tiles *u = &job->u;
     const spki_crs a = *job->u.problem->a;

@@ -1,4 +1,5 @@
 /* Scaling values from the caller's numbering into the passes', and back. */
+#include "lib/core/inline.h"
 #include "lib/iccg/sweeps.h"
 
 static inline double rounding_error(bool single, double exact)
@@ -12,9 +13,8 @@ typedef float narrow_pair __attribute__((vector_size(8)));
 
 /* Stores row i of S A |S|, and returns the sum of its rounding errors. The scales are multiplied
  * first, so that (i, j) and (j, i) round alike. */
-static inline __attribute__((always_inline)) double fill_row(bool single, void *origin,
-                                                             const spki_crs *a, const int32_t *slot,
-                                                             const double *scale, int32_t i)
+SPKI_ALWAYS_INLINE double fill_row(bool single, void *origin, const spki_crs *a,
+                                   const int32_t *slot, const double *scale, int32_t i)
 {
     const double left = scale[i];
     const int64_t end = a->ptr[i + 1];
@@ -53,8 +53,8 @@ static inline double diffuse_error(bool single, double exact, double row_error, 
     return wanted;
 }
 
-static inline __attribute__((always_inline)) void
-fill_range(bool single, bool is_factor, const spki_sweeps *sweeps, int part, spki_range ranks)
+SPKI_ALWAYS_INLINE void fill_range(bool single, bool is_factor, const spki_sweeps *sweeps, int part,
+                                   spki_range ranks)
 {
     const spki_setup *setup = &sweeps->setup;
     const spki_packed packed = is_factor ? sweeps->factor : sweeps->matrix;

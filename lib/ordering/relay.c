@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "lib/core/inline.h"
 #include "lib/core/memory.h"
 
 /* The rows of a neighbour have two phases, and each may go both ways; then there is the whole. */
@@ -82,9 +83,8 @@ spki_relay *spki_relay_create(const spki_partition *partition, int stages)
     return relay;
 }
 
-static inline __attribute__((always_inline)) void move_sized(size_t size, bool packs,
-                                                             const int32_t *row, int64_t rows,
-                                                             const spki_goods *goods, char *packed)
+SPKI_ALWAYS_INLINE void move_sized(size_t size, bool packs, const int32_t *row, int64_t rows,
+                                   const spki_goods *goods, char *packed)
 {
     for (int a = 0; a < goods->count; a++) {
         for (int64_t k = 0; k < rows; k++, packed += size) {
@@ -95,8 +95,8 @@ static inline __attribute__((always_inline)) void move_sized(size_t size, bool p
     }
 }
 
-static inline __attribute__((always_inline)) void
-move(bool packs, const spki_relay *relay, spki_range rows, const spki_goods *goods, char *packed)
+SPKI_ALWAYS_INLINE void move(bool packs, const spki_relay *relay, spki_range rows,
+                             const spki_goods *goods, char *packed)
 {
     const int32_t *row = relay->row + rows.begin;
     const int64_t count = rows.end - rows.begin;

@@ -5,6 +5,7 @@
 
 #include <string.h>
 
+#include "lib/core/inline.h"
 #include "lib/core/memory.h"
 #include "lib/sparse/outline.h"
 
@@ -44,10 +45,8 @@ static int select_own(spki_range rows, const int32_t *row, int count, int32_t *o
 }
 
 /* Deals the entries that `own` lists, or without it the first `count`, or their mirror images. */
-static inline __attribute__((always_inline)) void deal_entries(dealer d, int64_t first_slot,
-                                                               const spki_batch *e,
-                                                               const int32_t *own, int count,
-                                                               bool mirrored)
+SPKI_ALWAYS_INLINE void deal_entries(dealer d, int64_t first_slot, const spki_batch *e,
+                                     const int32_t *own, int count, bool mirrored)
 {
     const int32_t *row = mirrored ? e->col : e->row, *col = mirrored ? e->row : e->col;
     const uint64_t blank = mirrored && !d.job->mirrors_values ? SPKI_ZERO_SLOT : 0;
@@ -63,8 +62,8 @@ static inline __attribute__((always_inline)) void deal_entries(dealer d, int64_t
     }
 }
 
-static inline __attribute__((always_inline)) void
-deal_batch(const dealer *d, const spki_batch_outline *b, const spki_batch *e, bool mirrored)
+SPKI_ALWAYS_INLINE void deal_batch(const dealer *d, const spki_batch_outline *b,
+                                   const spki_batch *e, bool mirrored)
 {
     const spki_hull hull = mirrored ? b->cols : b->rows;
     int32_t own[SPKI_BATCH];

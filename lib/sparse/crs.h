@@ -6,6 +6,7 @@
 #include <stddef.h>
 
 #include "kernels/sparse.h"
+#include "lib/core/inline.h"
 #include "lib/core/team.h"
 
 /* Entries that repay a thread in a single pass over a matrix. */
@@ -31,11 +32,8 @@ static inline int32_t spki_golden_sample(int32_t k, int32_t count)
 /* Whether most rows repeat a row just above them, shifted, as on a structured grid. Sampled. */
 bool spki_is_stencil(const spki_crs *a);
 
-/* GCC takes a function that only prefetches for one that does nothing, and drops the call. */
-#define SPKI_PREFETCHER static inline __attribute__((always_inline))
-
 /* The ends and the middle of a row's elements; the hardware follows a longer row by itself. */
-SPKI_PREFETCHER void spki_prefetch_span(const void *first, size_t bytes)
+SPKI_ALWAYS_INLINE void spki_prefetch_span(const void *first, size_t bytes)
 {
     __builtin_prefetch(first);
     __builtin_prefetch((const char *)first + bytes / 2);
@@ -44,8 +42,8 @@ SPKI_PREFETCHER void spki_prefetch_span(const void *first, size_t bytes)
 
 /* For a loop over rows[k] that ends at `end`: fetches the rows that it will soon reach, and their
  * elements of `beside` unless that is NULL. */
-SPKI_PREFETCHER void spki_prefetch_rows(const spki_crs *a, const int32_t *rows, int64_t k,
-                                        int64_t end, bool values, const int32_t *beside)
+SPKI_ALWAYS_INLINE void spki_prefetch_rows(const spki_crs *a, const int32_t *rows, int64_t k,
+                                           int64_t end, bool values, const int32_t *beside)
 {
     enum { LINE = 8, ENTRIES_AHEAD = 384 };
     if (k + 16 >= end || (rows[k + 8] | rows[k + 16]) < 0) /* padding */

@@ -1,6 +1,7 @@
 /* The life of an spk_matrix. */
 #include "lib/sparse/matrix.h"
 
+#include "lib/core/inline.h"
 #include "lib/core/memory.h"
 #include "lib/core/status.h"
 #include "lib/profile/phase.h"
@@ -16,29 +17,29 @@ typedef struct {
 
 /* Rows are sorted if the columns fall only where a row starts, and those places can be counted
  * without a loop over each row. */
-static void inspect_rows(void *context, int part)
+SPKI_ALWAYS_INLINE void inspect_share(bool wide, creation *job, int part)
 {
-    creation *job = context;
     const spki_segment *s = job->source->segment;
-    const int *ptr = s->ptr.data, *col = s->col.data;
+    const spki_indices ptr = {s->ptr.data, wide}, col = {s->col.data, wide};
     const spki_range mine = spki_share(s->lines, part, job->parts);
-    int64_t *wide_ptr = job->a->crs.ptr;
-    const int origin = ptr[0], base = s->base, limit = (int)s->cols + base;
-    const int first = ptr[mine.begin] - origin, last = ptr[mine.end] - origin;
-    int falls = 0;
+    int64_t *own_ptr = job->a->crs.ptr;
+    const int64_t origin = spki_index_at(ptr, 0), base = s->base, limit = s->cols + base;
+    const int64_t first = spki_index_at(ptr, mine.begin) - origin;
+    const int64_t last = spki_index_at(ptr, mine.end) - origin;
+    int64_t falls = 0;
 #pragma omp simd reduction(+ : falls)
-    for (int64_t e = (int64_t)first + 1; e < last; e++)
-        falls += col[e] <= col[e - 1];
+    for (int64_t e = first + 1; e < last; e++)
+        falls += spki_index_at(col, e) <= spki_index_at(col, e - 1);
     bool unclean = false, has_lower = false, has_upper = false;
-    for (int64_t i = mine.begin; i < mine.end; i++) {
-        const int begin = ptr[i] - origin, end = ptr[i + 1] - origin;
-        wide_ptr[i + 1] = end;
+    for (int64_t i = mine.begin, begin = first, end; i < mine.end; i++, begin = end) {
+        own_ptr[i + 1] = end = spki_index_at(ptr, i + 1) - origin;
         if (begin == end)
             continue;
-        falls -= begin > first && col[begin] <= col[begin - 1];
-        unclean |= (col[begin] < base) | (col[end - 1] >= limit);
-        has_lower |= col[begin] < i + base;
-        has_upper |= col[end - 1] > i + base;
+        const int64_t lowest = spki_index_at(col, begin), highest = spki_index_at(col, end - 1);
+        falls -= begin > first && lowest <= spki_index_at(col, begin - 1);
+        unclean |= (lowest < base) | (highest >= limit);
+        has_lower |= lowest < i + base;
+        has_upper |= highest > i + base;
     }
     if (unclean || falls > 0)
         job->unclean = true;
@@ -48,27 +49,44 @@ static void inspect_rows(void *context, int part)
         job->has_upper = true;
 }
 
+static void inspect_rows(void *context, int part)
+{
+    creation *job = context;
+    if (job->source->segment->col.wide)
+        inspect_share(true, job, part);
+    else
+        inspect_share(false, job, part);
+}
+
 static void copy_columns(void *context, int part)
 {
     const creation *job = context;
     const spki_crs *a = &job->a->crs;
-    const int *col = job->source->segment->col.data, base = job->source->base;
+    const spki_indices col = job->source->segment->col;
+    const int base = job->source->base;
     const spki_range mine = spki_share_rows(a, part, job->parts);
     const int64_t begin = a->ptr[mine.begin], end = a->ptr[mine.end];
     int32_t *copy = a->col;
+    if (col.wide) {
 #pragma omp simd
-    for (int64_t e = begin; e < end; e++)
-        copy[e] = col[e] - base;
+        for (int64_t e = begin; e < end; e++)
+            copy[e] = (int32_t)((const int64_t *)col.data)[e] - base;
+    } else {
+#pragma omp simd
+        for (int64_t e = begin; e < end; e++)
+            copy[e] = ((const int *)col.data)[e] - base;
+    }
 }
 
-/* Most input is already in the internal form, but for its base and the width of its pointers. If
+/* Most input is already in the internal form, but for its base and the width of its indices. If
  * this is not, a->crs.ptr is left NULL. */
 static spk_status adopt_if_clean(creation *job)
 {
     const spki_source *source = job->source;
     const spki_segment *s = source->segment;
     spk_matrix *a = job->a;
-    if (source->segments != 1 || s->decode != spki_decode_crs || s->ptr.wide || s->slots == 0)
+    if (source->segments != 1 || s->decode != spki_decode_crs || s->ptr.wide != s->col.wide ||
+        s->slots == 0)
         return SPK_OK;
     a->crs = (spki_crs){.rows = (int32_t)source->rows, .cols = (int32_t)source->cols};
     a->crs.ptr = spki_alloc(source->rows + 1, sizeof *a->crs.ptr);
@@ -81,7 +99,7 @@ static spk_status adopt_if_clean(creation *job)
         return SPK_OK;
     }
     a->borrows_val = job->use.transient;
-    a->borrows_col = job->use.transient && source->base == 0;
+    a->borrows_col = job->use.transient && source->base == 0 && !s->col.wide;
     /* A transient matrix is only ever read. */
     a->crs.val = a->borrows_val ? spki_unconst(s->val) : spki_alloc(s->slots, sizeof(double));
     a->crs.col = a->borrows_col ? spki_unconst(s->col.data) : spki_alloc(s->slots, sizeof(int32_t));

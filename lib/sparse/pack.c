@@ -1,6 +1,7 @@
 /* The part of packing that all formats share: staging slices, and owning the streams. */
 #include <string.h>
 
+#include "lib/core/inline.h"
 #include "lib/core/memory.h"
 #include "lib/core/status.h"
 #include "lib/sparse/packer.h"
@@ -24,7 +25,8 @@ typedef struct {
 } staging;
 
 /* Renumbered rows lie far apart in the matrix, in an order that the hardware cannot foresee. */
-SPKI_PREFETCHER void prefetch_rows(const spki_view *view, const int32_t *soon, const int32_t *later)
+SPKI_ALWAYS_INLINE void prefetch_rows(const spki_view *view, const int32_t *soon,
+                                      const int32_t *later)
 {
     const spki_crs a = *view->a;
     for (int l = 0; l < view->lanes; l++) {
