@@ -58,6 +58,14 @@ static void inspect_rows(void *context, int part)
         inspect_share(false, job, part);
 }
 
+SPKI_ALWAYS_INLINE void copy_range(spki_indices col, int base, int64_t begin, int64_t end,
+                                   int32_t *copy)
+{
+#pragma omp simd
+    for (int64_t e = begin; e < end; e++)
+        copy[e] = (int32_t)spki_index_at(col, e) - base;
+}
+
 static void copy_columns(void *context, int part)
 {
     const creation *job = context;
@@ -66,16 +74,10 @@ static void copy_columns(void *context, int part)
     const int base = job->source->base;
     const spki_range mine = spki_share_rows(a, part, job->parts);
     const int64_t begin = a->ptr[mine.begin], end = a->ptr[mine.end];
-    int32_t *copy = a->col;
-    if (col.wide) {
-#pragma omp simd
-        for (int64_t e = begin; e < end; e++)
-            copy[e] = (int32_t)((const int64_t *)col.data)[e] - base;
-    } else {
-#pragma omp simd
-        for (int64_t e = begin; e < end; e++)
-            copy[e] = ((const int *)col.data)[e] - base;
-    }
+    if (col.wide)
+        copy_range((spki_indices){col.data, true}, base, begin, end, a->col);
+    else
+        copy_range((spki_indices){col.data, false}, base, begin, end, a->col);
 }
 
 /* Most input is already in the internal form, but for its base and the width of its indices. If
