@@ -39,7 +39,7 @@ function draw_row(r, y,    i) {
 
 BEGIN {
     FS = " *[|] *"
-    LEFT = 370; RIGHT = 850; TOP = 30; PITCH = 38; LOWEST = 0.2; HIGHEST = 80
+    LEFT = 370; RIGHT = 850; TOP = 30; PITCH = 38; LOWEST = 0.2; HIGHEST = 110
     WIN = "#0072b2"; LOSS = "#c44e00"
     row("Solves, large systems", "the best of BoomerAMG, GAMG and CG", "performance.md", "Large systems", "Speed-up")
     row("Solves, SuiteSparse matrices", "the best of PETSc's and Eigen's CG", "performance.md", "Real systems", "Speed-up")

@@ -115,8 +115,9 @@ static int64_t count_rises(const uint64_t *key, int64_t count)
 static void place_and_sort_keys(void *context, int part)
 {
     const assembly *job = context;
-    const spki_range mine = spki_share(job->source->rows, part, job->parts);
-    const int64_t *start = job->map->ptr;
+    const spki_crs keys = {.rows = job->a->rows, .ptr = job->map->ptr};
+    const spki_range mine = spki_share_rows(&keys, part, job->parts);
+    const int64_t *start = keys.ptr;
     int64_t *next = job->a->ptr + 1;
     memcpy(next + mine.begin, start + mine.begin, (size_t)(mine.end - mine.begin) * sizeof *next);
     deal(&(dealer){job, mine, next, job->map->key});
