@@ -1,13 +1,11 @@
 #include "lib/fdm/wave_medium.h"
 
-#include <math.h>
 #include <string.h>
 
 #include "kernels/least.h"
 #include "lib/core/machine.h"
 #include "lib/core/memory.h"
 #include "lib/core/team.h"
-#include "lib/fdm/sponge.h"
 
 enum { HALO = 2, CELLS_PER_PART = 4096 };
 
@@ -210,24 +208,6 @@ spki_strand spki_attenuation_row(const spki_medium *m, int64_t j, int64_t k)
     return strand(m, m->attenuation, 1, spki_material_block(&m->grid, j, k), 0);
 }
 
-typedef struct {
-    const spki_medium *medium;
-    const spk_wave_model *model;
-    spki_wave_material material;
-} loading;
-
-static loading loading_of(const spki_medium *m, const spk_wave_model *model)
-{
-    const int64_t nx = model->nx;
-    return (loading){m,
-                     model,
-                     {m->columns,
-                      {m->turned ? nx : 1, m->turned ? 1 : nx, nx * model->ny},
-                      model->density,
-                      model->lambda,
-                      model->mu}};
-}
-
 /* Each row also zeroes the halo that follows it, and the first the halo before. */
 void spki_zero_fields(const spki_medium *m, int64_t j, int64_t k)
 {
@@ -239,62 +219,6 @@ void spki_zero_fields(const spki_medium *m, int64_t j, int64_t k)
     const size_t bytes = (size_t)((end - first) * m->kernels->lanes) * sizeof(float);
     memset(strand(m, g->velocity, SPKI_AXES, first, 0).first, 0, SPKI_AXES * bytes);
     memset(strand(m, g->stress, SPKI_STRESSES, first, 0).first, 0, SPKI_STRESSES * bytes);
-}
-
-static void load_row(void *context, int part, int64_t j, int64_t k)
-{
-    (void)part;
-    const loading *l = context;
-    const spki_medium *m = l->medium;
-    spki_zero_fields(m, j, k);
-    m->kernels->prepare_row(&m->grid, &l->material, j, k);
-    /* On the surface szz = 0 fixes the vertical strain, which softens lambda: plane stress. */
-    for (int64_t i = 0; m->free_surface && k == 0 && i < m->columns; i++) {
-        float *lambda = spki_cell_of(spki_modulus_row(m, SPKI_LAMBDA, j, k), i);
-        const double shear = 2.0 * *spki_cell_of(spki_modulus_row(m, SPKI_MU, j, k), i);
-        *lambda = (float)(*lambda * shear / (*lambda + shear));
-    }
-}
-
-void spki_medium_load(const spki_medium *m, const spk_wave_model *model)
-{
-    loading l = loading_of(m, model);
-    spki_for_rows(m, load_row, &l);
-}
-
-void spki_medium_set_dt(spki_medium *m, double dt)
-{
-    m->dt = dt;
-    for (int axis = 0; axis < SPKI_AXES; axis++)
-        m->grid.step_over_h[spki_grid_axis(m, axis)] = dt / m->spacing[axis];
-}
-
-static void attenuate_row(void *context, int part, int64_t j, int64_t k)
-{
-    (void)part;
-    const loading *l = context;
-    const spki_medium *m = l->medium;
-    const int64_t *stride = l->material.stride;
-    const float *quality = l->model->quality + j * stride[SPKI_Y] + k * stride[SPKI_Z];
-    const float decay = (float)(M_PI * l->model->reference_frequency * m->dt);
-    float *factor = spki_attenuation_row(m, j, k).first;
-    for (int64_t i = 0; i < m->grid.size[SPKI_X] * m->kernels->lanes; i++)
-        factor[i] = i < m->columns ? expf(-decay / quality[i * stride[SPKI_X]]) : 0;
-}
-
-void spki_medium_damp(spki_medium *m, const spk_wave_model *model)
-{
-    for (int axis = 0; axis < SPKI_AXES; axis++)
-        for (int64_t i = 0; i < m->cells[axis]; i++) {
-            const int64_t at = m->place.origin[axis] + i, to_end = m->place.whole[axis] - 1 - at;
-            const bool open = axis == SPKI_Z && model->free_surface;
-            m->grid.sponge[spki_grid_axis(m, axis)][i] =
-                spki_sponge_factor(open || to_end < at ? to_end : at, model->sponge_width);
-        }
-    loading l = loading_of(m, model);
-    if (m->attenuation)
-        spki_for_rows(m, attenuate_row, &l);
-    m->grid.attenuation = m->attenuation;
 }
 
 bool spki_is_staggered(int field, int axis)
