@@ -21,24 +21,15 @@ typedef struct {
     int collapse;                 /* at most this many loops became one */
 } spki_candidate;
 
-/* The unrollings that have these depths, where 0 is any. They share their remainders. */
-typedef struct {
-    int depth[SPKI_MAX_UNROLLED];
-    spki_body body;
-} spki_piece;
-
 /* Those that are unsafe are left out, with a warning. The first is always the nest as written.
  * The others leave every variable as it does, indices too. */
 typedef struct {
     int count;
     spki_candidate *candidate;
 
-    /* A piece reads each depth that it leaves open from an integer of this name, which the caller
-     * declares; the name is NULL if the depth does not vary. There is one piece, unless they are
-     * to be functions. */
-    int piece_count;
-    spki_piece *pieces;
-    bool pieces_are_functions;
+    /* Unrollings share one body, and so their remainders. It reads each depth from an integer of
+     * this name, which the caller declares; the name is NULL if the depth does not vary. */
+    spki_body unrolled;
     const char *depth_name[SPKI_MAX_UNROLLED];
     spki_depths depths[SPKI_MAX_UNROLLED];
 
@@ -49,9 +40,9 @@ typedef struct {
     spki_body check;
 } spki_candidates;
 
-/* `at` is the directive, for messages. `may_nest` is whether functions may be defined there. */
+/* `at` is the directive, for messages. */
 spki_candidates spki_unrollings(spki_source *source, const spki_token *at, spki_body nest,
-                                int count, const spki_depths *depths, bool may_nest);
+                                int count, const spki_depths *depths);
 spki_candidates spki_fusions(spki_source *source, const spki_token *at, spki_body nest, bool split);
 
 #endif

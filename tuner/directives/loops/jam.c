@@ -23,13 +23,13 @@ typedef struct {
     spki_copy_plan copying;
 } loop_plan;
 
-struct spki_jammer {
+typedef struct {
     const spki_nest *nest;
     spki_source *source;
     loop_plan *plans;      /* by loop number */
     spki_name_pool *pools; /* by variable number */
     const spki_depth_choice *choices;
-};
+} spki_jammer;
 
 /* Where statements are being written. */
 typedef struct {
@@ -39,7 +39,7 @@ typedef struct {
     spki_registers *registers; /* or NULL */
 } site;
 
-spki_jammer *spki_new_jammer(const spki_nest *nest, bool is_apart)
+static spki_jammer *new_jammer(const spki_nest *nest, bool is_apart)
 {
     spki_source *source = nest->source;
     spki_jammer *jammer = spki_new(source, 1, sizeof *jammer);
@@ -258,11 +258,9 @@ static spki_body jam_body(const site *c, spki_body body)
 
 /* NOLINTEND(misc-no-recursion) */
 
-spki_body spki_jam(spki_jammer *jammer, const spki_depth_choice *choices)
+spki_body spki_jam(const spki_nest *nest, const spki_depth_choice *choices, bool is_apart)
 {
-    const spki_nest *nest = jammer->nest;
-    for (int v = 0; v < nest->variable_count; v++)
-        jammer->pools[v].drawn = 0;
+    spki_jammer *jammer = new_jammer(nest, is_apart);
     jammer->choices = choices;
     const spki_binding *original = NULL;
     return jam_body(&(site){.jammer = jammer, .copies = {1, &original}}, nest->body);

@@ -12,12 +12,8 @@ typedef struct {
     const char *name; /* of the variable that tells which; NULL if there is only one */
 } spki_depth_choice;
 
-typedef struct spki_jammer spki_jammer;
-
-/* `is_apart` tells that the check will have passed, so that elements may live in scalars. */
-spki_jammer *spki_new_jammer(const spki_nest *nest, bool is_apart);
-
-/* `choices` is by loop number. Each body needs a scope of its own. */
-spki_body spki_jam(spki_jammer *jammer, const spki_depth_choice *choices);
+/* `choices` is by loop number. `is_apart` tells that the check will have passed, so that elements
+ * may live in scalars. */
+spki_body spki_jam(const spki_nest *nest, const spki_depth_choice *choices, bool is_apart);
 
 #endif

@@ -166,64 +166,19 @@ static int count_combinations(const request *r, const spki_token *at)
     return (int)combinations;
 }
 
-/* Takes the last digit of a number that counts combinations. */
-static int take_depth(const spki_depths *depths, int *number)
-{
-    const int digit = *number % values_of(depths);
-    *number /= values_of(depths);
-    return depths->first + digit * depths->step;
-}
-
 static spki_candidate combination(const request *r, int number)
 {
     spki_candidate candidate = {.as_written = true};
     for (int which = r->count - 1; which >= 0; which--) {
-        candidate.depth[which] = take_depth(&r->depths[which], &number);
+        const spki_depths *depths = &r->depths[which];
+        candidate.depth[which] = depths->first + number % values_of(depths) * depths->step;
         candidate.as_written &= candidate.depth[which] == 1;
+        number /= values_of(depths);
     }
     return candidate;
 }
 
-static spki_body jammed(const request *r, const spki_candidates *all, spki_jammer *jammer,
-                        const spki_piece *piece)
-{
-    spki_depth_choice *choices =
-        spki_new(r->nest->source, (size_t)r->nest->loop_count, sizeof *choices);
-    for (int l = 0; l < r->nest->loop_count; l++) {
-        const int which = r->asked[l], depth = which < 0 ? 1 : piece->depth[which];
-        choices[l] = depth > 0 ? (spki_depth_choice){depth, depth, 1, NULL}
-                               : (spki_depth_choice){r->depths[which].first, r->depths[which].last,
-                                                     r->depths[which].step, all->depth_name[which]};
-    }
-    return spki_jam(jammer, choices);
-}
-
-/* A compiler's time and memory grow faster than a function does, so each function leaves only one
- * depth open: that of the last loop, whose copies gain most by sharing what is around them. */
-static void add_pieces(const request *r, spki_candidates *all)
-{
-    int open = -1;
-    for (int l = 0; l < r->nest->loop_count; l++)
-        if (r->asked[l] >= 0 && all->depth_name[r->asked[l]])
-            open = r->asked[l];
-    bool is_fixed[SPKI_MAX_UNROLLED] = {0};
-    all->piece_count = 1;
-    for (int which = 0; which < r->count; which++) {
-        is_fixed[which] = all->pieces_are_functions && all->depth_name[which] && which != open;
-        all->piece_count *= is_fixed[which] ? values_of(&r->depths[which]) : 1;
-    }
-    all->pieces = spki_new(r->nest->source, (size_t)all->piece_count, sizeof *all->pieces);
-    spki_jammer *jammer = spki_new_jammer(r->nest, r->needs_check);
-    for (int i = 0; i < all->piece_count; i++) {
-        for (int which = SPKI_MAX_UNROLLED - 1, rest = i; which >= 0; which--)
-            if (is_fixed[which])
-                all->pieces[i].depth[which] = take_depth(&r->depths[which], &rest);
-        all->pieces[i].body = jammed(r, all, jammer, &all->pieces[i]);
-    }
-}
-
-/* A call may reach any variable, so a nest that has one works on no copies of them. */
-static void add_bodies(const request *r, spki_candidates *all, bool may_nest)
+static void add_body(const request *r, spki_candidates *all)
 {
     spki_source *source = r->nest->source;
     memcpy(all->depths, r->depths, sizeof all->depths);
@@ -231,13 +186,19 @@ static void add_bodies(const request *r, spki_candidates *all, bool may_nest)
         if (values_of(&r->depths[which]) > 1)
             all->depth_name[which] = spki_fresh_name(
                 source, spki_printed(source, "%.40s_depth", r->depths[which].index->text));
-    all->pieces_are_functions =
-        may_nest && !spki_find_pin(r->nest, EVENT_PINS_ORDER, 0, r->nest->event_count).why;
-    add_pieces(r, all);
+    spki_depth_choice *choices = spki_new(source, (size_t)r->nest->loop_count, sizeof *choices);
+    for (int l = 0; l < r->nest->loop_count; l++) {
+        const int which = r->asked[l];
+        choices[l] = (spki_depth_choice){1, 1, 1, NULL};
+        if (which >= 0)
+            choices[l] = (spki_depth_choice){r->depths[which].first, r->depths[which].last,
+                                             r->depths[which].step, all->depth_name[which]};
+    }
+    all->unrolled = spki_jam(r->nest, choices, r->needs_check);
 }
 
 spki_candidates spki_unrollings(spki_source *source, const spki_token *at, spki_body nest,
-                                int count, const spki_depths *depths, bool may_nest)
+                                int count, const spki_depths *depths)
 {
     request r = {.nest = spki_survey_nest(source, nest), .count = count};
     const int loops = r.nest->loop_count;
@@ -266,6 +227,6 @@ spki_candidates spki_unrollings(spki_source *source, const spki_token *at, spki_
         all.count += !all.candidate[all.count].as_written;
     }
     if (all.count > 1)
-        add_bodies(&r, &all, may_nest);
+        add_body(&r, &all);
     return all;
 }

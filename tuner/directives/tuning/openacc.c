@@ -70,7 +70,7 @@ static spki_body thread_body(const copier *c, const spki_scope *innermost)
         }
         unrolls |= choices[l].name != NULL;
     }
-    return unrolls ? spki_jam(spki_new_jammer(nest, false), choices) : body;
+    return unrolls ? spki_jam(nest, choices, false) : body;
 }
 
 /* Gangs share the collapsed loops. Vector lanes share them too, or else the innermost of the rest.

@@ -108,8 +108,7 @@ static spki_candidates loop_candidates(spki_source *source, const spki_marked *r
         const spki_varied *v = &region->varied[i];
         depths[i] = (spki_depths){v->name, v->first, v->last, v->step};
     }
-    return spki_unrollings(source, at, nest, region->varied_count, depths,
-                           spki_may_nest_functions(source, region));
+    return spki_unrollings(source, at, nest, region->varied_count, depths);
 }
 
 bool spki_estimates_use(const spki_source *source, const spki_marked *region, const char *name)

@@ -30,8 +30,6 @@ typedef struct {
 bool spki_plan_region(spki_source *source, const spki_markup *markup, const spki_marked *region,
                       spki_plan *plan);
 
-bool spki_may_nest_functions(spki_source *source, const spki_marked *region);
-
 /* Empty, with a message, if no nest can be copied. */
 spki_body spki_device_body(spki_source *source, const spki_plan *plan);
 

@@ -56,34 +56,32 @@ static void emit_surveys(writer *w)
     spki_close_repeat(&w->code);
 }
 
-void spki_emit_body(writer *w, spki_body body)
+static void emit_body(writer *w, spki_body body)
 {
     const int origin = w->code.origin;
     spki_write_body(&w->code, body);
     w->code.origin = origin;
 }
 
-/* The depths that a body reads. */
-static spki_body depths_for(const writer *w, spki_body unrolled)
+/* One body serves every unrolling, and reads the depths. */
+static spki_body with_depths(const writer *w, spki_body unrolled)
 {
     spki_source *source = w->code.source;
     const spki_candidates *loops = &w->plan->loops;
     const spki_token *at = w->plan->span.begin;
+    const bool is_c = spki_is_c(source);
     spki_body body = {0};
-    for (int p = 0; p < SPKI_MAX_UNROLLED; p++)
+    for (int p = 0; p < SPKI_MAX_UNROLLED; p++) {
+        const char *value =
+            member(w, spki_printed(source, is_c ? "run.value[%d]" : "run.value(%d)", p + !is_c));
         if (loops->depth_name[p] && spki_body_mentions(source, unrolled, loops->depth_name[p]))
             spki_append(source, &body,
-                        spki_declare_stmt(source, at, spki_is_c(source) ? "int" : "integer",
+                        spki_declare_stmt(source, at, is_c ? "int" : "integer",
                                           loops->depth_name[p],
-                                          spki_literal_expr(source, at, value_of(w, p))));
+                                          spki_literal_expr(source, at, value)));
+    }
+    spki_append_body(source, &body, unrolled);
     return body;
-}
-
-static void emit_with_depths(writer *w, spki_body unrolled)
-{
-    spki_body body = depths_for(w, unrolled);
-    spki_append_body(w->code.source, &body, unrolled);
-    spki_emit_body(w, body);
 }
 
 static void emit_unrollings(writer *w)
@@ -94,13 +92,7 @@ static void emit_unrollings(writer *w)
                      spki_printed(source, is_c ? "%s != %d ? 1 : 0" : "merge(1, 0, %s /= %d)",
                                   member(w, "candidate"), w->plan->numbers[0]));
     spki_open_case(&w->code, 1);
-    const spki_body first = w->plan->loops.pieces[0].body;
-    if (w->plan->loops.pieces_are_functions) {
-        spki_emit_body(w, depths_for(w, first));
-        spki_write_pieces(w);
-    } else {
-        emit_with_depths(w, first);
-    }
+    emit_body(w, with_depths(w, w->plan->loops.unrolled));
     spki_close_case(&w->code, 1);
     spki_open_case(&w->code, -1);
 }
@@ -111,7 +103,7 @@ static void emit_loop_candidates(writer *w)
     spki_open_switch(&w->code, member(w, "candidate"));
     for (int i = 1; i < loops->count; i++) {
         spki_open_case(&w->code, w->plan->numbers[i]);
-        spki_emit_body(w, loops->candidate[i].body);
+        emit_body(w, loops->candidate[i].body);
         spki_close_case(&w->code, w->plan->numbers[i]);
     }
     spki_open_case(&w->code, -1);
@@ -130,18 +122,8 @@ static void emit_device_branch(writer *w)
             spki_printed(source, "%s %s %s == 1", condition, spki_is_c(source) ? "&&" : ".and.",
                          value_of(w, has_names ? region->varied_count : 1));
     spki_open_branch(&w->code, true, condition);
-    emit_with_depths(w, plan->on_device);
+    emit_body(w, with_depths(w, plan->on_device));
     spki_open_branch(&w->code, false, NULL);
-}
-
-/* Whether anything but the first candidate may run; NULL if it always may. */
-static const char *may_vary(const writer *w)
-{
-    const spki_candidates *loops = &w->plan->loops;
-    if (!loops->pieces_are_functions)
-        return loops->safe;
-    return spki_printed(w->code.source, "%s%sSPKI_PIECES_CAN_RUN", loops->safe ? loops->safe : "",
-                        loops->safe ? " && " : "");
 }
 
 static void emit_head(writer *w, const char *description)
@@ -157,10 +139,10 @@ static void emit_head(writer *w, const char *description)
     spki_declare_copies(w);
     spki_check_assumptions(w);
     if (plan->loops.safe)
-        spki_emit_body(w, plan->loops.check);
+        emit_body(w, plan->loops.check);
     spki_copy_scalars(w, false);
     spki_assign_variables(w, SAVE);
-    spki_emit_enter(&w->code, site, description, plan->size ? plan->size : "0", may_vary(w),
+    spki_emit_enter(&w->code, site, description, plan->size ? plan->size : "0", plan->loops.safe,
                     plan->visit);
     spki_open_repeat(&w->code, NULL);
     if (plan->estimated || plan->surveyed)
@@ -168,7 +150,7 @@ static void emit_head(writer *w, const char *description)
     spki_open_run(w, false);
     if (plan->on_device.count > 0)
         emit_device_branch(w);
-    if (plan->loops.piece_count > 0)
+    if (plan->loops.unrolled.count > 0)
         emit_unrollings(w);
     else if (plan->loops.count > 0)
         emit_loop_candidates(w);

@@ -1,4 +1,4 @@
-/* What is shared among the files that write one region. */
+/* What write.c, variables.c and assumptions.c share while they write one region. */
 #ifndef SPKI_DIRECTIVES_WRITER_H
 #define SPKI_DIRECTIVES_WRITER_H
 
@@ -23,9 +23,6 @@ static inline const char *value_of(const writer *w, int variable)
 }
 
 typedef enum { SAVE, SET, PUT_BACK } action;
-
-void spki_emit_body(writer *w, spki_body body);
-void spki_write_pieces(writer *w);
 
 void spki_mention_implicit(writer *w);
 void spki_declare_copies(writer *w);
