@@ -97,7 +97,7 @@ bool spki_channel_expands(spki_channel *channel)
 /* Parcels are deflated apart, so the header and the trailer of RFC 1952 are written here. */
 spk_status spki_channel_start_compressing(spki_channel *channel)
 {
-    static const char header[10] = "\x1f\x8b\x08\0\0\0\0\0\0\3";
+    static const char header[] = {'\x1f', '\x8b', 8, 0, 0, 0, 0, 0, 0, 3};
     channel->compresses = true;
     return write_plain(channel->descriptor, header, sizeof header);
 }
