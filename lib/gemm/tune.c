@@ -105,7 +105,8 @@ static spk_status offer_blocks(const spk_gemm *plan, const char *parameter, int6
     return status == SPK_OK && half > 0 ? spki_offer_number(region, parameter, half) : status;
 }
 
-/* In the order of their effect, since a short budget reaches only the first. */
+/* In the order of their effect, since a short budget reaches only the first. The tile
+ * decides which driver pays. */
 spk_status spki_gemm_offer(const spk_gemm *plan, int tiles, spki_region *region)
 {
     const spki_gemm_blocking *how = &plan->recipe.blocking;
@@ -115,9 +116,9 @@ spk_status spki_gemm_offer(const spk_gemm *plan, int tiles, spki_region *region)
     if (status == SPK_OK && !spki_is_small(p) && is_open(plan, "threads"))
         status = spki_offer_threads(region, now.threads);
     if (status == SPK_OK)
-        status = offer_drivers(plan, &now, region);
-    if (status == SPK_OK)
         status = offer_variants(plan, tiles, region);
+    if (status == SPK_OK)
+        status = offer_drivers(plan, &now, region);
     if (status == SPK_OK)
         status = offer_splits(plan, &now, region);
     if (status == SPK_OK)
