@@ -22,10 +22,11 @@ static const spki_wave_kernels *kernels_for(int64_t nx, bool attenuates, spki_is
     static const spki_wave_kernels *const kernels[] = {
         SPKI_EACH_ISA(SPKI_LIST_ADDRESS, spki_wave_single)};
     const int64_t most = nx < 128 ? 2 * nx - 1 : nx * (attenuates ? 106 : 112) / 100;
-    while (isa > 1 && kernels[isa - 1]->lanes < kernels[isa]->lanes &&
-           padded(nx, kernels[isa]->lanes) > most)
-        isa--;
-    return kernels[isa];
+    const spki_wave_kernels *widest = kernels[0];
+    for (int level = 1; level < SPKI_COUNT(kernels); level++)
+        if (level <= (int)isa && (level == 1 || padded(nx, kernels[level]->lanes) <= most))
+            widest = kernels[level];
+    return widest;
 }
 
 /* The time for a cell, up to a factor. A row's padding costs as much as its cells, and its start as
