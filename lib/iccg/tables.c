@@ -90,7 +90,7 @@ int spki_get_choice(const iccg_options *options, int table)
     return value;
 }
 
-void spki_put_choice(iccg_options *options, int table, int value)
+static void put_choice(iccg_options *options, int table, int value)
 {
     memcpy((char *)options + tables[table].member, &value, sizeof value);
 }
@@ -118,7 +118,7 @@ spk_status iccg_options_choose(iccg_options *options, const char *table, const c
                          "the solver has no table \"%s\": `spk info` lists the tables", table);
     for (int value = 0; value == 0 || spki_iccg_variant_name(t, value); value++) {
         if (strcmp(name, value == 0 ? "auto" : spki_iccg_variant_name(t, value)) == 0) {
-            spki_put_choice(options, t, value);
+            put_choice(options, t, value);
             return SPK_OK;
         }
     }

@@ -17,7 +17,6 @@ const char *spki_iccg_variant_name(int table, int value);
 
 /* The member of `options` that chooses from a table. */
 int spki_get_choice(const iccg_options *options, int table);
-void spki_put_choice(iccg_options *options, int table, int value);
 
 spki_ordering *spki_ordering_of(iccg_ordering ordering);
 const spki_factor_method *spki_factor_of(iccg_factor factor);

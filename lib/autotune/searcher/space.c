@@ -10,7 +10,7 @@ double spki_space_size(const spki_space *space)
     return size;
 }
 
-bool spki_space_allows(const spki_space *space, const spki_point *point)
+static bool allows(const spki_space *space, const spki_point *point)
 {
     return !space->allows || space->allows(space->data, point);
 }
@@ -23,7 +23,7 @@ bool spki_space_walk(const spki_space *space, spki_walk *walk, spki_point *point
         while (d >= 0 && ++walk->next.at[d] == space->count[d])
             walk->next.at[d--] = 0;
         walk->ended = d < 0 || ++walk->visited == SPKI_WALK_LIMIT;
-        if (spki_space_allows(space, point))
+        if (allows(space, point))
             return true;
     }
     return false;
@@ -52,7 +52,7 @@ static bool shift(const spki_space *space, int d, int by, spki_point *point)
     if (by < -point->at[d] || by >= space->count[d] - point->at[d])
         return false;
     point->at[d] += by;
-    if (spki_space_allows(space, point))
+    if (allows(space, point))
         return true;
     point->at[d] -= by;
     return false;
@@ -60,7 +60,7 @@ static bool shift(const spki_space *space, int d, int by, spki_point *point)
 
 bool spki_space_mend(const spki_space *space, int held, spki_point *point)
 {
-    if (spki_space_allows(space, point))
+    if (allows(space, point))
         return true;
     for (int by = 1; by <= MENDING_REACH; by++)
         for (int d = space->dimensions - 1; d >= 0; d--)
@@ -76,7 +76,7 @@ bool spki_space_find(const spki_space *space, spki_point *point)
     spki_random random = {0};
     for (int i = 0; i < DRAWS && spki_space_size(space) > SPKI_WALK_LIMIT; i++) {
         *point = spki_space_draw(space, &random);
-        if (spki_space_allows(space, point))
+        if (allows(space, point))
             return true;
     }
     spki_walk walk = {0};

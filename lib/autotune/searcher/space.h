@@ -18,8 +18,6 @@ typedef struct {
 /* Allowed or not. */
 double spki_space_size(const spki_space *space);
 
-bool spki_space_allows(const spki_space *space, const spki_point *point);
-
 /* The next allowed point, if there is one. */
 bool spki_space_walk(const spki_space *space, spki_walk *walk, spki_point *point);
 

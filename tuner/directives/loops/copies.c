@@ -19,8 +19,9 @@ const char *spki_draw_name(spki_source *source, spki_name_pool *pool, const char
     return pool->name[pool->drawn++];
 }
 
-const spki_expr *spki_bound_value(const spki_source *source, const spki_binding *copy,
-                                  const char *name)
+/* NULL if the name is unchanged. */
+static const spki_expr *value_in_copy(const spki_source *source, const spki_binding *copy,
+                                      const char *name)
 {
     while (copy && !spki_same_name(source, copy->name, name))
         copy = copy->next;
@@ -35,7 +36,7 @@ typedef struct {
 static const spki_expr *bound_value(const spki_expr *expr, void *context)
 {
     const copier *c = context;
-    return expr->kind == EXPR_NAME ? spki_bound_value(c->source, c->copy, expr->text) : NULL;
+    return expr->kind == EXPR_NAME ? value_in_copy(c->source, c->copy, expr->text) : NULL;
 }
 
 const spki_expr *spki_copy_expr(spki_source *source, const spki_binding *copy,
@@ -154,7 +155,7 @@ const char *spki_list_copies(const spki_nest *nest, spki_copies copies, const ch
     const char *list = name, *last = name;
     bool is_kept = false;
     for (int i = 0; i < copies.count; i++) {
-        const spki_expr *value = spki_bound_value(source, copies.copy[i], name);
+        const spki_expr *value = value_in_copy(source, copies.copy[i], name);
         const spki_variable *scalar = spki_find_variable(nest, name, false);
         is_kept |= !value || !scalar || scalar->is_index;
         if (!value || !scalar || scalar->is_index || strcmp(value->text, last) == 0)

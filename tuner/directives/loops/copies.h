@@ -27,9 +27,6 @@ typedef struct {
 
 const char *spki_draw_name(spki_source *source, spki_name_pool *pool, const char *like);
 
-/* NULL if the name is unchanged. */
-const spki_expr *spki_bound_value(const spki_source *source, const spki_binding *copy,
-                                  const char *name);
 const spki_expr *spki_copy_expr(spki_source *source, const spki_binding *copy,
                                 const spki_expr *expr);
 

@@ -134,7 +134,7 @@ bool spki_notes_address(const spki_nest *nest, const spki_event *event)
            can_note(nest, event);
 }
 
-bool spki_notes_axes(const spki_event *event)
+static bool notes_axes(const spki_event *event)
 {
     for (int a = 0; a < event->axis_count; a++)
         if (event->axis[a].stride && event->axis[a].position)
@@ -162,7 +162,7 @@ spki_obstacle spki_check_obstacle(const spki_nest *nest)
                              "'%s' may overlap another array, and where it lies cannot be "
                              "told ahead of the nest%s",
                              spki_expr_text(source, e->expr), remedy_for_overlap(source, e))};
-        if (spki_notes_axes(e) && !can_reach(nest, e))
+        if (notes_axes(e) && !can_reach(nest, e))
             return (spki_obstacle){
                 e->at, spki_printed(source, "the range of '%s' cannot be told ahead of the nest",
                                     spki_expr_text(source, e->expr))};

@@ -4,9 +4,8 @@
 
 #include "tuner/directives/loops/nest.h"
 
-/* Whether the check notes the event's address, and the positions along its axes. */
+/* Whether the check notes the event's address. */
 bool spki_notes_address(const spki_nest *nest, const spki_event *event);
-bool spki_notes_axes(const spki_event *event);
 
 /* Fortran also names many at once: by the array alone, or by a vector subscript. */
 bool spki_is_one_element(const spki_nest *nest, const spki_event *event);

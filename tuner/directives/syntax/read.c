@@ -53,8 +53,9 @@ static bool is_inside_macro(const spki_reader *reader, const spki_token *token)
            spki_origin(reader, token) == spki_origin(reader, token - 1);
 }
 
-spki_stmt *spki_verbatim(spki_reader *reader, const spki_token *first, spki_stmt_kind kind,
-                         const char *name)
+/* A statement that is written from the file's text. */
+static spki_stmt *verbatim(spki_reader *reader, const spki_token *first, spki_stmt_kind kind,
+                           const char *name)
 {
     reader->is_torn |= is_inside_macro(reader, first) || is_inside_macro(reader, reader->cursor.at);
     spki_stmt *stmt = spki_spanning(reader, first, spki_stmt_of(reader->source, first, kind));
@@ -106,8 +107,7 @@ spki_stmt *spki_opaque(spki_reader *reader, const spki_token *first)
     bool may_jump = reader->source->language == LANGUAGE_C
                         ? may_jump_in_c(reader->source, span)
                         : may_jump_in_fortran(reader->source, span);
-    return spki_verbatim(reader, first, may_jump ? STMT_JUMP : STMT_OPAQUE,
-                         may_jump ? "goto" : NULL);
+    return verbatim(reader, first, may_jump ? STMT_JUMP : STMT_OPAQUE, may_jump ? "goto" : NULL);
 }
 
 spki_stmt *spki_read_directive(spki_reader *reader)
@@ -119,7 +119,7 @@ spki_stmt *spki_read_directive(spki_reader *reader)
     reader->cursor.at = spki_after_line(token);
     reader->is_torn |= depth > 0 || spki_ends_group(first);
     return first->kind == TOKEN_PREPROCESSOR ? spki_opaque(reader, first)
-                                             : spki_verbatim(reader, first, STMT_DIRECTIVE, NULL);
+                                             : verbatim(reader, first, STMT_DIRECTIVE, NULL);
 }
 
 static spki_reader reader_of(spki_source *source, spki_span span)

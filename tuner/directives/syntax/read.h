@@ -31,11 +31,8 @@ const spki_expr *spki_parse_initialiser(spki_reader *reader);
 /* Whether every name in the span is a constant. */
 bool spki_is_constant_span(const spki_reader *reader, spki_span span);
 
-/* Each makes a statement of the tokens from `first` to the cursor. The second is for those that are
- * written from the file's text. */
+/* Makes a statement of the tokens from `first` to the cursor. */
 spki_stmt *spki_spanning(const spki_reader *reader, const spki_token *first, spki_stmt *stmt);
-spki_stmt *spki_verbatim(spki_reader *reader, const spki_token *first, spki_stmt_kind kind,
-                         const char *name);
 
 /* An opaque statement, or a "goto" if it has a label or may jump out of itself. */
 spki_stmt *spki_opaque(spki_reader *reader, const spki_token *first);
