@@ -38,12 +38,13 @@ port-gcc:
 	@$(configure_port) CC='$(PORT_GCC)' CXX='$(PORT_GXX)' FC='$(PORT_GFORTRAN)' --with-fortran
 	@$(MAKE) BUILD=$(PORT) check
 
+# The suite "tune" starts its own program again, which an emulated one cannot do unaided.
 port-aarch64:
 	$(call need_tools,PORT_AARCH64_CC PORT_AARCH64_RUN)
 	@$(configure_port) CC='$(PORT_AARCH64_CC)' --with-cunit$(addprefix =,$(PORT_AARCH64_CUNIT)) \
 	    --without-hwloc --without-papi --without-zlib --without-fortran
 	@$(MAKE) BUILD=$(PORT) test-runner
-	@$(PORT_AARCH64_RUN) $(PORT)/bin/test-runner $(TESTS)
+	@$(PORT_AARCH64_RUN) $(PORT)/bin/test-runner $(or $(TESTS),-tune)
 
 # ThreadSanitizer does not see accesses of more than 16 bytes, so it watches the baseline kernels.
 # The others come from the main build. Archer, in LLVM's OpenMP runtime, tells it of the barriers.

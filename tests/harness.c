@@ -156,9 +156,8 @@ void test_register(const char *suite, const char *name, CU_TestFunc run)
     CU_add_test(group, name, run);
 }
 
-/* With a NULL name, switches every test off. Otherwise switches on those that it names. Returns
- * how many tests it switched. */
-static int select_tests(const char *name)
+/* Switches the tests of that name, or for NULL all, and returns how many there are. */
+static int switch_tests(const char *name, bool on)
 {
     int count = 0;
     for (CU_pSuite suite = CU_get_registry()->pSuite; suite; suite = suite->pNext) {
@@ -166,7 +165,8 @@ static int select_tests(const char *name)
             char path[256];
             (void)snprintf(path, sizeof path, "%s/%s", suite->pName, test->pName);
             if (!name || strcmp(name, suite->pName) == 0 || strcmp(name, path) == 0) {
-                suite->fActive = test->fActive = name != NULL;
+                test->fActive = on;
+                suite->fActive = on || (name && suite->fActive);
                 count++;
             }
         }
@@ -178,10 +178,11 @@ bool test_select(int argc, char **argv)
 {
     CU_set_error_action(CUEA_IGNORE);
     CU_set_fail_on_inactive(CU_FALSE);
-    if (argc > 1)
-        select_tests(NULL);
+    if (argc > 1 && argv[1][0] != '-')
+        switch_tests(NULL, false);
     for (int i = 1; i < argc; i++) {
-        if (select_tests(argv[i]) == 0) {
+        const bool left_out = argv[i][0] == '-';
+        if (switch_tests(argv[i] + left_out, !left_out) == 0) {
             (void)fprintf(stderr, "%s: no suite or SUITE/TEST is named %s\n", argv[0], argv[i]);
             return false;
         }

@@ -6,6 +6,7 @@
  *     }
  *
  * `make check-unit TESTS="memory"` runs one suite, and TESTS="memory/blocks_are_aligned" one test.
+ * TESTS="-memory" runs all the other suites.
  */
 #ifndef SPKI_TESTS_HARNESS_H
 #define SPKI_TESTS_HARNESS_H

@@ -1,4 +1,4 @@
-/* The test runner: test-runner [SUITE | SUITE/TEST]... */
+/* The test runner: test-runner [[-]SUITE | [-]SUITE/TEST]... */
 #include <CUnit/Basic.h>
 #include <stdio.h>
 
