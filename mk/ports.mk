@@ -48,6 +48,7 @@ port-aarch64:
 
 # ThreadSanitizer does not see accesses of more than 16 bytes, so it watches the baseline kernels.
 # The others come from the main build. Archer, in LLVM's OpenMP runtime, tells it of the barriers.
+# It misses the end of a nested region whose team is dissolved, so those teams are kept.
 WIDE_KERNEL_OBJS := $(filter-out %.baseline.o %.baseline-single.o,$(KERNEL_OBJS))
 WATCHED_KERNEL_OBJS = $(patsubst $(BUILD)/%,$(PORT)/%,$(filter-out $(WIDE_KERNEL_OBJS),$(KERNEL_OBJS)))
 THREADED_SUITES := team callers gemm_callers wave_callers variants spmv_plans jacobi profile
@@ -57,7 +58,7 @@ port-races: $(WIDE_KERNEL_OBJS)
 	$(call need_tools,PORT_CLANG)
 	@$(call configure_port,-O1 -fsanitize=thread) CC='$(PORT_CLANG)' --without-papi --without-fortran
 	@$(MAKE) BUILD=$(PORT) KERNEL_OBJS='$(WATCHED_KERNEL_OBJS) $^' test-runner
-	@SPK_ISA=baseline ARCHER_OPTIONS=verbose=1 TSAN_OPTIONS='$(TSAN_SETTINGS)' \
+	@SPK_ISA=baseline KMP_HOT_TEAMS_MAX_LEVEL=2 ARCHER_OPTIONS=verbose=1 TSAN_OPTIONS='$(TSAN_SETTINGS)' \
 	    $(PORT)/bin/test-runner $(or $(TESTS),$(THREADED_SUITES))
 
 # As a user of another Fortran compiler does: the module's source, with the main build's library.
