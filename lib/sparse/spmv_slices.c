@@ -57,7 +57,7 @@ void spki_rank_keys(const uint8_t *key, int count, uint16_t *turn)
 static void sort_window(const spki_crs *a, int32_t first, int32_t count, uint16_t *turn,
                         int32_t *row_at)
 {
-    uint8_t shortfall[SPKI_SORT_WINDOW];
+    uint8_t shortfall[SPKI_SORT_WINDOW] = {0};
     for (int32_t k = 0; k < count; k++)
         shortfall[k] = (uint8_t)(SPKI_LONG_ROW - packed_length(a, first + k));
     spki_rank_keys(shortfall, count, turn);
