@@ -93,8 +93,7 @@ spk_status spk_mpi_read_block(MPI_Comm comm, const spk_wave_block *block, const 
  * one that any rank rejects is rejected by all. Rank 0 reads and writes the records.
  *
  * Every call but the two queries becomes collective, with the same sizes and basic parameters on
- * all ranks, and is made by one thread. A settled begin takes one reduction, to compare the sizes.
- */
+ * all ranks, and is made by one thread. A settled call compares sizes in one reduction. */
 spk_status spk_mpi_region_share(MPI_Comm comm, spk_region *region);
 
 /* One figure of a profile, over the ranks that have it. */

@@ -32,8 +32,7 @@ void spki_walk_slabs(const spki_stencil *s, const spki_tiling *t, int64_t levels
 void spki_walk_skewed(const spki_stencil *s, const spki_tiling *t, int64_t levels);
 
 /* The levels that each tile takes at a time, until fewer are left. It is even where it can be.
- * A grid with fewer tiles than threads may take fewer, and is walked in slabs if that leaves one.
- */
+ * A grid with fewer tiles than threads may take fewer; one level is a walk in slabs. */
 int64_t spki_band_depth(const spki_tiling *t, int64_t levels);
 
 /* The axis along which that front moves. */

@@ -94,10 +94,10 @@ static void survey_part(void *context, int part)
     double speed_squared = 0;
     float lambda = 0, mu = 0, density = INFINITY;
     int faults = 0;
-#pragma omp simd reduction(max                                                           \
-                           : speed_squared, lambda, mu) reduction(min                    \
-                                                                  : density) reduction(| \
-                                                                                       : faults)
+    // clang-format off
+#pragma omp simd reduction(max : speed_squared, lambda, mu) reduction(min : density) \
+                 reduction(| : faults)
+    // clang-format on
     for (int64_t cell = cells.begin; cell < cells.end; cell++) {
         const float r = m.density[cell], l = m.lambda[cell], u = m.mu[cell];
         const double squared = (l + 2.0 * u) / r;

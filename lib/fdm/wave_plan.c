@@ -45,9 +45,7 @@ spk_status spki_wave_device_wishes(const spki_key *key, const char *named, spki_
 
 enum { CELL_BYTES = (SPKI_WAVE_FIELDS + SPKI_AXES + SPKI_MODULI) * sizeof(float) };
 
-/* Its cells are along the grid's axes. All ranks plan for the largest block, since they wait for
- * it.
- */
+/* Along the grid's axes. All ranks plan for the largest block, since they wait for it. */
 static spki_medium planned_for(const spki_medium *medium)
 {
     spki_medium m = *medium;

@@ -6,8 +6,7 @@
 #include "lib/fdm/wave_model.h"
 
 /* A step that is certainly stable, and no more than the limit for a smooth medium. The search ends
- * as soon as it reaches `enough`. The medium must not yet be damped, and must be loaded afterwards.
- */
+ * as soon as it reaches `enough`. The medium must be undamped, and be loaded afterwards. */
 spk_status spki_stable_step(spki_medium *m, const spk_wave_model *model,
                             const spki_extremes *extremes, double enough, double *dt);
 

@@ -17,8 +17,7 @@ typedef struct {
 
 typedef struct spki_partition spki_partition;
 
-/* Where the caller has rows that were regrouped among the ranks. Each rank has as many as before.
- */
+/* Where the caller has rows that were regrouped among the ranks. Each has as many as before. */
 typedef struct {
     int64_t *row; /* the caller's global number of each local row */
     void (*carry)(const spki_partition *p, bool back, double *own);

@@ -24,7 +24,7 @@ lacks() {
     ! grep -qF -e "$2" "$1" || fail "$1 has: $2"
 }
 
-# Indices that are declared ahead of their loops have no value when a candidate is called.
+# Strict options draw no warning, even where indices are declared ahead of their loops.
 cat >strict.c <<'END'
 static double a[9][9];
 static int fill(int n) {

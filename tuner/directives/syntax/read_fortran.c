@@ -1,5 +1,4 @@
-/* Fortran's constructs and labels. A construct is read to its end, even if it then becomes opaque.
- */
+/* Fortran's constructs and labels. One is read to its end, even if it then becomes opaque. */
 #include <stdlib.h>
 
 #include "tuner/directives/syntax/fortran_lines.h"
