@@ -56,10 +56,10 @@ INLINE spki_gemm_axis axis_for(const spki_product *p)
 }
 
 /* The last rows, if they would leave most of a vector idle and are cheaper along another axis. */
-INLINE int64_t stray_rows(const spki_product *p, int64_t m)
+INLINE int64_t stray_rows(const spki_product *p)
 {
-    const int64_t rows = (int64_t)((uint64_t)m % LANES);
-    if (rows == 0 || rows > LANES / 2 || m < LANES || is_brief(p))
+    const int64_t rows = (int64_t)((uint64_t)p->m % LANES);
+    if (rows == 0 || rows > LANES / 2 || p->m < LANES || is_brief(p))
         return 0;
     const float apart = p->b_row == 1 ? cost_along_k(p, rows) : cost_along_n(p, rows);
     return apart + 100 < cost_along_m(p, rows) ? rows : 0;

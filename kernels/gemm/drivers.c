@@ -130,7 +130,7 @@ INLINE spki_gemm_kernel *shortcut(const spki_product *p)
     const spki_gemm_axis axis = axis_for(p);
     if (axis != SPKI_ALONG_M)
         return axis == SPKI_ALONG_K ? along_k(p) : small_along_n;
-    return stray_rows(p, p->m) > 0 ? small_with_strays : along_m(p, p->m);
+    return stray_rows(p) > 0 ? small_with_strays : along_m(p, p->m);
 }
 
 SMALL_KERNEL(small_weighed)
@@ -150,7 +150,7 @@ static void blocked(const spki_product *p, const spki_gemm_blocking *how, const 
 {
     const bool near = how->variant->form == SPKI_GEMM_TILE && p->c_row == 1 && p->m <= 32 * LANES &&
                       p->n * p->k <= (512 << 10) / (int64_t)sizeof(real);
-    const spki_product rest = rows_of(p, p->m - (near ? stray_rows(p, p->m) : 0));
+    const spki_product rest = rows_of(p, p->m - (near ? stray_rows(p) : 0));
     sweep_blocks(&rest, how, a, b, c, workspace);
     if (rest.m < p->m)
         add_strays(p, a, b, c, rest.m);

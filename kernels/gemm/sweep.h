@@ -130,13 +130,13 @@ INLINE void update_rows(const spki_product *p, int64_t rows, int64_t cols, const
     for (int64_t j = 0; j < cols; j++, sums += step) {
         real *entry = c + j;
         if (beta == 0) {
-            _Pragma("GCC unroll 4") for (int64_t i = 0; i < rows;
-                                         i++, entry = column_of_c(entry, c_row, 0, 1)) *entry =
-                sums[i];
+#pragma GCC unroll 4
+            for (int64_t i = 0; i < rows; i++, entry = column_of_c(entry, c_row, 0, 1))
+                *entry = sums[i];
         } else {
-            _Pragma("GCC unroll 4") for (int64_t i = 0; i < rows;
-                                         i++, entry = column_of_c(entry, c_row, 0, 1)) *entry =
-                sums[i] + beta * *entry;
+#pragma GCC unroll 4
+            for (int64_t i = 0; i < rows; i++, entry = column_of_c(entry, c_row, 0, 1))
+                *entry = sums[i] + beta * *entry;
         }
     }
 }

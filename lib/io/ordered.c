@@ -125,20 +125,11 @@ static spk_status compress(void *context)
 /* Keeps the builder's rows alone, so that a matrix is the same whatever its file's order. */
 static spk_status sort_entries(const spki_triplets *entries, bool mirrors, spki_crs *a)
 {
-    const spki_source source = {.rows = a->rows,
-                                .cols = a->cols,
-                                .base = 1,
-                                .mirroring = mirrors ? SPKI_MIRROR_TRIANGLE : SPKI_AS_GIVEN,
-                                .segments = 1,
-                                .segment = {{.decode = spki_decode_coo,
-                                             .slots = entries->count,
-                                             .val = entries->val,
-                                             .row = {entries->row, false},
-                                             .col = {entries->col, false},
-                                             .base = 1}}};
+    const int flags = SPK_ONE_BASED | (mirrors ? SPK_SYMMETRIC : 0);
     spk_matrix *built;
     const spk_status status =
-        spki_matrix_create(&source, (spki_matrix_use){.transient = true}, &built);
+        spki_matrix_from_coo(a->rows, a->cols, entries->count, entries->row, entries->col,
+                             entries->val, flags, (spki_matrix_use){.transient = true}, &built);
     if (status == SPK_OK) {
         *a = built->crs;
         built->crs = (spki_crs){0};

@@ -111,15 +111,21 @@ spk_status spki_describe_share(const spki_partition *p, int rows, const int64_t 
     return status;
 }
 
-spk_status spk_matrix_from_coo(int rows, int cols, int64_t count, const int *row, const int *col,
-                               const double *val, int flags, spk_matrix **out)
+spk_status spki_matrix_from_coo(int rows, int cols, int64_t count, const int *row, const int *col,
+                                const double *val, int flags, spki_matrix_use use, spk_matrix **out)
 {
     spki_draft d = spki_draft_begin(rows, cols, flags, out);
     spki_draft_check_count(&d, "count", count);
     row = spki_draft_take(&d, row, "row", count, sizeof *row);
     col = spki_draft_take(&d, col, "col", count, sizeof *col);
     spki_draft_add(&d, triplets(count, row, col, val), "val");
-    return finish(&d, out);
+    return spki_draft_finish(use, &d, out);
+}
+
+spk_status spk_matrix_from_coo(int rows, int cols, int64_t count, const int *row, const int *col,
+                               const double *val, int flags, spk_matrix **out)
+{
+    return spki_matrix_from_coo(rows, cols, count, row, col, val, flags, (spki_matrix_use){0}, out);
 }
 
 spk_status spk_matrix_from_ell(int rows, int cols, int width, const int *col, const double *val,

@@ -55,7 +55,10 @@ typedef struct {
 
 spk_status spki_matrix_create(const spki_source *source, spki_matrix_use use, spk_matrix **out);
 
-/* spk_matrix_from_symmetric_crs(), for a stated use. */
+/* The public constructors of these names, for a stated use. */
+spk_status spki_matrix_from_coo(int rows, int cols, int64_t count, const int *row, const int *col,
+                                const double *val, int flags, spki_matrix_use use,
+                                spk_matrix **out);
 spk_status spki_matrix_from_symmetric_crs(int n, const int *row_ptr, const int *col,
                                           const double *val, spki_matrix_use use, spk_matrix **out);
 

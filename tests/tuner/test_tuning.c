@@ -161,15 +161,20 @@ static spk_status open_coupled(const spki_sample *problem, spki_region *region)
     return status;
 }
 
-TEST(tuning, a_choice_that_pays_only_after_a_later_one_is_found)
+static spki_record record_from(spk_status open(const spki_sample *, spki_region *))
 {
-    spki_family coupled = family;
-    coupled.open = open_coupled;
-    set_world(-1, 0, 1, 1);
-    const spki_job job = {.family = &coupled, .size = 100, .workload_count = 1};
+    spki_family opened = family;
+    opened.open = open;
+    const spki_job job = {.family = &opened, .size = 100, .workload_count = 1};
     spki_record record;
     REQUIRE_OK(spki_run_job(&job, &(spki_session){.deadline = INFINITY}, &record));
-    CHECK(record.percent == 40);
+    return record;
+}
+
+TEST(tuning, a_choice_that_pays_only_after_a_later_one_is_found)
+{
+    set_world(-1, 0, 1, 1);
+    CHECK(record_from(open_coupled).percent == 40);
 }
 
 /* Two threads would halve the time, but not in the searched problem's first few turns. */
@@ -192,12 +197,8 @@ static spk_status open_with_a_late_core(const spki_sample *problem, spki_region 
 
 TEST(tuning, more_threads_get_a_second_try)
 {
-    spki_family late = family;
-    late.open = open_with_a_late_core;
     set_world(-1, 100, 1, 1);
-    const spki_job job = {.family = &late, .size = 100, .workload_count = 1};
-    spki_record record;
-    REQUIRE_OK(spki_run_job(&job, &(spki_session){.deadline = INFINITY}, &record));
+    const spki_record record = record_from(open_with_a_late_core);
     CU_ASSERT_STRING_EQUAL(record.choices, "threads=2");
 }
 
